@@ -1,0 +1,65 @@
+//! The subcommands. Each turns its arguments into a call to the engine, and the reply into words.
+
+mod codebook;
+mod demo;
+mod doctor;
+mod export;
+mod import;
+mod init;
+mod jury;
+mod models;
+mod privacy;
+mod report;
+mod status;
+
+use moot_engine::{Context, Result};
+
+use crate::console::Console;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make the bundled example study and run its jury on small models
+    Demo(demo::Demo),
+    /// Check Ollama, models, memory and the study, and say how to mend each
+    Doctor,
+    /// List and add models
+    #[command(subcommand)]
+    Models(models::Models),
+    /// Make a new study
+    Init(init::Init),
+    /// Bring items or labels into the study
+    #[command(subcommand)]
+    Import(import::Import),
+    /// Say where the study stands, and what to do next
+    Status,
+    /// Say whether people's labels still hold after an edit
+    #[command(subcommand)]
+    Codebook(codebook::Codebook),
+    /// Plan or run the jury
+    #[command(subcommand)]
+    Jury(jury::Jury),
+    /// Score the jury and each coder against the reference
+    Report(report::Report),
+    /// Write items, labels or decisions as a table
+    Export(export::Export),
+    /// Show or change where texts may be sent
+    Privacy(privacy::Privacy),
+}
+
+impl Command {
+    pub fn run(self, context: Context, console: &Console) -> Result<()> {
+        match self {
+            Self::Demo(command) => command.run(context, console),
+            Self::Doctor => doctor::run(&context, console),
+            Self::Models(command) => command.run(&context, console),
+            Self::Init(command) => command.run(context, console),
+            Self::Import(command) => command.run(&context, console),
+            Self::Status => status::run(&context, console),
+            Self::Codebook(command) => command.run(&context, console),
+            Self::Jury(command) => command.run(&context, console),
+            Self::Report(command) => command.run(&context, console),
+            Self::Export(command) => command.run(&context, console),
+            Self::Privacy(command) => command.run(&context, console),
+        }
+    }
+}

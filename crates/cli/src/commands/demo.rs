@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use moot_engine::jury::JuryRequest;
+use moot_engine::{Context, Result, demo};
+
+use super::{jury, report::Report};
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Demo {
+    /// Where to make it; if the demo is there already, its run resumes
+    dir: PathBuf,
+    /// Only make the study: download no model and run nothing
+    #[arg(long)]
+    no_run: bool,
+}
+
+impl Demo {
+    pub fn run(self, context: Context, console: &Console) -> Result<()> {
+        let context = Context { study: context.study.join(self.dir), ..context };
+        let dir = demo::create(&context, ())?;
+        if self.no_run {
+            return console
+                .result(&serde_json::json!({ "dir": dir }), |_| format!("The demo is in {}.", dir.display()));
+        }
+        demo::add_models(&context, ())?;
+        let summary = moot_engine::jury::run::run(&context, JuryRequest::default())?;
+        jury::check_finished(&summary)?;
+        console.notes(&[format!(
+            "The demo's models are tiny, and its reference labels are model-labelled. Open it with `moot-desktop {}`.",
+            dir.display()
+        )]);
+        Report::default().run(&context, console)
+    }
+}

@@ -1,0 +1,23 @@
+use moot_engine::doctor::{self, Check, Health};
+use moot_engine::{Context, Error, Result};
+
+use crate::console::Console;
+
+pub fn run(context: &Context, console: &Console) -> Result<()> {
+    let checks = doctor::run(context, ())?;
+    console.result(&serde_json::json!({ "checks": checks }), |_| checks.iter().map(describe).collect())?;
+    match checks.into_iter().find(|check| check.health == Health::Broken) {
+        Some(Check { finding, hint, .. }) => Err(Error::new(finding, hint)),
+        None => Ok(()),
+    }
+}
+
+fn describe(Check { name, health, finding, hint }: &Check) -> String {
+    let mark = match health {
+        Health::Good => "ok",
+        Health::Warning => "note",
+        Health::Broken => "FAIL",
+    };
+    let hint = if hint.is_empty() { String::new() } else { format!("{:15}{hint}\n", "") };
+    format!("{mark:<6}{name:<9}{finding}\n{hint}")
+}

@@ -1,0 +1,66 @@
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use moot_engine::export::{self, Contents};
+use moot_engine::{Context, Error, Result};
+
+use crate::console::{Console, count};
+
+#[derive(clap::Args)]
+pub struct Export {
+    what: What,
+    /// [default: by the file's ending, or else csv; jsonl under --json]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The file to write, in place of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum What {
+    Items,
+    Labels,
+    Decisions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Csv,
+    ExcelCsv,
+    Jsonl,
+}
+
+impl Export {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let contents = match self.what {
+            What::Items => Contents::Items,
+            What::Labels => Contents::Labels,
+            What::Decisions => Contents::Decisions,
+        };
+        let ending = self
+            .output
+            .as_ref()
+            .and_then(|path| path.extension())
+            .map(|ending| ending.to_string_lossy().to_lowercase());
+        let format = match (self.format, ending.as_deref()) {
+            (Some(Format::ExcelCsv), _) => export::Format::ExcelCsv,
+            (Some(Format::Jsonl), _) | (None, Some("jsonl" | "ndjson")) => export::Format::Jsonl,
+            (None, Some(other @ ("xlsx" | "xls" | "parquet" | "tsv" | "json"))) => {
+                return Err(Error::new(
+                    format!("Moot does not write .{other} files"),
+                    "End the name in .csv or .jsonl.",
+                ));
+            }
+            (None, None) if console.is_json() && self.output.is_none() => export::Format::Jsonl,
+            _ => export::Format::Csv,
+        };
+        let Some(path) = self.output else {
+            return export::write(context, contents, format, &mut std::io::stdout().lock())
+                .map(|done| console.notes(&done.notes));
+        };
+        let done = export::to_file(context, export::Export { contents, format, path: path.clone(), overwrite: true })?;
+        console.notes(&done.notes);
+        console.result(&done, |done| format!("Wrote {} to {}.", count(done.rows, "row"), path.display()))
+    }
+}

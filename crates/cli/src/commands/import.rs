@@ -1,0 +1,163 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use moot_engine::import::labels::{self, LabelColumns, LabelsImport};
+use moot_engine::import::{TableFile, items, items::ItemsImport};
+use moot_engine::{CoderKind, Context, Result};
+
+use crate::console::{Console, count};
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// Import texts; columns other than the id and the text are kept as metadata
+    Items(Items),
+    /// Import labels from a long table (item, coder, variable, value) or a wide one (a column for each variable)
+    Labels(Labels),
+}
+
+#[derive(Args)]
+struct File {
+    /// A CSV, TSV or JSON Lines file
+    file: PathBuf,
+    /// The file's encoding if it is not Unicode, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Items {
+    #[command(flatten)]
+    file: File,
+    /// The column of ids [default: id, or else ids come from the texts]
+    #[arg(long, value_name = "COL")]
+    id: Option<String>,
+    /// The column of texts; several are joined [default: text]
+    #[arg(long, value_name = "COL")]
+    text: Vec<String>,
+    /// Make an item of each paragraph
+    #[arg(long, value_name = "UNIT", value_parser = ["paragraphs"])]
+    split: Option<String>,
+    /// Pass over rows with no text
+    #[arg(long)]
+    skip_empty: bool,
+}
+
+#[derive(Args)]
+pub struct Labels {
+    #[command(flatten)]
+    file: File,
+    /// What a new coder is
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// Whose labels they are, where no column says
+    #[arg(long, value_name = "NAME")]
+    coder: Option<String>,
+    /// Which stands where a coder has two different labels for one item
+    #[arg(long)]
+    repeats: Option<Repeats>,
+    /// The column of item ids [default: item or id]
+    #[arg(long, visible_alias = "id", value_name = "COL")]
+    item: Option<String>,
+    /// The column of coders [default: coder or annotator]
+    #[arg(long, value_name = "COL")]
+    coder_column: Option<String>,
+    /// In a long table, the column of variables [default: variable]
+    #[arg(long, value_name = "COL")]
+    variable: Option<String>,
+    /// In a long table, the column of labels [default: value or label]
+    #[arg(long, value_name = "COL")]
+    value: Option<String>,
+    /// The column of quotations [default: evidence, or VARIABLE_evidence]
+    #[arg(long, value_name = "COL")]
+    evidence: Option<String>,
+    /// In a wide table, a variable's column [default: the variable's id]
+    #[arg(long, value_name = "VARIABLE=COL", value_parser = mapping)]
+    map: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Human,
+    Model,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Repeats {
+    First,
+    Last,
+}
+
+fn mapping(written: &str) -> Result<(String, String), &'static str> {
+    written.split_once('=').map(|(variable, column)| (variable.into(), column.into())).ok_or("write it as VARIABLE=COL")
+}
+
+impl From<File> for TableFile {
+    fn from(File { file, encoding }: File) -> Self {
+        Self { path: file, encoding }
+    }
+}
+
+impl Import {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        match self {
+            Self::Items(command) => command.run(context, console),
+            Self::Labels(command) => command.run(context, console),
+        }
+    }
+}
+
+impl Items {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let Self { file, id, text, split, skip_empty } = self;
+        let result = items::run(
+            context,
+            ItemsImport { file: file.into(), id, text, split_paragraphs: split.is_some(), skip_empty },
+        )?;
+        console.notes(&result.notes);
+        console.result(&result, |result| {
+            let left = aside(&[(result.unchanged, "already there"), (result.skipped_empty, "empty and skipped")]);
+            format!(
+                "Imported {}{left}. The study has {}, with {} in the sample.",
+                count(result.added, "item"),
+                result.items,
+                result.sample
+            )
+        })
+    }
+}
+
+impl Labels {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let Self { file, kind, coder, repeats, item, coder_column, variable, value, evidence, map } = self;
+        let request = LabelsImport {
+            file: file.into(),
+            kind: kind.map(|kind| match kind {
+                Kind::Human => CoderKind::Human,
+                Kind::Model => CoderKind::Model,
+            }),
+            coder,
+            columns: LabelColumns {
+                item,
+                coder: coder_column,
+                variable,
+                value,
+                evidence,
+                variables: map.into_iter().collect(),
+            },
+            repeats: repeats.map(|repeats| match repeats {
+                Repeats::First => labels::Repeats::First,
+                Repeats::Last => labels::Repeats::Last,
+            }),
+        };
+        let result = labels::run(context, request)?;
+        console.notes(&result.notes);
+        console.result(&result, |result| {
+            let left = aside(&[(result.unchanged, "already there or repeated")]);
+            format!("Imported {} by {}{left}.", count(result.added, "label"), count(result.coders.len(), "coder"))
+        })
+    }
+}
+
+fn aside(counts: &[(u64, &str)]) -> String {
+    counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!(" ({number} {what})")).collect()
+}

@@ -1,0 +1,25 @@
+use std::path::PathBuf;
+
+use moot_engine::study::{self, NewStudy};
+use moot_engine::{Context, Result};
+
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The study's folder
+    dir: PathBuf,
+    /// A codebook to copy into it
+    #[arg(long, value_name = "FILE")]
+    codebook: Option<PathBuf>,
+}
+
+impl Init {
+    pub fn run(self, context: Context, console: &Console) -> Result<()> {
+        let context = Context { study: context.study.join(&self.dir), ..context };
+        let dir = study::create(&context, NewStudy { name: None, codebook: self.codebook })?;
+        console.result(&serde_json::json!({ "dir": dir }), |_| {
+            format!("Made a study in {}.\nNext: moot -C {} import items FILE", dir.display(), self.dir.display())
+        })
+    }
+}

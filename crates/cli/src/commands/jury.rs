@@ -1,0 +1,119 @@
+use clap::{Args, Subcommand, ValueEnum};
+use moot_core::settings::EvidenceForm;
+use moot_engine::jury::plan::{self, MemberPlan, Plan};
+use moot_engine::jury::{JuryRequest, run, run::RunSummary};
+use moot_engine::{Code, Context, Error, Result};
+
+use crate::console::{Console, count, duration};
+use crate::table;
+
+#[derive(Subcommand)]
+pub enum Jury {
+    /// Give the calls, tokens and time that a run would take, without calling a model
+    Plan(Options),
+    /// Ask for every vote and deliberation that the sample lacks; Ctrl-C pauses
+    Run(Options),
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// The members, of whom the first presides; a run saves them in study.yaml
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    members: Option<Vec<String>>,
+    /// Whether members pick a numbered sentence or copy a quotation; a run saves it in study.yaml
+    #[arg(long)]
+    evidence: Option<Evidence>,
+    /// Ask again where a reply was cut off or outside the schema
+    #[arg(long)]
+    retry_failed: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Evidence {
+    Sentence,
+    Quote,
+}
+
+impl From<Options> for JuryRequest {
+    fn from(Options { members, evidence, retry_failed }: Options) -> Self {
+        let evidence = evidence.map(|evidence| match evidence {
+            Evidence::Sentence => EvidenceForm::Sentence,
+            Evidence::Quote => EvidenceForm::Quote,
+        });
+        Self {
+            members: members.map(|members| members.iter().map(|name| name.trim().into()).collect()),
+            evidence,
+            retry_failed,
+        }
+    }
+}
+
+impl Jury {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        match self {
+            Self::Plan(options) => {
+                let plan = plan::run(context, options.into())?;
+                console.notes(&plan.notes);
+                console.result(&plan, describe_plan)
+            }
+            Self::Run(options) => {
+                let summary = run::run(context, options.into())?;
+                console.result(&summary, describe_run)?;
+                console.notes(&summary.failures);
+                check_finished(&summary)
+            }
+        }
+    }
+}
+
+pub fn check_finished(summary: &RunSummary) -> Result<()> {
+    let paused = Error::new("the run is paused", "Every answer is kept, and running again asks only for the rest.");
+    if summary.finished { Ok(()) } else { Err(paused.with_code(Code::Stopped)) }
+}
+
+fn describe_plan(plan: &Plan) -> String {
+    if plan.calls == 0 {
+        return format!(
+            "Nothing needs asking: a run on the {} would make no model call.",
+            count(plan.items, "sample item")
+        );
+    }
+    let row = |member: &MemberPlan| match member.imported {
+        true => [member.name.clone(), "imported".into(), String::new(), String::new()],
+        false => {
+            [member.name.clone(), member.votes.to_string(), member.deliberations.to_string(), duration(member.seconds)]
+        }
+    };
+    format!(
+        "{} of {} need asking about.\n\n{}\nAbout {}, {} tokens read and {} written, in about {}{}.",
+        plan.items_to_ask,
+        count(plan.items, "sample item"),
+        table::render(["Member", "Votes", "Deliberations", "Time"], 1, plan.members.iter().map(row)),
+        count(plan.calls, "call"),
+        plan.input_tokens,
+        plan.output_tokens,
+        duration(plan.seconds),
+        if plan.timed { "" } else { " (a guess for a CPU, until these models have run here)" }
+    )
+}
+
+fn describe_run(summary: &RunSummary) -> String {
+    let stages: Vec<_> = summary.stages.iter().map(|(stage, items)| format!("{items} {}", stage.words())).collect();
+    let mut text = format!(
+        "Decided {} of {} in {}, with {}.\n",
+        summary.decided,
+        count(summary.items, "item"),
+        duration(summary.seconds),
+        count(summary.usage.calls, "model call")
+    );
+    if !stages.is_empty() {
+        text += &format!("Decisions: {}.\n", stages.join(", "));
+    }
+    if summary.failed_votes > 0 {
+        text += &format!(
+            "{} failed and gave no label. `moot report` lists the causes.\n",
+            count(summary.failed_votes, "vote")
+        );
+    }
+    text
+}

@@ -1,0 +1,35 @@
+use moot_engine::overview::{self, Overview};
+use moot_engine::{Context, Result};
+
+use crate::console::{Console, count};
+
+pub fn run(context: &Context, console: &Console) -> Result<()> {
+    let overview = overview::run(context, ())?;
+    console.notes(&overview.edited.iter().filter_map(|edited| edited.question()).collect::<Vec<_>>());
+    console.result(&overview, describe)
+}
+
+fn describe(study: &Overview) -> String {
+    let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
+    let variables = listed(study.codebook.variables.iter().map(|variable| variable.id.as_str()).collect());
+    let coders = listed(study.coders.iter().map(|coder| coder.name.as_str()).collect());
+    let members = listed(study.settings.jury.members.iter().map(String::as_str).collect());
+    let decided = study.decided.iter().copied().min().unwrap_or(0);
+    let next = match &study.sample_problem {
+        Some(problem) => format!("{problem}. {}", problem.hint),
+        None if study.items == 0 => "moot import items FILE".into(),
+        None if study.codebook.variables.is_empty() => "write the variables in codebook.yaml".into(),
+        None if study.running => "wait for the run that is under way".into(),
+        None if study.settings.jury.members.is_empty() => "moot jury run --members A,B,C".into(),
+        None if decided < study.sample || study.jury != study.settings.jury.members => "moot jury run".into(),
+        None => "moot report, or moot export decisions".into(),
+    };
+    format!(
+        "{}\n  Items      {}, with {} in the sample\n  Variables  {variables}\n  Coders     {coders}\n  Jury       {members}\n  \
+         Decided    {}\nNext: {next}",
+        study.name,
+        study.items,
+        study.sample,
+        count(decided, "item")
+    )
+}

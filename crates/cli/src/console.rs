@@ -1,0 +1,137 @@
+//! The terminal: results, notes, progress, errors and Ctrl-C.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+use moot_engine::task::{Progress, Task, Unit};
+use moot_engine::{Code, Result};
+use serde::Serialize;
+
+const INTERRUPTED: u8 = 130;
+const REFRESH: Duration = Duration::from_millis(250);
+/// How often progress is written where stderr is a file or a pipe.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Console {
+    json: bool,
+    task: Arc<Task>,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn start(json: bool) -> Self {
+        let style = ProgressStyle::with_template("{prefix} {bar:24} {wide_msg}").expect("the template is valid");
+        let console = Self { json, task: Arc::default(), bar: ProgressBar::no_length().with_style(style) };
+
+        let (task, asked) = (console.task(), AtomicBool::new(false));
+        let stop = move || {
+            if asked.swap(true, Ordering::Relaxed) { std::process::exit(INTERRUPTED.into()) } else { task.stop() }
+        };
+        // Without the handler Ctrl-C kills the process, which also loses nothing.
+        let _ = ctrlc::set_handler(stop);
+        let watcher = console.clone();
+        std::thread::spawn(move || watcher.watch());
+        console
+    }
+
+    pub fn task(&self) -> Arc<Task> {
+        self.task.clone()
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Prints a command's result: as JSON, or as `text` words it.
+    pub fn result<T: Serialize>(&self, result: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
+        self.clear_progress();
+        let shown =
+            if self.json { serde_json::to_string(result).map_err(io::Error::from)? } else { printable(&text(result)) };
+        Ok(writeln!(io::stdout(), "{}", shown.trim_end())?)
+    }
+
+    pub fn notes(&self, notes: &[String]) {
+        notes.iter().for_each(|note| self.say(&format!("note: {note}")));
+    }
+
+    pub fn finish(&self, result: Result<()>) -> ExitCode {
+        self.clear_progress();
+        let Err(error) = result else { return ExitCode::SUCCESS };
+        match error.code {
+            // The reader of a pipe has had enough.
+            Code::Stopped if self.task.check().is_ok() => return ExitCode::SUCCESS,
+            _ if self.json => self.say(&serde_json::json!({ "error": error }).to_string()),
+            Code::Stopped => self.say(&format!("Stopped. {}", error.hint)),
+            _ => self.say(&format!("error: {}\n{}", error.message, error.hint)),
+        }
+        if error.code == Code::Stopped { INTERRUPTED.into() } else { ExitCode::FAILURE }
+    }
+
+    fn clear_progress(&self) {
+        self.notes(&self.task.take_notes());
+        self.bar.finish_and_clear();
+    }
+
+    fn say(&self, line: &str) {
+        // There is nowhere left to report a broken stderr.
+        let _ = self.bar.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
+    }
+
+    fn watch(&self) {
+        let mut logged = Instant::now();
+        while !self.bar.is_finished() {
+            self.notes(&self.task.take_notes());
+            let progress = self.task.progress();
+            if !progress.step.is_empty() && io::stderr().is_terminal() {
+                self.bar.update(|state| {
+                    state.set_len(progress.total.max(1));
+                    state.set_pos(progress.done);
+                });
+                self.bar.set_prefix(printable(&progress.step));
+                self.bar.set_message(describe(&progress));
+            } else if !progress.step.is_empty() && logged.elapsed() > LOG_INTERVAL {
+                logged = Instant::now();
+                self.say(&format!("{}: {}", progress.step, describe(&progress)));
+            }
+            std::thread::sleep(REFRESH);
+        }
+    }
+}
+
+fn describe(Progress { done, total, unit, per_second, seconds_left, detail, .. }: &Progress) -> String {
+    let (amount, rate) = match unit {
+        Unit::Bytes => (
+            format!("{} of {}", DecimalBytes(*done), DecimalBytes(*total)),
+            per_second.map(|rate| format!("{}/s", DecimalBytes(rate as u64))),
+        ),
+        Unit::Items => (format!("{done} of {total}"), per_second.map(|rate| format!("{:.1} a minute", 60.0 * rate))),
+    };
+    let left = seconds_left.map(|seconds| format!("{} left", duration(seconds)));
+    let parts = [(*total > 0).then_some(amount), rate, left, Some(detail.clone()).filter(|detail| !detail.is_empty())];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds.max(0.0) {
+        seconds @ ..10.0 => format!("{seconds:.1} s"),
+        seconds @ ..120.0 => format!("{seconds:.0} s"),
+        seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// "1 item", "2 items".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Text from users and models must not be able to command the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}

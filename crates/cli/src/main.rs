@@ -1,0 +1,75 @@
+//! The `moot` command. Results go to stdout; progress and notes go to stderr.
+
+mod commands;
+mod console;
+mod table;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use moot_engine::{Context, Engine, Result};
+
+use commands::Command;
+use console::Console;
+
+/// Label text with a jury of local models.
+#[derive(Parser)]
+#[command(name = "moot", version)]
+struct Arguments {
+    /// The study's folder
+    #[arg(short = 'C', value_name = "DIR", default_value = ".", global = true)]
+    study: PathBuf,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    if moot_engine::ollama::keep_if_asked() {
+        return ExitCode::SUCCESS;
+    }
+    let arguments = Arguments::parse();
+    let console = Console::start(arguments.json);
+    let result = run(arguments, &console);
+    console.finish(result)
+}
+
+fn run(Arguments { study, command, .. }: Arguments, console: &Console) -> Result<()> {
+    let engine = Engine::for_user()?;
+    command.run(Context { engine: &engine, study, task: console.task() }, console)
+}
+
+#[test]
+fn the_reference_page_is_current() {
+    use clap::CommandFactory;
+
+    fn describe(command: &mut clap::Command, page: &mut String) {
+        if !command.has_subcommands() {
+            let (name, help) = (command.get_bin_name().unwrap().to_owned(), command.render_help().to_string());
+            let own = help.lines().map(str::trim_end).filter(|line| {
+                !["-C <DIR>", "--json", "-h, --help"].iter().any(|common| line.trim_start().starts_with(common))
+            });
+            let own = own.collect::<Vec<_>>().join("\n");
+            *page +=
+                &format!("\n## {name}\n\n```text\n{}\n```\n", own.trim_end().trim_end_matches("Options:").trim_end());
+        }
+        command.get_subcommands_mut().filter(|sub| sub.get_name() != "help").for_each(|sub| describe(sub, page));
+    }
+    let mut page = String::from(
+        "# Command reference\n\nGenerated from `moot --help`. Every command takes `-C DIR`, the study's folder (by default the \
+         current one),\nand `--json`. Results go to stdout, and progress and notes to stderr. A failure exits with 1 and gives \
+         its cause and\na remedy; under `--json` it is one line on stderr, `{\"error\": {\"code\", \"message\", \"hint\"}}`. \
+         Ctrl-C exits with 130.\n",
+    );
+    let mut command = Arguments::command();
+    command.build();
+    describe(&mut command, &mut page);
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/commands.md");
+    if std::fs::read_to_string(path).ok().as_ref() != Some(&page) {
+        std::fs::write(path, page).unwrap();
+        panic!("docs/commands.md was out of date and has been rewritten: commit it");
+    }
+}

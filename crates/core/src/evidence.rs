@@ -1,0 +1,118 @@
+//! The passage of an item that a judgement rests on, and the check that it is really there.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::text::{Normalised, normalise};
+
+/// Offsets in Unicode code points; `end` is exclusive.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn of(self, text: &str) -> &str {
+        let after = |text: &str, characters| text.char_indices().nth(characters).map_or(text.len(), |(byte, _)| byte);
+        let rest = &text[after(text, self.start)..];
+        &rest[..after(rest, self.end - self.start)]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Evidence {
+    /// The coder was never asked for any, so the evidence rule does not apply.
+    NotAsked,
+    /// The coder was asked and gave none.
+    Absent,
+    Passage(Span),
+    NotInText {
+        quote: String,
+    },
+}
+
+impl Evidence {
+    /// Looks for a quotation in the text.
+    pub fn quoted(quote: &str, text: &str) -> Self {
+        let whole = normalise(quote);
+        // Coders wrap quotations in marks and end them with a stop or an ellipsis of their own.
+        let bare = whole.trim_matches(['\'', '.', ',', ' ']);
+        if bare.is_empty() {
+            return Self::Absent;
+        }
+        let source = Normalised::of(text);
+        let found = find(&whole, &source).or_else(|| find(bare, &source));
+        found.map_or_else(|| Self::NotInText { quote: quote.to_owned() }, Self::Passage)
+    }
+
+    pub fn passes(&self) -> bool {
+        matches!(self, Self::Passage(_) | Self::NotAsked)
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        if let Self::Passage(span) = self { Some(*span) } else { None }
+    }
+
+    pub fn words<'a>(&'a self, text: &'a str) -> Option<&'a str> {
+        match self {
+            Self::Passage(span) => Some(span.of(text)),
+            Self::NotInText { quote } => Some(quote),
+            Self::NotAsked | Self::Absent => None,
+        }
+    }
+}
+
+fn find(quote: &str, source: &Normalised) -> Option<Span> {
+    // "polite" is not evidence in a text that says "impolite". Scripts from U+0E00 on may not space their words.
+    let in_word = |c: char| c.is_alphanumeric() && c < '\u{e00}';
+    let starts_mid_word = |at: usize| quote.starts_with(in_word) && source.text[..at].ends_with(in_word);
+    let (at, _) = source.text.match_indices(quote).find(|(at, _)| !starts_mid_word(*at))?;
+    Some(Span { start: source.origins[at], end: source.origins[at + quote.len() - 1] + 1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[track_caller]
+    fn check(quote: &str, text: &str, expected: Option<&str>) {
+        assert_eq!(Evidence::quoted(quote, text).span().map(|span| span.of(text)), expected);
+    }
+
+    #[test]
+    fn quotations_are_found_despite_their_spelling() {
+        check("IT'S  late", "🚌🚌 It’s\nlate again", Some("It’s\nlate"));
+        check("\"late again…\"", "It is late again today", Some("late again"));
+        check("cafe\u{301}", "Le Café.", Some("Café"));
+        check("天气", "今天天气很好", Some("天气"));
+        check("polite", "So impolite, never polite", Some("polite"));
+        check("polite", "So impolite", None);
+        check("on time", "It is late", None);
+    }
+
+    #[test]
+    fn offsets_count_code_points() {
+        assert_eq!(Evidence::quoted("bus", "🚌 bus").span(), Some(Span { start: 2, end: 5 }));
+    }
+
+    #[test]
+    fn an_invented_quotation_is_kept_and_an_empty_one_is_none() {
+        assert_eq!(Evidence::quoted("On time", "Late"), Evidence::NotInText { quote: "On time".into() });
+        assert_eq!(Evidence::quoted(" ... ", "Late ..."), Evidence::Absent);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn copied_words_are_found(before in "\\PC{0,20}", quote in "[a-zA-Zéß]{1,9}( [a-zé]{1,9}){0,3}", after in "\\PC{0,20}") {
+            let text = format!("{before} {quote} {after}");
+            let span = Evidence::quoted(&quote, &text).span().unwrap();
+            prop_assert!(normalise(span.of(&text)).contains(&normalise(&quote)));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Worked examples, made from the codebook's own examples and definitions.
+//!
+//! They show a model the shape of a reply and tie each category to its words, which small models do not learn from
+//! instructions. They sit in the prompt's cached prefix, so an item pays almost nothing for them.
+
+use crate::codebook::{Category, Variable, VariableType};
+use crate::value::Value;
+
+const MOST_EXAMPLES: usize = 12;
+/// A large codebook gets fewer examples, so that they leave the context to the item.
+const MOST_SENTENCES: usize = 48;
+
+pub struct Example {
+    pub sentences: Vec<String>,
+    /// For each variable, its value and the index of the sentence that supports it.
+    pub answers: Vec<(Value, Option<usize>)>,
+}
+
+pub fn worked(variables: &[&Variable]) -> Vec<Example> {
+    let most_cases = variables.iter().map(|variable| cases(variable)).max().unwrap_or(0);
+    let count = most_cases.min(MOST_EXAMPLES).min((MOST_SENTENCES / variables.len().max(1)).max(2));
+    (0..count).map(|index| example(variables, index, count)).collect()
+}
+
+fn example(variables: &[&Variable], index: usize, count: usize) -> Example {
+    let mut sentences = vec![];
+    let mut answers = vec![(Value::Flag(false), None); variables.len()];
+    // The sentences rotate, or a model would learn that a variable's evidence has a fixed number.
+    for position in (0..variables.len()).map(|place| (place + index) % variables.len()) {
+        let variable = variables[position];
+        let case = if cases(variable) > count { index * cases(variable) / count } else { index % cases(variable) };
+        let (value, sentence) = answer(variable, case);
+        answers[position] = (value, sentence.is_some().then_some(sentences.len()));
+        sentences.extend(sentence);
+    }
+    if sentences.is_empty() {
+        sentences.push("Nothing more is said.".into());
+    }
+    Example { sentences, answers }
+}
+
+/// How many different answers there are to show.
+fn cases(variable: &Variable) -> usize {
+    match variable.kind {
+        VariableType::Single | VariableType::Ordinal => variable.categories.len(),
+        VariableType::Multiple => variable.categories.len() + 1,
+        VariableType::Boolean | VariableType::Text => 2,
+    }
+}
+
+fn answer(variable: &Variable, case: usize) -> (Value, Option<String>) {
+    let stated = |answer: &str| Some(format!("{} {answer}.", variable.question.trim()));
+    match (variable.kind, variable.categories.get(case)) {
+        (VariableType::Boolean, _) if case == 0 => (Value::Flag(true), stated("Yes")),
+        (VariableType::Boolean, _) => (Value::Flag(false), None),
+        (VariableType::Text, _) if case == 0 => (Value::One("This one".into()), stated("This one")),
+        (VariableType::Text, _) => (Value::One(String::new()), None),
+        (VariableType::Multiple, Some(category)) => (Value::Many([category.value.clone()].into()), instance(category)),
+        (_, Some(category)) => (Value::One(category.value.clone()), instance(category)),
+        (_, None) => (Value::Many([].into()), None),
+    }
+}
+
+fn instance(category: &Category) -> Option<String> {
+    let own_words = category.examples.iter().chain([&category.definition]).find(|words| !words.trim().is_empty());
+    category.needs_evidence.then(|| own_words.map_or(category.shown(), |words| words.trim()).to_owned())
+}

@@ -1,0 +1,179 @@
+//! The shape that a member must answer in, and the reading of what it sent.
+//!
+//! A reply is one line of JSON with a `[value, evidence]` pair for each variable. Every output token costs a pass
+//! through the model, so the shape has no words to spare.
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value as Json, json, value::RawValue};
+
+use super::Ballot;
+use super::probabilities::{self, Probabilities, Token};
+use crate::codebook::{Variable, VariableType, same_name};
+use crate::evidence::Evidence;
+use crate::passages::{self, Passage};
+use crate::problem::excerpt;
+use crate::settings::EvidenceForm;
+use crate::value::Value;
+
+const LONGEST_QUOTE: usize = 160;
+const LONGEST_TEXT_VALUE: usize = 200;
+
+/// An item as the jury is shown it.
+pub struct Exhibit<'a> {
+    pub text: &'a str,
+    pub form: EvidenceForm,
+    pub passages: Vec<Passage<'a>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Answer {
+    pub ballot: Ballot,
+    pub probabilities: Option<Probabilities>,
+}
+
+impl<'a> Exhibit<'a> {
+    pub fn new(text: &'a str, form: EvidenceForm) -> Self {
+        let passages = if form == EvidenceForm::Sentence { passages::split(text) } else { vec![] };
+        Self { text, form, passages }
+    }
+
+    pub fn schema(&self, variables: &[&Variable]) -> Json {
+        let evidence = match self.form {
+            EvidenceForm::Sentence => json!({"type": "integer", "enum": (0..=self.passages.len()).collect::<Vec<_>>()}),
+            EvidenceForm::Quote => json!({"type": "string", "maxLength": LONGEST_QUOTE}),
+        };
+        let pair = |variable: &&Variable| {
+            let parts = [&value_schema(variable), &evidence];
+            (variable.id.clone(), json!({"type": "array", "prefixItems": parts, "minItems": 2, "maxItems": 2}))
+        };
+        let properties: Map<_, _> = variables.iter().map(pair).collect();
+        let required: Vec<_> = properties.keys().collect();
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    }
+
+    /// Reads each variable's answer, or says how the reply is outside the schema.
+    pub fn read(&self, reply: &str, tokens: &[Token], variables: &[&Variable]) -> Vec<Result<Answer, String>> {
+        // A server that skips the schema lets the model wrap its JSON in a code fence.
+        let unfenced = reply.trim().trim_start_matches("```json").trim_matches('`');
+        let pairs: Option<IndexMap<String, &RawValue>> = serde_json::from_str(unfenced).ok();
+        let answer = |variable: &&Variable| {
+            let pairs = pairs.as_ref().ok_or_else(|| format!("it is not a JSON object: \"{}\"", excerpt(reply)))?;
+            let (_, pair) = (pairs.iter().find(|(id, _)| same_name(id, &variable.id)))
+                .ok_or_else(|| format!("it has no answer for \"{}\"", variable.id))?;
+            let (written, evidence): (&RawValue, Json) = serde_json::from_str(pair.get())
+                .map_err(|_| format!("{} is not a value with its evidence", excerpt(pair.get())))?;
+            let value = read_value(variable, written.get())
+                .ok_or_else(|| format!("{} is not an answer to \"{}\"", excerpt(written.get()), variable.id))?;
+            let ballot = Ballot { value, evidence: self.read_evidence(&evidence)? };
+            Ok(Answer { ballot, probabilities: probabilities::of(variable, reply, written.get(), tokens) })
+        };
+        variables.iter().map(answer).collect()
+    }
+
+    fn read_evidence(&self, written: &Json) -> Result<Evidence, String> {
+        let evidence = match (self.form, written) {
+            (EvidenceForm::Quote, Json::String(quote)) => Some(Evidence::quoted(quote, self.text)),
+            (EvidenceForm::Sentence, Json::Number(number)) => number.as_u64().and_then(|number| match number {
+                0 => Some(Evidence::Absent),
+                _ => self.passages.get(number as usize - 1).map(|passage| Evidence::Passage(passage.span)),
+            }),
+            _ => None,
+        };
+        evidence.ok_or_else(|| format!("{} names no passage of the text", excerpt(&written.to_string())))
+    }
+}
+
+fn value_schema(variable: &Variable) -> Json {
+    let values: Vec<_> = variable.categories.iter().map(|category| &category.value).collect();
+    let category = json!({"type": "string", "enum": values});
+    match variable.kind {
+        VariableType::Single | VariableType::Ordinal => category,
+        VariableType::Multiple => json!({"type": "array", "items": category, "maxItems": values.len()}),
+        VariableType::Boolean => json!({"type": "boolean"}),
+        VariableType::Text => json!({"type": "string", "maxLength": LONGEST_TEXT_VALUE}),
+    }
+}
+
+fn read_value(variable: &Variable, written: &str) -> Option<Value> {
+    let category = |name: &Json| {
+        let name = name.as_str().map(str::to_owned).or_else(|| name.as_number().map(ToString::to_string))?;
+        variable.category_named(&name).map(|category| category.value.clone())
+    };
+    match (variable.kind, serde_json::from_str(written).ok()?) {
+        (VariableType::Single | VariableType::Ordinal, name) => category(&name).map(Value::One),
+        (VariableType::Multiple, Json::Array(names)) => {
+            names.iter().map(category).collect::<Option<_>>().map(Value::Many)
+        }
+        (VariableType::Boolean, Json::Bool(flag)) => Some(Value::Flag(flag)),
+        (VariableType::Text, Json::String(text)) => Some(Value::One(text.trim().to_owned())),
+        _ => None,
+    }
+}
+
+/// The most tokens that a reply within the schema is expected to take.
+pub fn budget(variables: &[&Variable], form: EvidenceForm) -> usize {
+    const PUNCTUATION_AND_SPACING: usize = 16;
+    let evidence = if form == EvidenceForm::Quote { 2 * LONGEST_QUOTE } else { 4 };
+    let tokens = |variable: &&Variable| {
+        let longest = variable.categories.iter().map(|category| category.value.len() + 4).max().unwrap_or(5);
+        let value = match variable.kind {
+            VariableType::Multiple => longest * variable.categories.len().min(50),
+            VariableType::Text => 2 * LONGEST_TEXT_VALUE,
+            _ => longest,
+        };
+        variable.id.len() + value + evidence + PUNCTUATION_AND_SPACING
+    };
+    PUNCTUATION_AND_SPACING + variables.iter().map(tokens).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{every_type, seeded};
+
+    const TEXT: &str = "Dear council. My rent has doubled. Please act today.";
+
+    fn read(form: EvidenceForm, reply: &str) -> Vec<Result<String, String>> {
+        let codebook = every_type();
+        let answers = Exhibit::new(TEXT, form).read(reply, &[], &codebook.variables.iter().collect::<Vec<_>>());
+        let shown =
+            |Answer { ballot, .. }| format!("{} {:?}", ballot.value, ballot.evidence.span().map(|s| s.of(TEXT)));
+        answers.into_iter().map(|answer| answer.map(shown)).collect()
+    }
+
+    #[test]
+    fn every_type_is_read_with_its_evidence() {
+        let reply = r#"```json
+            {"topic":["rents",2],"people":[[],0],"urgent":[true,3],"anger":[2,0],"place":["",0]}```"#;
+        let expected =
+            ["rents Some(\"My rent has doubled.\")", "| None", "true Some(\"Please act today.\")", "2 None", " None"];
+        assert_eq!(read(EvidenceForm::Sentence, reply), expected.map(|text| Ok(text.to_owned())));
+        assert_eq!(
+            read(EvidenceForm::Quote, r#"{"topic":["rents","my RENT"]}"#)[0],
+            Ok("rents Some(\"My rent\")".into())
+        );
+    }
+
+    #[test]
+    fn nothing_outside_the_schema_becomes_a_value() {
+        let reply = r#"{"topic":["parks",1],"people":[["elders"],9],"urgent":["maybe",1],"anger":"2"}"#;
+        let causes: Vec<_> = read(EvidenceForm::Sentence, reply).into_iter().map(Result::unwrap_err).collect();
+        let expected =
+            ["\"parks\" is not an answer", "9 names no passage", "\"maybe\"", "with its evidence", "no answer"];
+        for (cause, expected) in causes.iter().zip(expected) {
+            assert!(cause.contains(expected), "{cause}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_reply_cut_anywhere_gives_no_answer(cut in 0..38usize) {
+            let reply = r#"{"topic":["rents",2],"urgent":[true,3]}"#;
+            prop_assert!(read(EvidenceForm::Sentence, &reply[..cut]).iter().all(Result::is_err));
+        }
+    }
+}

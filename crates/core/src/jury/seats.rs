@@ -1,0 +1,74 @@
+//! The places on a jury. One model may hold several, as `qwen3:8b` and `qwen3:8b#2`.
+
+use crate::limits;
+use crate::problem::Problem;
+
+/// Enough for seats of one model to differ on the items where it is unsure.
+const SHARED_MODEL_TEMPERATURE: f64 = 0.7;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Seat {
+    /// The coder that its judgements are stored under.
+    pub name: String,
+    pub model: String,
+    pub seed: u32,
+    pub temperature: f64,
+}
+
+pub fn seat(members: &[String]) -> Result<Vec<Seat>, Problem> {
+    if members.is_empty() {
+        let hint = "Choose them on the Jury screen, or with `--members A,B,C`. `moot models list` suggests some.";
+        return Err(Problem::new("the jury has no members", hint));
+    }
+    if members.len() > limits::MEMBERS {
+        let message = format!("the jury has {} members, and the limit is {}", members.len(), limits::MEMBERS);
+        return Err(Problem::new(message, "Three or five are usual."));
+    }
+    let mut seats: Vec<Seat> = vec![];
+    for member in members.iter().map(|member| member.trim()) {
+        let numbered = member.rsplit_once('#').and_then(|(model, number)| Some((model, number.parse().ok()?)));
+        let (model, seed) = numbered.unwrap_or((member, 1));
+        if model.is_empty() {
+            return Err(Problem::new("a member has no name", "Separate the members with single commas."));
+        }
+        if seats.iter().any(|seat| full_name(&seat.model) == full_name(model) && seat.seed == seed) {
+            let hint = format!("To seat a model again, number the seat: {model}#{}.", seed.saturating_add(1));
+            return Err(Problem::new(format!("\"{member}\" is on the jury twice"), hint));
+        }
+        seats.push(Seat { name: member.to_owned(), model: model.to_owned(), seed, temperature: 0.0 });
+    }
+    let models: Vec<String> = seats.iter().map(|seat| full_name(&seat.model)).collect();
+    for (seat, model) in seats.iter_mut().zip(&models) {
+        if models.iter().filter(|other| *other == model).count() > 1 {
+            seat.temperature = SHARED_MODEL_TEMPERATURE;
+        }
+    }
+    Ok(seats)
+}
+
+/// A model's name as Ollama resolves it: letter case is ignored, and the tag is `latest` unless given.
+pub fn full_name(model: &str) -> String {
+    let tagged = model.rsplit('/').next().is_some_and(|last| last.contains(':'));
+    format!("{}{}", model.to_lowercase(), if tagged { "" } else { ":latest" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seated(members: &str) -> Result<Vec<Seat>, Problem> {
+        seat(&members.split(',').map(String::from).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn seats_of_one_model_are_not_clones() {
+        let seats = seated("qwen3:8b,gemma3,qwen3:8b#2").unwrap();
+        let sampling: Vec<_> = seats.iter().map(|seat| (seat.model.as_str(), seat.seed, seat.temperature)).collect();
+        assert_eq!(sampling, [("qwen3:8b", 1, 0.7), ("gemma3", 1, 0.0), ("qwen3:8b", 2, 0.7)]);
+    }
+
+    #[test]
+    fn a_repeated_seat_is_refused_with_the_way_to_number_it() {
+        assert!(seated("gemma3,Gemma3:latest").unwrap_err().hint.contains("Gemma3:latest#2"));
+    }
+}

@@ -1,0 +1,18 @@
+//! Moot's rules. Nothing here reads a file, a clock or a socket.
+
+pub mod codebook;
+pub mod digest;
+pub mod evidence;
+pub mod jury;
+pub mod limits;
+pub mod passages;
+pub mod problem;
+pub mod sample;
+pub mod settings;
+pub mod stats;
+pub mod text;
+pub mod value;
+pub mod yaml;
+
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,42 @@
+//! What is wrong with something a user wrote, and how to mend it.
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Problem {
+    pub message: String,
+    pub hint: String,
+    pub line: Option<u64>,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: hint.into(), line: None }
+    }
+}
+
+/// The choice whose spelling is closest to `typed`.
+pub fn nearest<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = excerpt(typed).to_lowercase();
+    let likeness = |choice: &str| strsim::jaro_winkler(&typed, &choice.to_lowercase());
+    choices.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
+}
+
+/// The start of `text` on one line, short enough for a message and safe for a terminal.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let mut shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(LONGEST).is_some() {
+        shown.push('…');
+    }
+    shown
+}
+
+/// "a, b, c", cut short where there are many.
+pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST: usize = 12;
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(MOST).map(excerpt).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,109 @@
+//! `study.yaml`. Every key is optional.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::problem::Problem;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub sample: SampleSettings,
+    /// The coder whose labels the others are scored against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    /// The model family of each imported coder.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub families: BTreeMap<String, String>,
+    pub jury: JurySettings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinkaloud: Reserved,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rooms: Reserved,
+}
+
+/// A key of the study format that this version keeps and does not act on.
+type Reserved = Option<serde_json::Value>;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct SampleSettings {
+    pub size: NonZeroU32,
+    pub seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stratify: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct JurySettings {
+    /// The first presides.
+    pub members: Vec<String>,
+    pub evidence: EvidenceForm,
+    /// The most tokens of context that a model is given. Memory grows with it.
+    pub max_context: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Reserved,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supervisor: Reserved,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceForm {
+    /// The member picks a numbered sentence.
+    #[default]
+    Sentence,
+    /// The member copies a passage.
+    Quote,
+}
+
+impl Default for SampleSettings {
+    fn default() -> Self {
+        Self { size: NonZeroU32::new(200).expect("200 is not zero"), seed: 1, stratify: None }
+    }
+}
+
+impl Default for JurySettings {
+    fn default() -> Self {
+        Self { members: vec![], evidence: EvidenceForm::default(), max_context: 32_768, audit: None, supervisor: None }
+    }
+}
+
+impl Settings {
+    pub fn from_yaml(source: &str) -> Result<Self, Problem> {
+        Ok(crate::yaml::parse::<Option<Self>>(source)?.unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_file_gives_the_defaults() {
+        assert_eq!(Settings::from_yaml("# nothing yet\n"), Ok(Settings::default()));
+    }
+
+    #[test]
+    fn every_key_survives_a_save() {
+        let settings = Settings::from_yaml(
+            "sample: { size: 50, stratify: year }\nfamilies: { pilot: claude }\n\
+             jury:\n  members: [qwen3:8b, qwen3:8b#2]\n  evidence: quote\n  audit: 40\n  supervisor: { mode: person }\n\
+             thinkaloud: { model: tiny.en }\n",
+        )
+        .unwrap();
+        assert_eq!(settings.jury.members, ["qwen3:8b", "qwen3:8b#2"]);
+        assert_eq!(Settings::from_yaml(&crate::yaml::render(&settings)), Ok(settings));
+    }
+
+    #[test]
+    fn a_misspelt_key_gets_a_suggestion() {
+        let problem = Settings::from_yaml("jury:\n  member: [a]\n").unwrap_err();
+        assert_eq!(problem.line, Some(2));
+        assert!(problem.hint.contains("\"members\""));
+    }
+}

@@ -1,0 +1,117 @@
+//! Two coders' labels, counted against each other.
+
+use std::collections::BTreeMap;
+
+use super::Undefined;
+
+/// Weighted counts by the reference's class and the coder's. `None` is a failed vote, which is always wrong.
+#[derive(Debug, Clone, Default)]
+pub struct Confusion {
+    cells: BTreeMap<(usize, Option<usize>), f64>,
+}
+
+impl Confusion {
+    pub fn add(&mut self, reference: usize, coder: Option<usize>, weight: f64) {
+        *self.cells.entry((reference, coder)).or_default() += weight;
+    }
+
+    pub fn accuracy(&self) -> Result<f64, Undefined> {
+        Ok((1.0 - self.observed(unequal)?).clamp(0.0, 1.0))
+    }
+
+    /// Cohen's kappa.
+    pub fn kappa(&self) -> Result<f64, Undefined> {
+        self.kappa_by(unequal)
+    }
+
+    /// Cohen's kappa with quadratic weights, for classes that are ranks from 0 to `classes` - 1.
+    pub fn quadratic_kappa(&self, classes: usize) -> Result<f64, Undefined> {
+        self.kappa_by(|reference, coder| {
+            let farthest = reference.max(classes - 1 - reference);
+            coder.map_or(farthest, |coder| coder.abs_diff(reference)).pow(2) as f64
+        })
+    }
+
+    fn kappa_by(&self, distance: impl Fn(usize, Option<usize>) -> f64 + Copy) -> Result<f64, Undefined> {
+        let observed = self.observed(distance)?;
+        let total = self.total();
+        let (mut rows, mut columns) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
+        for (&(reference, coder), weight) in &self.cells {
+            *rows.entry(reference).or_default() += weight / total;
+            *columns.entry(coder).or_default() += weight / total;
+        }
+        let by_chance = |(&reference, row): (&usize, &f64)| {
+            columns.iter().map(|(&coder, column)| row * column * distance(reference, coder)).sum::<f64>()
+        };
+        let expected: f64 = rows.iter().map(by_chance).sum();
+        if expected == 0.0 { Err(Undefined::OneCategory) } else { Ok(1.0 - observed / expected) }
+    }
+
+    fn observed(&self, distance: impl Fn(usize, Option<usize>) -> f64) -> Result<f64, Undefined> {
+        if self.cells.is_empty() {
+            return Err(Undefined::NoOverlap);
+        }
+        let sum: f64 = self.cells.iter().map(|(&(reference, coder), weight)| weight * distance(reference, coder)).sum();
+        Ok(sum / self.total())
+    }
+
+    fn total(&self) -> f64 {
+        self.cells.values().sum()
+    }
+}
+
+fn unequal(reference: usize, coder: Option<usize>) -> f64 {
+    f64::from(coder != Some(reference))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn table(rows: &[&[f64]]) -> Confusion {
+        let mut confusion = Confusion::default();
+        for (reference, row) in rows.iter().enumerate() {
+            for (coder, &count) in row.iter().enumerate() {
+                confusion.add(reference, Some(coder), count);
+            }
+        }
+        confusion
+    }
+
+    #[test]
+    fn kappa_matches_its_definition() {
+        // Observed agreement 0.7; by chance 0.5 × 0.6 + 0.5 × 0.4.
+        assert!((table(&[&[20.0, 5.0], &[10.0, 15.0]]).kappa().unwrap() - 0.4).abs() < 1e-12);
+        // Mean squared distance 1/4; by chance 20/16.
+        let ranks = table(&[&[1.0, 1.0, 0.0], &[0.0, 1.0, 0.0], &[0.0, 0.0, 1.0]]);
+        assert!((ranks.quadratic_kappa(3).unwrap() - 0.8).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_failed_vote_is_wrong() {
+        let mut confusion = table(&[&[3.0]]);
+        confusion.add(0, None, 1.0);
+        assert_eq!(confusion.accuracy(), Ok(0.75));
+    }
+
+    #[test]
+    fn undefined_figures_say_why() {
+        assert_eq!(Confusion::default().accuracy(), Err(Undefined::NoOverlap));
+        assert_eq!(table(&[&[9.0]]).kappa(), Err(Undefined::OneCategory));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn kappa_is_symmetric_and_never_above_accuracy(a in 1.0..50.0, b in 0.0..50.0, c in 0.0..50.0, d in 1.0..50.0) {
+            let (table, transposed) = (table(&[&[a, b], &[c, d]]), table(&[&[a, c], &[b, d]]));
+            let kappa = table.kappa().unwrap();
+            prop_assert!((kappa - transposed.kappa().unwrap()).abs() < 1e-9);
+            prop_assert!((kappa - table.quadratic_kappa(2).unwrap()).abs() < 1e-9);
+            prop_assert!(kappa <= table.accuracy().unwrap() + 1e-9);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Intervals for a share.
+
+use super::Interval;
+
+/// The standard normal's 97.5th percentile.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// Wilson's 95% interval for a `share` seen among `n` independent cases.
+pub fn wilson(share: f64, n: f64) -> Interval {
+    let pull = Z * Z / n;
+    let centre = (share + pull / 2.0) / (1.0 + pull);
+    let reach = Z * (share * (1.0 - share) / n + pull / (4.0 * n)).sqrt() / (1.0 + pull);
+    Interval { low: (centre - reach).max(0.0), high: (centre + reach).min(1.0) }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn half_of_a_hundred_is_known_to_ten_points() {
+        let interval = wilson(0.5, 100.0);
+        assert!((interval.low - 0.403_832).abs() < 1e-6 && (interval.high - 0.596_168).abs() < 1e-6);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn the_interval_holds_the_share_and_narrows_with_more_cases(share in 0.0..=1.0, n in 1.0..1e4) {
+            let (few, many) = (wilson(share, n), wilson(share, n * 2.0));
+            prop_assert!(few.low <= share && share <= few.high);
+            prop_assert!(many.high - many.low < few.high - few.low);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Editing the codebook, and what an edit means for the labels already made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use moot_core::{codebook::Codebook, yaml};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::import::cell_text;
+use crate::record::Lens;
+use crate::store::{Carryover, CoderKind, ItemFilter, Store};
+use crate::study::{CODEBOOK, read_codebook};
+use crate::{Context, Error, Result, files};
+
+/// Reads a codebook file without taking it into the study.
+pub fn read(_: &Context, file: PathBuf) -> Result<Codebook> {
+    read_codebook(&files::expand(&file))
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct CodebookEdit {
+    /// The codebook that the edit began from.
+    pub before: Codebook,
+    pub after: Codebook,
+}
+
+pub fn save(context: &Context, CodebookEdit { before, after }: CodebookEdit) -> Result<()> {
+    let study = context.open_study()?;
+    after.check()?;
+    if study.codebook()? != before {
+        let hint = "Note your changes, then choose Discard changes to load the file as it is now.";
+        return Err(Error::new(format!("{CODEBOOK} was changed elsewhere while you were editing"), hint));
+    }
+    files::replace_text(&study.dir.join(CODEBOOK), &yaml::render(&after))
+}
+
+/// A variable that was edited after people had labelled by it.
+#[derive(Debug, Serialize, TS)]
+pub struct EditedVariable {
+    pub variable: String,
+    pub people: BTreeSet<String>,
+    /// Whether their labels still hold, or null until someone says.
+    pub holds: Option<bool>,
+    #[serde(skip)]
+    made_under: BTreeSet<String>,
+}
+
+impl EditedVariable {
+    /// What to ask at a terminal, until it is answered.
+    pub fn question(&self) -> Option<String> {
+        let (id, people) = (&self.variable, Vec::from_iter(self.people.iter().map(String::as_str)).join(", "));
+        self.holds.is_none().then(|| {
+            format!(
+                "\"{id}\" was edited after {people} labelled by it, so those labels are set aside. \
+                 Do they still hold? Answer with `moot codebook keep {id}` or `moot codebook outdate {id}`."
+            )
+        })
+    }
+}
+
+pub(crate) fn edited_variables(store: &Store, lens: &Lens) -> Result<Vec<EditedVariable>> {
+    let (uses, carryovers) = (store.uses()?, store.carryovers()?);
+    let edited = lens.variables().filter_map(|(position, variable)| {
+        let now = &lens.meanings[position];
+        let (people, made_under): (BTreeSet<_>, BTreeSet<_>) = (uses.iter())
+            .filter(|(id, meaning, _)| *id == variable.id && meaning != now)
+            .filter_map(|(_, meaning, coder)| Some((lens.coders.get(coder)?, meaning)))
+            .filter(|(coder, _)| coder.kind == CoderKind::Human)
+            .map(|(coder, meaning)| (coder.name.clone(), meaning.clone()))
+            .unzip();
+        let answer = |made: &String| {
+            let asked = |carryover: &&Carryover| {
+                (&carryover.variable, &carryover.made, &carryover.meaning) == (&variable.id, made, now)
+            };
+            carryovers.iter().find(asked).map(|carryover| carryover.holds)
+        };
+        let holds = made_under.iter().map(answer).collect::<Option<Vec<_>>>().map(|answers| answers.contains(&true));
+        (!people.is_empty()).then(|| EditedVariable { variable: variable.id.clone(), people, holds, made_under })
+    });
+    Ok(edited.collect())
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct LabelsHold {
+    pub variable: String,
+    pub holds: bool,
+}
+
+/// Records whether people's labels still hold after an edit.
+pub fn rule_on_labels(context: &Context, LabelsHold { variable, holds }: LabelsHold) -> Result<()> {
+    let study = context.open_study()?;
+    let lens = Lens::new(&study.store, study.codebook()?)?;
+    let scope = lens.scope(lens.position(&variable)?);
+    let edited = edited_variables(&study.store, &lens)?.into_iter().find(|edited| edited.variable == scope.variable);
+    let edited = edited.ok_or_else(|| {
+        Error::new(format!("no person labelled \"{variable}\" under an earlier wording"), "There is nothing to answer.")
+    })?;
+    let (person, earlier) = (context.engine.home.person()?, study.store.carryovers()?);
+    study.store.write(|| {
+        edited.made_under.into_iter().try_for_each(|made| {
+            // Labels set aside at an earlier edit were not what this question was about.
+            let set_aside = |old: &Carryover| {
+                old.variable == scope.variable && old.made == made && !old.holds && old.meaning != scope.meaning
+            };
+            let holds = holds && !earlier.iter().any(set_aside);
+            let carryover = Carryover { variable: scope.variable.into(), made, meaning: scope.meaning.into(), holds };
+            study.store.add_carryover(&carryover, &person)
+        })
+    })
+}
+
+/// A column of the items that looks like labels, from which the form can start a variable.
+#[derive(Debug, Serialize, TS)]
+pub struct LabelColumn {
+    pub name: String,
+    pub values: BTreeSet<String>,
+}
+
+pub fn label_columns(context: &Context, (): ()) -> Result<Vec<LabelColumn>> {
+    const ITEMS_READ: usize = 2_000;
+    const MOST_VALUES: usize = 30;
+    let items = context.open_study()?.store.items(&ItemFilter::default(), ITEMS_READ)?;
+    let mut columns: BTreeMap<&String, BTreeSet<String>> = BTreeMap::new();
+    for (name, cell) in items.iter().flat_map(|item| &item.metadata) {
+        let value = cell_text(cell).trim().to_owned();
+        columns.entry(name).or_default().extend((!value.is_empty()).then_some(value));
+    }
+    columns.retain(|_, values| (2..=MOST_VALUES.min(items.len() / 2)).contains(&values.len()));
+    Ok(columns.into_iter().map(|(name, values)| LabelColumn { name: name.clone(), values }).collect())
+}

@@ -1,0 +1,98 @@
+//! The one list of commands. It gives the dispatcher that every door calls, and the TypeScript types.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value as Json;
+
+use crate::{Context, Engine, Error, Result};
+use crate::{browse, codebook, demo, doctor, export, home, import, jury, models, overview, report, study, task};
+
+/// Who is calling, from the least trusted up.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Role {
+    Stranger,
+    /// The person at this machine.
+    Host,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Call {
+    pub command: String,
+    #[serde(default)]
+    pub params: Json,
+    #[serde(default)]
+    pub study: PathBuf,
+    /// A name by which the caller can follow or stop the work.
+    pub task: Option<String>,
+}
+
+macro_rules! commands {
+    ($($name:ident: $role:ident => $run:path,)*) => {
+        impl Engine {
+            pub fn call(&self, role: Role, call: Call) -> Result<Json> {
+                let context = Context { engine: self, study: call.study, task: self.tasks.start(call.task) };
+                match call.command.as_str() {
+                    $(stringify!($name) if role >= Role::$role => run($run, &context, call.params),)*
+                    unknown => Err(Error::new(format!("there is no command \"{unknown}\" for you"), "Check its name.")),
+                }
+            }
+        }
+
+        #[cfg(test)]
+        fn declare_all(declarations: &mut typescript::Declarations) {
+            $(declarations.command(stringify!($name), $run);)*
+        }
+    };
+}
+
+// Each function's signature declares the command's parameters and reply.
+commands! {
+    welcome: Host => home::welcome,
+    set_person: Host => home::set_person,
+    privacy: Host => home::privacy,
+    doctor: Host => doctor::run,
+    task_progress: Host => task::progress,
+    stop_task: Host => task::stop,
+
+    list_models: Host => models::list,
+    add_model: Host => models::add::run,
+
+    create_study: Host => study::create,
+    create_demo: Host => demo::create,
+    open_study: Host => study::open,
+    overview: Host => overview::run,
+    save_settings: Host => study::save_settings,
+
+    read_codebook: Host => codebook::read,
+    save_codebook: Host => codebook::save,
+    label_columns: Host => codebook::label_columns,
+    rule_on_labels: Host => codebook::rule_on_labels,
+
+    preview_items: Host => import::items::preview,
+    import_items: Host => import::items::run,
+    preview_labels: Host => import::labels::preview,
+    import_labels: Host => import::labels::run,
+    export: Host => export::to_file,
+
+    plan_jury: Host => jury::plan::run,
+    run_jury: Host => jury::run::run,
+
+    list_items: Host => browse::items,
+    list_decisions: Host => browse::decisions,
+    case: Host => browse::item::case,
+    conversation: Host => browse::item::conversation,
+    report: Host => report::run,
+}
+
+fn run<P: DeserializeOwned, R: Serialize>(
+    command: fn(&Context, P) -> Result<R>,
+    context: &Context,
+    params: Json,
+) -> Result<Json> {
+    let malformed = |error| Error::new(format!("the request is not valid: {error}"), "Check what you entered.");
+    serde_json::to_value(command(context, serde_json::from_value(params).map_err(malformed)?)?).map_err(malformed)
+}
+
+#[cfg(test)]
+mod typescript;

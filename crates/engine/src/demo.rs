@@ -1,0 +1,46 @@
+//! The bundled example study.
+
+use std::path::PathBuf;
+
+use moot_core::settings::Settings;
+
+use crate::import::{TableFile, items, labels};
+use crate::models::{self, add::NewModel, catalogue::CATALOGUE};
+use crate::store::CoderKind;
+use crate::{Context, Result, files, study};
+
+const CODEBOOK: &str = include_str!("../demo/codebook.yaml");
+const COMMENTS: &str = include_str!("../demo/comments.csv");
+/// A model wrote the demo's texts and their reference labels, and the coder's name says so.
+const REFERENCE: &str = "model-labelled";
+const FILE: &str = "demo-comments.csv";
+
+/// Makes the demo in the context's folder, unless it is there already, and gives that folder's full path.
+pub fn create(context: &Context, (): ()) -> Result<PathBuf> {
+    let dir = files::expand(&context.study);
+    if !(study::exists(&dir) && dir.join(FILE).exists()) {
+        let mut settings = Settings { families: [(REFERENCE.into(), "claude".into())].into(), ..Settings::default() };
+        settings.jury.members = CATALOGUE.demo.clone();
+        study::create_with(context, CODEBOOK, &settings)?;
+        // The file stays in the study, as an example of what an import takes.
+        let file = TableFile { path: dir.join(FILE), encoding: None };
+        files::replace_text(&file.path, COMMENTS)?;
+        items::run(context, items::ItemsImport { file: file.clone(), ..Default::default() })?;
+        let (kind, coder) = (Some(CoderKind::Model), Some(REFERENCE.into()));
+        labels::run(context, labels::LabelsImport { file, kind, coder, ..Default::default() })?;
+    }
+    std::path::absolute(&dir).map_err(Into::into)
+}
+
+/// Downloads those of the demo's members that are not installed.
+pub fn add_models(context: &Context, (): ()) -> Result<()> {
+    let (members, installed) = (context.open_study()?.settings()?.jury.members, context.ollama()?.installed()?);
+    let missing =
+        members.iter().filter(|member| CATALOGUE.demo.contains(member) && models::find(&installed, member).is_none());
+    for entry in missing.filter_map(|member| CATALOGUE.named(member)) {
+        let gigabytes = entry.bytes() as f64 / 1e9;
+        context.task.note(format!("Downloading {} from Hugging Face ({gigabytes} GB, {}).", entry.name, entry.licence));
+        models::add::run(context, NewModel { source: entry.name.clone(), name: None })?;
+    }
+    Ok(())
+}

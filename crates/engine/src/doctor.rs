@@ -1,0 +1,95 @@
+//! Checking that this machine, and the study if there is one, are ready.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::jury::{JuryRequest, plan};
+use crate::models::{self, ModelKind, Models};
+use crate::{Context, Error, Result, study};
+
+#[derive(Debug, Serialize, TS)]
+pub struct Check {
+    pub name: String,
+    pub health: Health,
+    pub finding: String,
+    /// How to mend it; empty where all is well.
+    pub hint: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Good,
+    Warning,
+    Broken,
+}
+
+fn good(name: &str, finding: String) -> Check {
+    Check { name: name.into(), health: Health::Good, finding, hint: String::new() }
+}
+
+fn bad(name: &str, health: Health, Error { message, hint, .. }: Error) -> Check {
+    Check { name: name.into(), health, finding: message, hint }
+}
+
+fn gigabytes(bytes: u64) -> String {
+    format!("{:.1} GB", bytes as f64 / 1e9)
+}
+
+pub fn run(context: &Context, (): ()) -> Result<Vec<Check>> {
+    let mut checks = match models::list(context, ()) {
+        Ok(models) => vec![server(&models), installed(&models), memory(&models)],
+        Err(error) => vec![bad("Ollama", Health::Broken, error), good("Memory", gigabytes(models::machine_memory()))],
+    };
+    checks.push(good("Privacy", context.engine.home.privacy()?.describe()));
+    if study::exists(&context.study) {
+        let readable = context.open_study().and_then(|study| study.codebook().and(study.settings()));
+        checks.push(match readable.map(|_| plan::run(context, JuryRequest::default())) {
+            Ok(Ok(plan)) => good("Study", format!("ready for its jury, on {} items", plan.items)),
+            Ok(Err(error)) => bad("Study", Health::Warning, error),
+            Err(error) => bad("Study", Health::Broken, error),
+        });
+    }
+    Ok(checks)
+}
+
+fn server(Models { server, .. }: &Models) -> Check {
+    let place = if server.private {
+        "started by Moot when needed, with cloud off".into()
+    } else {
+        format!("running at {}", server.address)
+    };
+    good("Ollama", format!("version {}, {place}", server.version))
+}
+
+fn installed(models: &Models) -> Check {
+    let usable: Vec<_> = models.installed.iter().filter(|model| model.kind == ModelKind::Chat).collect();
+    let families: std::collections::HashSet<_> = usable.iter().map(|model| &model.family).collect();
+    let wanted: Vec<_> =
+        models.suggested.iter().filter(|model| !model.installed).map(|model| model.name.as_str()).collect();
+    let hint = format!("For this machine, add {} (`moot models add NAME`).", wanted.join(", "));
+    let found = format!(
+        "{} installed, of {} {}",
+        usable.len(),
+        families.len(),
+        if families.len() == 1 { "family" } else { "families" }
+    );
+    match families.len() {
+        0 => bad("Models", Health::Broken, Error::new("no chat model is installed", hint)),
+        1 | 2 => bad("Models", Health::Warning, Error::new(format!("{found}; a good jury has three"), hint)),
+        _ => good("Models", found),
+    }
+}
+
+fn memory(models: &Models) -> Check {
+    let (total, needed) = (gigabytes(models.memory), models.suggested.iter().map(|model| model.size).sum::<u64>());
+    if needed < models.memory {
+        return good("Memory", format!("{total}, enough for a jury of {}", gigabytes(needed)));
+    }
+    let hint = "A jury still runs, one model at a time, but more slowly.";
+    bad(
+        "Memory",
+        Health::Warning,
+        Error::new(format!("{total} is too little to hold three useful models at once"), hint),
+    )
+}

@@ -1,0 +1,108 @@
+//! The one shape that an error has at every door.
+
+use std::{fmt, io, path::Path};
+
+use moot_core::problem::Problem;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A code exists only where a client does something different for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Failed,
+    /// The server is on another machine, and this user has not confirmed it.
+    NeedsConsent,
+    /// The file to write is already there.
+    Exists,
+    /// The user asked the work to stop.
+    Stopped,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[ts(rename = "ErrorReply")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { code: Code::Failed, message: message.into(), hint: hint.into() }
+    }
+
+    pub fn with_code(self, code: Code) -> Self {
+        Self { code, ..self }
+    }
+
+    /// Puts a file or a row in front of the cause.
+    pub fn at(self, place: impl fmt::Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    pub fn in_file(path: &Path, problem: Problem) -> Self {
+        let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        Self::from(problem).at(format!("{}{line}", path.display()))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::new(problem.message, problem.hint)
+    }
+}
+
+const DISK_FULL: &str = "Free some space on the disk and try again. What was stored before is safe.";
+const NO_PERMISSION: &str = "Check that you may read and write there, or copy it to a folder of your own.";
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::*;
+        let hint = match error.kind() {
+            NotFound => "Check the name and the folder.",
+            PermissionDenied | ReadOnlyFilesystem => NO_PERMISSION,
+            StorageFull | QuotaExceeded => DISK_FULL,
+            IsADirectory => "Give a file, not a folder.",
+            InvalidData => "Save the file as UTF-8 text.",
+            _ => "Check the file and the disk, and try again.",
+        };
+        let code = if error.kind() == BrokenPipe { Code::Stopped } else { Code::Failed };
+        let described = error.to_string();
+        Self::new(described.split(" (os error").next().unwrap_or_default(), hint).with_code(code)
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::*;
+        let hint = match error.sqlite_error_code() {
+            Some(DiskFull) => DISK_FULL,
+            Some(ReadOnly | CannotOpen | PermissionDenied) => NO_PERMISSION,
+            Some(DatabaseBusy | DatabaseLocked) => "Another program is holding it. Close that and try again.",
+            Some(DatabaseCorrupt | NotADatabase) => "The file is damaged. Restore the study's folder from a copy.",
+            _ => "Check the disk, and try again.",
+        };
+        Self::new(format!("study.sqlite: {error}"), hint)
+    }
+}
+
+pub(crate) trait AtPath<T> {
+    fn at_path(self, path: &Path) -> Result<T>;
+}
+
+impl<T> AtPath<T> for io::Result<T> {
+    fn at_path(self, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::from(error).at(path.display()))
+    }
+}

@@ -1,0 +1,71 @@
+//! Files that only their owner may read, that are replaced whole, and that serve as locks.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::error::{AtPath, Result};
+
+pub fn create_dir(path: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).at_path(path)
+}
+
+/// Opens a file to append to, and creates it if need be.
+pub fn open(path: &Path) -> Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path).at_path(path)
+}
+
+/// Writes a file so that a reader, or a crash, sees either the old content or all of the new.
+pub fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::metadata(folder).at_path(folder)?;
+    let mut draft = BufWriter::new(tempfile::NamedTempFile::new_in(folder).at_path(path)?);
+    let result = write(&mut draft)?;
+    let draft = draft.into_inner().map_err(io::Error::from).at_path(path)?;
+    draft.as_file().sync_all().at_path(path)?;
+    draft.persist(path).map_err(io::Error::from).at_path(path)?;
+    Ok(result)
+}
+
+pub fn replace_text(path: &Path, text: &str) -> Result<()> {
+    replace(path, |file| file.write_all(text.as_bytes()).at_path(path))
+}
+
+/// The text of a file that need not exist.
+pub fn read_optional(path: &Path) -> Result<String> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        result => result.at_path(path),
+    }
+}
+
+/// A path as typed in the window, where no shell has expanded `~`.
+pub fn expand(path: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| path.to_owned())
+}
+
+/// Takes a lock that ends with the file or the process, however that dies. `None` if another holds it.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let file = open(path)?;
+    // `is_locked` holds a lock for an instant.
+    for _ in 0..10 {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            Err(TryLockError::Error(error)) => return Err(error).at_path(path),
+        }
+    }
+    Ok(None)
+}
+
+pub fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}

@@ -1,0 +1,175 @@
+//! What belongs to the user and not to a study: consent, recent studies, measured speeds, downloads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::path::{Path, PathBuf};
+
+use moot_core::{problem::listing, yaml};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use ts_rs::TS;
+
+use crate::error::AtPath;
+use crate::{Context, Error, Result, files, ollama};
+
+const RECENT_STUDIES: usize = 8;
+
+pub struct Home {
+    dir: PathBuf,
+    /// The settings of the whole machine, which only an administrator can change.
+    policy: PathBuf,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Preferences {
+    pub person: Option<String>,
+    pub local_only: bool,
+    pub allowed_hosts: BTreeSet<String>,
+    pub recent_studies: Vec<PathBuf>,
+    /// For each model digest, the seconds that a unit of effort took here.
+    pub paces: BTreeMap<String, f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Policy {
+    local_only: bool,
+}
+
+impl Home {
+    pub fn of_user() -> Result<Self> {
+        let dir = env::var_os("MOOT_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_local_dir()?.join("moot")));
+        let dir =
+            dir.ok_or_else(|| Error::new("this user has no home folder", "Set MOOT_HOME to a folder for Moot."))?;
+        let machine = env::var_os("ProgramData").filter(|_| cfg!(windows)).map_or("/etc".into(), PathBuf::from);
+        Ok(Self { dir: std::path::absolute(&dir).at_path(&dir)?, policy: machine.join("moot").join("policy.yaml") })
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
+    }
+
+    pub(crate) fn folder(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.path(name);
+        files::create_dir(&folder).map(|()| folder)
+    }
+
+    pub(crate) fn preferences(&self) -> Result<Preferences> {
+        read_yaml(&self.path("preferences.yaml"))
+    }
+
+    pub(crate) fn change(&self, change: impl FnOnce(&mut Preferences)) -> Result<()> {
+        files::create_dir(&self.dir)?;
+        let lock = files::open(&self.path("preferences.lock"))?;
+        lock.lock().at_path(&self.dir)?;
+        let mut preferences = self.preferences()?;
+        change(&mut preferences);
+        files::replace_text(&self.path("preferences.yaml"), &yaml::render(&preferences))
+    }
+
+    pub(crate) fn remember(&self, study: &Path) -> Result<()> {
+        self.change(|Preferences { recent_studies, .. }| {
+            recent_studies.retain(|other| other != study);
+            recent_studies.insert(0, study.to_owned());
+            recent_studies.truncate(RECENT_STUDIES);
+        })
+    }
+
+    /// Who is at this machine: the name they gave, or else their login.
+    pub(crate) fn person(&self) -> Result<String> {
+        let login = || ["USER", "USERNAME"].into_iter().find_map(|name| env::var(name).ok());
+        Ok(self.preferences()?.person.or_else(login).unwrap_or_else(|| "me".into()))
+    }
+
+    pub(crate) fn privacy(&self) -> Result<Privacy> {
+        let (preferences, policy) = (self.preferences()?, read_yaml::<Policy>(&self.policy)?);
+        Ok(Privacy {
+            local_only: preferences.local_only || policy.local_only,
+            enforced_by: policy.local_only.then(|| self.policy.clone()),
+            allowed_hosts: preferences.allowed_hosts,
+        })
+    }
+}
+
+fn read_yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let parsed = yaml::parse::<Option<T>>(&files::read_optional(path)?);
+    parsed.map(Option::unwrap_or_default).map_err(|problem| Error::in_file(path, problem))
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Privacy {
+    /// No text goes to another machine, whatever was confirmed.
+    pub local_only: bool,
+    /// The machine-wide file that sets `local_only`, if one does.
+    pub enforced_by: Option<PathBuf>,
+    pub allowed_hosts: BTreeSet<String>,
+}
+
+impl Privacy {
+    pub fn describe(&self) -> String {
+        match (&self.enforced_by, listing(self.allowed_hosts.iter().map(String::as_str))) {
+            (Some(policy), _) => {
+                format!("local only, as {} requires: no text can leave this machine", policy.display())
+            }
+            _ if self.local_only => "local only: no text can leave this machine".into(),
+            (_, hosts) if hosts.is_empty() => "texts stay on this machine; no other server is confirmed".into(),
+            (_, hosts) => format!("texts may be sent to {hosts}"),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PrivacyChange {
+    Allow(String),
+    Forget(String),
+    LocalOnly(bool),
+}
+
+pub fn privacy(context: &Context, change: Option<PrivacyChange>) -> Result<Privacy> {
+    let home = &context.engine.home;
+    match change {
+        Some(PrivacyChange::Allow(host)) => {
+            let host = ollama::Address::parse(&host)?.to_string();
+            home.change(|preferences| preferences.allowed_hosts.extend([host]))?;
+        }
+        Some(PrivacyChange::Forget(host)) => {
+            let host = ollama::Address::parse(&host)?.to_string();
+            home.change(|preferences| preferences.allowed_hosts.retain(|allowed| *allowed != host))?;
+        }
+        Some(PrivacyChange::LocalOnly(on)) => home.change(|preferences| preferences.local_only = on)?,
+        None => {}
+    }
+    home.privacy()
+}
+
+pub fn set_person(context: &Context, name: String) -> Result<()> {
+    let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+    context.engine.home.change(|preferences| preferences.person = name)
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Welcome {
+    pub person: String,
+    pub recent_studies: Vec<RecentStudy>,
+    /// Where new studies are offered a folder.
+    pub studies_folder: PathBuf,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct RecentStudy {
+    pub name: String,
+    pub dir: PathBuf,
+}
+
+pub fn welcome(context: &Context, (): ()) -> Result<Welcome> {
+    let home = &context.engine.home;
+    let recent = home.preferences()?.recent_studies.into_iter().filter(|dir| crate::study::exists(dir));
+    // Not Documents, which many systems sync to a cloud.
+    let studies_folder = dirs::home_dir().map_or_else(|| home.path("studies"), |dir| dir.join("Moot"));
+    Ok(Welcome {
+        person: home.person()?,
+        recent_studies: recent.map(|dir| RecentStudy { name: crate::study::name_of(&dir), dir }).collect(),
+        studies_folder,
+    })
+}

@@ -1,0 +1,111 @@
+//! Bringing items and labels into a study: all of a file or none of it.
+
+mod delimited;
+pub mod items;
+mod json_lines;
+pub mod labels;
+mod quoting;
+mod table;
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use table::TableFile;
+pub(crate) use table::cell_text;
+
+use crate::store::{Pending, Store};
+use crate::study::{Exclusive, Study};
+use crate::task::Unit;
+use crate::{Context, Error, Result};
+use table::{Row, Table};
+
+/// Small enough that another writer waits only milliseconds for its turn.
+const CHUNK_ROWS: usize = 2_000;
+const CHUNK_BYTES: u64 = 4_000_000;
+const PREVIEW_ROWS: usize = 6;
+const PREVIEW_CHARACTERS: usize = 300;
+
+/// The start of a file, as an import would read it.
+#[derive(Debug, Serialize, TS)]
+pub struct Preview {
+    /// Such as "CSV, separated by semicolons".
+    pub format: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// Why the file cannot be imported with the columns as chosen.
+    pub problem: Option<Error>,
+}
+
+impl Preview {
+    fn of(table: &mut Table, problem: Option<Error>) -> Result<Self> {
+        let mut rows = vec![];
+        while rows.len() < PREVIEW_ROWS
+            && let Some(row) = table.next_row()?
+        {
+            let cell = |column| row.text(column).chars().take(PREVIEW_CHARACTERS).collect();
+            rows.push((0..table.columns.len()).map(cell).collect());
+        }
+        Ok(Self { format: table.format.clone(), columns: table.columns.clone(), rows, problem })
+    }
+}
+
+/// Hands each row to `add`, and then has `finish` make them visible. After an error the study is as it was.
+fn all_or_nothing<T>(
+    context: &Context,
+    study: &Study,
+    table: &mut Table,
+    state: &mut T,
+    add: impl Fn(&mut T, Pending, &[String], &Row) -> Result<()>,
+    finish: impl FnOnce(&T, &Store, Pending) -> Result<()>,
+) -> Result<()> {
+    let _lock = study.hold(Exclusive::Import)?;
+    let import = study.store.begin_import(&table.path)?;
+    let read_all = || {
+        let mut rows_read = 0;
+        loop {
+            // Reading happens outside the transaction, which leaves other writers their gaps.
+            let (mut chunk, start) = (vec![], table.bytes_read());
+            while chunk.len() < CHUNK_ROWS
+                && table.bytes_read() - start < CHUNK_BYTES
+                && let Some(row) = table.next_row()?
+            {
+                chunk.push(row);
+            }
+            if chunk.is_empty() {
+                break;
+            }
+            rows_read += chunk.len();
+            let mut add =
+                |row: &Row| add(state, import, &table.columns, row).map_err(|error| error.at(table.place(row.number)));
+            study.store.write(|| chunk.iter().try_for_each(&mut add))?;
+            context.task.advance("Importing", table.bytes_read(), table.bytes, Unit::Bytes)?;
+        }
+        if rows_read == 0 {
+            return Err(Error::new("the file has no rows below its header", "Check that it is the right file.")
+                .at(table.path.display()));
+        }
+        finish(state, &study.store, import)
+    };
+    let result = read_all();
+    let discarded = study.store.discard_pending_imports();
+    result.map_err(|error| Error { hint: format!("{} Nothing was imported.", error.hint), ..error }).and(discarded)
+}
+
+/// Ids for a file that has none. A text that occurs again is another item, numbered from 2.
+#[derive(Default)]
+struct ContentIds(HashMap<u64, u32>);
+
+impl ContentIds {
+    fn first(text: &str) -> String {
+        moot_core::digest::of(text)[..16].to_owned()
+    }
+
+    fn next(&mut self, text: &str) -> String {
+        let id = Self::first(text);
+        let seen = self.0.entry(u64::from_str_radix(&id, 16).expect("a digest is hexadecimal")).or_default();
+        *seen += 1;
+        if *seen == 1 { id } else { format!("{id}-{seen}") }
+    }
+}

@@ -1,0 +1,259 @@
+//! Importing labels that people or models made elsewhere, from a long or a wide table.
+
+mod columns;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use moot_core::codebook::same_name;
+use moot_core::evidence::Evidence;
+use moot_core::jury::{Ballot, SOURCES};
+use moot_core::problem::{excerpt, listing};
+use moot_core::value::parse_flag;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::table::{Row, Table, TableFile};
+use super::{ContentIds, Preview, all_or_nothing};
+use crate::record::Lens;
+use crate::store::{Coder, CoderKind, Judgement, Key, Origin, Pending, Store};
+use crate::study::Study;
+use crate::{Context, Error, Result};
+use columns::{Columns, LabelColumn};
+
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+pub struct LabelsImport {
+    pub file: TableFile,
+    /// Needed for a new coder.
+    pub kind: Option<CoderKind>,
+    /// Whose labels they are, where no column says.
+    pub coder: Option<String>,
+    pub columns: LabelColumns,
+    pub repeats: Option<Repeats>,
+}
+
+/// Column names. Null finds the usual name, and "" means that there is no such column.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct LabelColumns {
+    pub item: Option<String>,
+    pub coder: Option<String>,
+    /// With `value`, for a long table.
+    pub variable: Option<String>,
+    pub value: Option<String>,
+    pub evidence: Option<String>,
+    /// For a wide table, each variable's column.
+    pub variables: BTreeMap<String, String>,
+}
+
+/// Which stands where one coder has two different labels for an item.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Repeats {
+    First,
+    Last,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct LabelsImported {
+    pub added: u64,
+    /// Labels that the study already had, or that gave way to a repeat.
+    pub unchanged: u64,
+    pub coders: BTreeSet<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct LabelsPreview {
+    pub table: Preview,
+    pub columns: LabelColumns,
+}
+
+fn open(study: &Study, request: &LabelsImport) -> Result<(Lens, Table, Columns)> {
+    let lens = Lens::new(&study.store, study.codebook()?)?;
+    if lens.codebook.variables.is_empty() {
+        return Err(Error::new("the codebook has no variables for labels to belong to", "Write the codebook first."));
+    }
+    let table = Table::open(&request.file, &columns::expected(&lens.codebook, &request.columns))?;
+    let columns = Columns::find(&table, &lens.codebook, request)?;
+    Ok((lens, table, columns))
+}
+
+pub fn preview(context: &Context, request: LabelsImport) -> Result<LabelsPreview> {
+    let (lens, mut table, columns) = open(&context.open_study()?, &request)?;
+    let problem = columns.check(&table, &lens.codebook, &request).err();
+    Ok(LabelsPreview { columns: columns.named(&table, &lens.codebook), table: Preview::of(&mut table, problem)? })
+}
+
+pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {
+    let study = context.open_study()?;
+    let (lens, mut table, columns) = open(&study, &request)?;
+    columns.check(&table, &lens.codebook, &request)?;
+    let mut importer = Importer {
+        store: &study.store,
+        lens: &lens,
+        request: &request,
+        columns: &columns,
+        coders: lens.coders.values().map(|coder| (coder.name.to_lowercase(), coder.clone())).collect(),
+        content_ids: ContentIds::default(),
+        passed_over: BTreeSet::new(),
+        stray_quotes: 0,
+        result: LabelsImported::default(),
+    };
+    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |_, store, import| {
+        store.finish_import(import, 0, &[])
+    })?;
+
+    let Importer { mut result, passed_over, stray_quotes, .. } = importer;
+    if !passed_over.is_empty() {
+        let names = listing(passed_over.iter().map(String::as_str));
+        result.notes.push(format!("The rows of {names} were passed over: those labels come from running the jury."));
+    }
+    if stray_quotes > 0 {
+        result.notes.push(format!(
+            "{stray_quotes} of the quotations are not in their item's text. They are kept and marked so."
+        ));
+    }
+    Ok(result)
+}
+
+struct Importer<'a> {
+    store: &'a Store,
+    lens: &'a Lens,
+    request: &'a LabelsImport,
+    columns: &'a Columns,
+    /// By their names in lower case.
+    coders: HashMap<String, Coder>,
+    content_ids: ContentIds,
+    passed_over: BTreeSet<String>,
+    stray_quotes: u64,
+    result: LabelsImported,
+}
+
+impl Importer<'_> {
+    fn add_row(&mut self, import: Pending, _: &[String], row: &Row) -> Result<()> {
+        let id = self.item_id(row);
+        let labels: Vec<_> =
+            self.columns.labels.iter().filter_map(|column| Some((column, row.filled(Some(column.value))?))).collect();
+        if labels.is_empty() {
+            return Ok(());
+        }
+        let Some(coder) = self.coder(import, row)? else { return Ok(()) };
+        let id = id.ok_or_else(|| Error::new("the item's id is empty", "Give every row the id of its item."))?;
+        let item = self.store.item_key(&id)?.ok_or_else(|| {
+            let hint = "Import the items first, and check that the ids are spelt alike: 007 is not 7.";
+            Error::new(format!("the study has no item \"{}\"", excerpt(&id)), hint)
+        })?;
+        labels.into_iter().try_for_each(|(column, cell)| self.add_label(import, row, item, &coder, column, &cell))
+    }
+
+    fn item_id(&mut self, row: &Row) -> Option<String> {
+        let Columns { item, text, coder, variable, .. } = *self.columns;
+        match text.filter(|_| item.is_none()).map(|text| row.text(text)) {
+            Some(text) if coder.is_none() && variable.is_none() => Some(self.content_ids.next(&text)),
+            Some(text) => Some(ContentIds::first(&text)),
+            None => row.filled(item),
+        }
+    }
+
+    /// The row's coder, or `None` for one whose labels only a run can make.
+    fn coder(&mut self, import: Pending, row: &Row) -> Result<Option<Coder>> {
+        let given = || self.request.coder.as_deref().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        let name = row.filled(self.columns.coder).or_else(given);
+        let name = name.ok_or_else(|| Error::new("the coder is empty", "Name the coder in every row."))?;
+        let known = self.coders.get(&name.to_lowercase());
+        let runs_here = known.is_some_and(|coder| coder.origin == Origin::Moot && coder.kind != CoderKind::Human);
+        if runs_here || SOURCES.iter().any(|source| same_name(source, &name)) {
+            if self.columns.coder.is_none() {
+                return Err(Error::new(
+                    format!("\"{name}\" is the name of the jury or of a member"),
+                    "Choose another name.",
+                ));
+            }
+            self.passed_over.insert(name);
+            return Ok(None);
+        }
+        let stated = match row.filled(self.columns.kind).as_deref() {
+            Some("human") => Some(CoderKind::Human),
+            Some("model") => Some(CoderKind::Model),
+            _ => self.request.kind.filter(|&kind| kind != CoderKind::Derived),
+        };
+        let coder = match (known, stated) {
+            (Some(coder), Some(kind)) if kind != coder.kind => {
+                let is = if coder.kind == CoderKind::Human { "a person" } else { "a model" };
+                return Err(Error::new(format!("\"{name}\" is {is} in this study"), "Use that kind, or another name."));
+            }
+            (Some(coder), _) => coder.clone(),
+            (None, Some(kind)) => {
+                let coder = self.store.add_coder(&name, kind, Some(import))?;
+                self.coders.entry(name.to_lowercase()).or_insert(coder).clone()
+            }
+            (None, None) => {
+                let hint = "Say whether it is a person or a model (`--kind human` or `--kind model`).";
+                return Err(Error::new(format!("\"{}\" is a new coder", excerpt(&name)), hint));
+            }
+        };
+        self.result.coders.insert(coder.name.clone());
+        Ok(Some(coder))
+    }
+
+    fn add_label(
+        &mut self,
+        import: Pending,
+        row: &Row,
+        item: Key,
+        coder: &Coder,
+        column: &LabelColumn,
+        cell: &str,
+    ) -> Result<()> {
+        let named = || self.lens.position(&row.filled(self.columns.variable).unwrap_or_default());
+        let position = column.variable.map_or_else(named, Ok)?;
+        let variable = &self.lens.codebook.variables[position];
+        let value = variable.parse(cell)?;
+        let blind = row.filled(self.columns.blind).map_or(Some(true), |cell| parse_flag(&cell));
+        let blind =
+            blind.ok_or_else(|| Error::new("\"blind\" is neither true nor false", "Write one of them, or nothing."))?;
+
+        let mut own = self.store.judgements_for_import(import, item, &variable.id, coder.key)?;
+        own.retain(|old| old.blind == blind && self.lens.counts(position, old));
+        let mut earlier = own.pop();
+        // A repeat within the file replaces its own pending row, so that importing the file again changes nothing.
+        if let Some(repeated) = earlier.take_if(|old| self.request.repeats == Some(Repeats::Last) && import.made(old)) {
+            self.store.withdraw_judgement(import, repeated.key)?;
+            (self.result.added, self.result.unchanged) = (self.result.added - 1, self.result.unchanged + 1);
+            earlier = own.pop();
+        }
+        if let Some((earlier, old)) = earlier.as_ref().and_then(|earlier| Some((earlier, earlier.value()?))) {
+            if variable.same(old, &value) || self.request.repeats == Some(Repeats::First) {
+                self.result.unchanged += 1;
+                return Ok(());
+            }
+            if self.request.repeats.is_none() {
+                let place = if import.made(earlier) { format!("row {}", earlier.source.1) } else { "the study".into() };
+                let (old, new) = (excerpt(&old.to_string()), excerpt(&value.to_string()));
+                let message = format!("{} labels this item \"{new}\" here, but \"{old}\" in {place}", coder.name);
+                return Err(Error::new(
+                    message,
+                    "Keep one of them, or say which stands (`--repeats first` or `--repeats last`).",
+                ));
+            }
+        }
+        let evidence = match column.evidence.map(|at| row.filled(Some(at))) {
+            None => Evidence::NotAsked,
+            Some(None) => Evidence::Absent,
+            Some(Some(quote)) => Evidence::quoted(&quote, &self.store.item(item)?.text),
+        };
+        self.stray_quotes += u64::from(matches!(evidence, Evidence::NotInText { .. }));
+        self.result.added += 1;
+        let judgement = Judgement {
+            supersedes: earlier.map(|earlier| earlier.key),
+            source: import.source(row.number),
+            ..Judgement::new(
+                &variable.id,
+                &self.lens.meanings[position],
+                coder.key,
+                blind,
+                Ok(Ballot { value, evidence }),
+            )
+        };
+        self.store.add_judgement(item, &judgement).map(drop)
+    }
+}

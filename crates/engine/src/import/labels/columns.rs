@@ -1,0 +1,118 @@
+//! Finding what each column of a labels file holds.
+
+use moot_core::codebook::Codebook;
+
+use super::{LabelColumns, LabelsImport};
+use crate::Result;
+use crate::import::table::Table;
+
+const ITEM: [&str; 3] = ["item", "id", "item_id"];
+const CODER: [&str; 2] = ["coder", "annotator"];
+
+pub struct Columns {
+    pub item: Option<usize>,
+    /// Where there is no id column, items are known by their text, as they were when imported.
+    pub text: Option<usize>,
+    pub coder: Option<usize>,
+    pub kind: Option<usize>,
+    pub blind: Option<usize>,
+    pub variable: Option<usize>,
+    pub labels: Vec<LabelColumn>,
+}
+
+pub struct LabelColumn {
+    /// The variable's position in the codebook, unless each row names its variable.
+    pub variable: Option<usize>,
+    pub value: usize,
+    pub evidence: Option<usize>,
+}
+
+/// The names that a header is likely to have.
+pub fn expected<'a>(codebook: &'a Codebook, chosen: &'a LabelColumns) -> Vec<&'a str> {
+    let LabelColumns { item, coder, variable, value, evidence, variables } = chosen;
+    let chosen = [item, coder, variable, value, evidence].into_iter().flatten().chain(variables.values());
+    let named = chosen.chain(codebook.variables.iter().map(|variable| &variable.id)).map(String::as_str);
+    named.chain(ITEM).chain(CODER).chain(["variable", "value", "text"]).filter(|name| !name.is_empty()).collect()
+}
+
+impl Columns {
+    pub fn find(table: &Table, codebook: &Codebook, request: &LabelsImport) -> Result<Self> {
+        let chosen = &request.columns;
+        let choose = |chosen: &Option<String>, usual| table.choose(chosen.as_deref(), usual);
+        let evidence = choose(&chosen.evidence, &["evidence"])?;
+
+        let mut labels = vec![];
+        for id in chosen.variables.keys() {
+            codebook.variable(id)?;
+        }
+        for (position, variable) in codebook.variables.iter().enumerate() {
+            let named = chosen
+                .variables
+                .iter()
+                .find(|(id, _)| codebook.variable(id).is_ok_and(|named| named.id == variable.id));
+            if let Some(value) = table.choose(named.map(|(_, column)| column.as_str()), &[&variable.id])? {
+                let evidence = table.find(&format!("{}_evidence", variable.id));
+                labels.push(LabelColumn { variable: Some(position), value, evidence });
+            }
+        }
+        let variable = choose(&chosen.variable, &["variable"])?;
+        let implied = (codebook.variables.len() == 1 && (labels.is_empty() || chosen.value.is_some())).then_some(0);
+        match choose(&chosen.value, &["value", "label"])? {
+            Some(value) if variable.is_some() => labels = vec![LabelColumn { variable: None, value, evidence }],
+            Some(value) if implied.is_some() => labels = vec![LabelColumn { variable: implied, value, evidence }],
+            _ => {}
+        }
+        if let [only] = &mut labels[..] {
+            only.evidence = only.evidence.or(evidence);
+        }
+
+        let is_label = |column: &usize| labels.iter().any(|label| label.value == *column);
+        let own = |column: Option<usize>| column.filter(|column| !is_label(column));
+        let variable = variable.filter(|_| labels.iter().any(|label| label.variable.is_none()));
+        Ok(Self {
+            item: own(choose(&chosen.item, &ITEM)?),
+            text: own(table.find("text")),
+            coder: own(choose(&chosen.coder, &CODER)?),
+            // Only Moot's own export, which is long, is trusted to mean by these what Moot does.
+            kind: variable.and(table.find("kind")),
+            blind: variable.and(table.find("blind")),
+            variable,
+            labels,
+        })
+    }
+
+    pub fn check(&self, table: &Table, codebook: &Codebook, request: &LabelsImport) -> Result<()> {
+        if self.labels.is_empty() {
+            let ids = moot_core::problem::listing(codebook.variables.iter().map(|variable| variable.id.as_str()));
+            let remedy = format!(
+                "It needs a column named after a variable ({ids}), or columns named variable and value. \
+                 Other names can be mapped (`--map VARIABLE=COLUMN`)."
+            );
+            return Err(table.lacks("a column of labels", &remedy));
+        }
+        if self.item.is_none() && self.text.is_none() {
+            return Err(
+                table.lacks("a column named item or id", "Say which column holds the items' ids (`--item COLUMN`).")
+            );
+        }
+        if self.coder.is_none() && request.coder.as_deref().is_none_or(|name| name.trim().is_empty()) {
+            return Err(table.lacks("a column named coder", "Say whose labels these are (`--coder NAME`)."));
+        }
+        Ok(())
+    }
+
+    pub fn named(&self, table: &Table, codebook: &Codebook) -> LabelColumns {
+        let long = self.labels.iter().find(|label| label.variable.is_none());
+        let wide = |label: &LabelColumn| {
+            Some((codebook.variables[label.variable?].id.clone(), table.columns[label.value].clone()))
+        };
+        LabelColumns {
+            item: table.name(self.item),
+            coder: table.name(self.coder),
+            variable: table.name(self.variable),
+            value: table.name(long.map(|label| label.value)),
+            evidence: table.name(self.labels.first().and_then(|label| label.evidence)),
+            variables: self.labels.iter().filter_map(wide).collect(),
+        }
+    }
+}

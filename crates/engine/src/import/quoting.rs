@@ -1,0 +1,83 @@
+//! Finding broken quotes. The csv crate reads past them, and would merge the rows that follow into one cell.
+
+use std::io::{self, BufRead};
+
+use super::table::LONGEST_ROW;
+
+#[derive(Debug, PartialEq)]
+pub enum Fault {
+    /// A cell's opening quote has no closing one at the cell's end.
+    Unclosed,
+    RowTooLong,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    CellStart,
+    Bare,
+    Quoted,
+    AfterQuote,
+    Closed,
+}
+
+/// The first fault and the number of its row.
+pub fn first_fault(mut text: impl BufRead, delimiter: u8, terminator: u8) -> io::Result<Option<(u64, Fault)>> {
+    let (mut state, mut row, mut row_bytes) = (State::CellStart, 1, 0);
+    loop {
+        let buffer = text.fill_buf()?;
+        if buffer.is_empty() {
+            return Ok((state == State::Quoted).then_some((row, Fault::Unclosed)));
+        }
+        for &byte in buffer {
+            row_bytes += 1;
+            state = match (state, byte) {
+                (State::Quoted, b'"') => State::AfterQuote,
+                (State::Quoted, _) | (State::CellStart | State::AfterQuote, b'"') => State::Quoted,
+                _ if byte == delimiter => State::CellStart,
+                _ if byte == terminator => {
+                    (row, row_bytes) = (row + 1, 0);
+                    State::CellStart
+                }
+                (State::AfterQuote | State::Closed, b'\r' | b' ') => State::Closed,
+                (State::CellStart | State::Bare, _) => State::Bare,
+                (State::AfterQuote | State::Closed, _) => return Ok(Some((row, Fault::Unclosed))),
+            };
+        }
+        if row_bytes > LONGEST_ROW {
+            return Ok(Some((row, if state == State::Quoted { Fault::Unclosed } else { Fault::RowTooLong })));
+        }
+        let used = buffer.len();
+        text.consume(used);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn faulty_row(text: &str) -> Option<u64> {
+        first_fault(text.as_bytes(), b',', b'\n').unwrap().map(|(row, _)| row)
+    }
+
+    #[test]
+    fn a_quote_that_would_swallow_rows_is_found_at_its_own_row() {
+        assert_eq!(faulty_row("id,text\n1,\"a\nb\"\n2,\"open\n3,c\n"), Some(3));
+        assert_eq!(faulty_row("id,text\n1,\"open\n2,\"closed\"\n"), Some(2));
+        assert_eq!(faulty_row("id,text\n1,\"Hello\" she said\n"), Some(2));
+        assert_eq!(faulty_row("id,text\r\n1,a 5\" nail\r\n2,\"b\" \r\n"), None);
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn what_a_csv_writer_writes_has_no_fault(rows in prop::collection::vec(["[a\",\n\r ]{0,6}", "[a\",\n\r ]{0,6}"], 0..6)) {
+            let mut writer = csv::Writer::from_writer(vec![]);
+            rows.iter().for_each(|row| writer.write_record(row).unwrap());
+            prop_assert_eq!(faulty_row(&String::from_utf8(writer.into_inner().unwrap()).unwrap()), None);
+        }
+    }
+}

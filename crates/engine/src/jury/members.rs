@@ -1,0 +1,141 @@
+//! Turning the names in the settings into members that can sit.
+
+use std::collections::BTreeMap;
+
+use moot_core::codebook::same_name;
+use moot_core::digest;
+use moot_core::jury::{prompt, seats, seats::Seat};
+use moot_core::problem::nearest;
+use moot_core::settings::Settings;
+use serde_json::{Value as Json, json};
+
+use crate::models::{self, Model, ModelKind, add::cloud_refusal};
+use crate::ollama::{Client, Installed};
+use crate::record::Lens;
+use crate::store::{CoderKind, Key, Origin};
+use crate::{Context, Error, Result};
+
+/// What a model that cannot stop thinking may spend on it.
+const THINKING_TOKENS: usize = 2_048;
+
+pub struct Member {
+    pub name: String,
+    /// Below zero for a member that has not sat in this study yet.
+    pub coder: Key,
+    pub family: Option<String>,
+    /// `None` for a coder whose votes were imported.
+    pub live: Option<Live>,
+}
+
+pub struct Live {
+    pub model: Model,
+    /// A hash of all that its votes depend on besides the item and the variable.
+    pub basis: String,
+    pub sampling: Json,
+    pub think: Option<Json>,
+    pub thinking_tokens: usize,
+    /// The largest context that it may be given.
+    pub limit: usize,
+}
+
+/// The members in order, and the server if any of them needs one.
+pub fn seat(context: &Context, lens: &Lens, settings: &Settings) -> Result<(Vec<Member>, Option<Client>)> {
+    let mut server: Option<(Client, Vec<Installed>)> = None;
+    let mut members = vec![];
+    for (seat, placeholder) in seats::seat(&settings.jury.members)?.into_iter().zip(1..) {
+        let coder = lens.coder(&seat.name);
+        let live = match coder.map(|coder| (coder.kind, coder.origin)) {
+            Some((CoderKind::Model, Origin::Imported)) => None,
+            Some((CoderKind::Human | CoderKind::Derived, _)) => {
+                let hint = "A member is a model, or a coder whose labels were imported with `--kind model`.";
+                return Err(Error::new(
+                    format!("\"{}\" is not a model, so it cannot sit on the jury", seat.name),
+                    hint,
+                ));
+            }
+            _ if models::has_cloud_name(&seat.model) => return Err(cloud_refusal(&seat.model)),
+            _ => {
+                let (client, installed) = match &server {
+                    Some(server) => server,
+                    None => {
+                        server.insert(context.ollama().and_then(|client| client.installed().map(|all| (client, all)))?)
+                    }
+                };
+                Some(live(client, installed, &seat, settings)?)
+            }
+        };
+        let reported = live.as_ref().map(|live| live.model.family.clone()).filter(|family| !family.is_empty());
+        members.push(Member {
+            coder: coder.map_or(-placeholder, |coder| coder.key),
+            family: stated_family(settings, &seat.name).or(reported),
+            name: seat.name,
+            live,
+        });
+    }
+    Ok((members, server.map(|(client, _)| client)))
+}
+
+pub fn stated_family(settings: &Settings, coder: &str) -> Option<String> {
+    settings.families.iter().find(|(name, _)| same_name(name, coder)).map(|(_, family)| family.to_lowercase())
+}
+
+fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settings) -> Result<Live> {
+    let found = models::find(installed, &seat.model).ok_or_else(|| missing(&seat.model, installed))?;
+    if !found.remote_host.is_empty() {
+        return Err(cloud_refusal(&seat.model));
+    }
+    let shown = client.show(&found.name)?;
+    let model = Model::of(found, &shown);
+    match model.kind {
+        ModelKind::Chat => {}
+        ModelKind::Cloud => return Err(cloud_refusal(&seat.model)),
+        ModelKind::Embedding => {
+            return Err(Error::new(
+                format!("{} is an embedding model, which cannot vote", seat.model),
+                "Choose a chat model.",
+            ));
+        }
+    }
+    // Every value is pinned, since the defaults differ between models and between versions of Ollama.
+    let sampling = json!({
+        "temperature": seat.temperature, "seed": seat.seed, "top_k": 40, "top_p": 1.0, "min_p": 0.0,
+        "repeat_penalty": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0,
+    });
+    let always_thinks = found.details.family.replace('-', "") == "gptoss";
+    let max_context = settings.jury.max_context as usize;
+    Ok(Live {
+        basis: digest::of(&(&model.digest, &sampling, settings.jury.evidence, prompt::VERSION)),
+        sampling,
+        think: shown.can("thinking").then(|| if always_thinks { json!("low") } else { json!(false) }),
+        thinking_tokens: if shown.can("thinking") { THINKING_TOKENS * usize::from(always_thinks) } else { 0 },
+        limit: model.context.map_or(max_context, |own| own.min(max_context)),
+        model,
+    })
+}
+
+pub fn missing(model: &str, installed: &[Installed]) -> Error {
+    let closest = nearest(model, installed.iter().map(|model| model.name.as_str()));
+    let closest = closest.map(|name| format!(" The nearest installed one is {name}.")).unwrap_or_default();
+    Error::new(
+        format!("the model {model} is not installed"),
+        format!("Add it with `moot models add {model}`.{closest}"),
+    )
+}
+
+pub fn family_notes(members: &[Member]) -> Vec<String> {
+    let mut families: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for member in members {
+        if let Some(family) = &member.family {
+            families.entry(family).or_default().push(&member.name);
+        }
+    }
+    let note = |(family, names): (&str, Vec<&str>)| {
+        let (last, others) = names.split_last().filter(|(_, others)| !others.is_empty())?;
+        Some(format!(
+            "{} and {last} share a family ({family}). Related models make the same mistakes, and two of a kind tend to \
+             outvote a better third.",
+            others.join(", ")
+        ))
+    };
+    families.into_iter().filter_map(note).collect()
+}

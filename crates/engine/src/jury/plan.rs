@@ -1,0 +1,194 @@
+//! What a run would cost, worked out without calling a model.
+
+use std::collections::HashSet;
+
+use moot_core::codebook::{Variable, VariableType};
+use moot_core::jury::prompt::Message;
+use moot_core::jury::reply::{self, Exhibit};
+use moot_core::jury::rules;
+use moot_core::settings::EvidenceForm;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::sitting::{Question, Sitting};
+use super::{JuryRequest, members};
+use crate::codebook::{EditedVariable, edited_variables};
+use crate::store::Key;
+use crate::{Context, Result};
+
+/// Writing a token takes about this many times as long as reading one.
+const WRITING_COST: f64 = 3.0;
+/// Seconds to read a token, for each GB of model on one CPU core. It stands in until a model has been timed here.
+const UNTIMED_PACE: f64 = 0.017;
+/// The share of items assumed to be disputed until this many have been voted on.
+const ASSUMED_DISPUTES: f64 = 0.75;
+const ENOUGH_VOTED: usize = 10;
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct Plan {
+    pub items: usize,
+    /// The items on which something is still to be asked.
+    pub items_to_ask: usize,
+    pub members: Vec<MemberPlan>,
+    pub calls: usize,
+    /// Tokens that the server has to read, beyond those that it has cached.
+    pub input_tokens: usize,
+    pub output_tokens: usize,
+    pub seconds: f64,
+    /// Whether every model has been timed on this machine. If not, the time is a guess for a CPU.
+    pub timed: bool,
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(super) to_ask: HashSet<Key>,
+    /// Tokens in the longest conversation.
+    #[serde(skip)]
+    pub(super) longest: usize,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct MemberPlan {
+    pub name: String,
+    pub imported: bool,
+    pub votes: usize,
+    /// An estimate until the votes are in.
+    pub deliberations: usize,
+    pub seconds: f64,
+}
+
+/// The work in one call, or in many.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Effort {
+    calls: f64,
+    input: f64,
+    output: f64,
+}
+
+impl Effort {
+    pub fn of(sitting: &Sitting, question: &Question) -> Self {
+        let input = question.conversation.turns.last().map_or(0, Message::tokens) as f64;
+        Self {
+            calls: 1.0,
+            input,
+            output: usual_reply(&sitting.variables(&question.variables), sitting.settings.jury.evidence),
+        }
+    }
+
+    pub fn units(self) -> f64 {
+        self.input + WRITING_COST * self.output
+    }
+
+    fn add(&mut self, other: Self, times: f64) {
+        self.calls += other.calls * times;
+        self.input += other.input * times;
+        self.output += other.output * times;
+    }
+}
+
+fn usual_reply(variables: &[&Variable], form: EvidenceForm) -> f64 {
+    2.0 + variables.len() as f64 * if form == EvidenceForm::Quote { 24.0 } else { 8.0 }
+}
+
+pub fn run(context: &Context, request: JuryRequest) -> Result<Plan> {
+    of(context, &Sitting::open(context, context.open_study()?, request)?)
+}
+
+pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
+    let (store, form) = (&sitting.study.store, sitting.settings.jury.evidence);
+    let mut plan = Plan { items: sitting.items.len(), timed: true, ..Plan::default() };
+    // For each member: its votes, the deliberations known to be owed, and those that the missing votes may bring.
+    let mut efforts = vec![[Effort::default(); 3]; sitting.members.len()];
+    let (mut voted, mut disputed, mut too_long) = (0, 0, 0);
+    let smallest_limit = sitting.live().map(|(_, live)| live.limit).min().unwrap_or(usize::MAX);
+    let largest_limit = sitting.live().map(|(_, live)| live.limit).max().unwrap_or(0);
+
+    for &key in &sitting.items {
+        context.task.check()?;
+        let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
+        let exhibit = Exhibit::new(&item.text, form);
+        let votes: Vec<_> = (sitting.members.iter())
+            .map(|member| sitting.vote_question(&record, &exhibit, member, member.live.as_ref()?))
+            .collect();
+        let mut awaited: Vec<usize> = votes.iter().flatten().flat_map(|question| question.variables.clone()).collect();
+        awaited.sort_unstable();
+        awaited.dedup();
+        if awaited.is_empty() {
+            voted += 1;
+            disputed += usize::from(
+                sitting
+                    .lens
+                    .variables()
+                    .any(|(at, variable)| rules::is_disputed(variable, &sitting.votes(&record, at))),
+            );
+        }
+        let mut debatable = sitting.variables(&awaited);
+        debatable.retain(|variable| variable.kind != VariableType::Text && sitting.members.len() > 1);
+        let dispute_tokens = (sitting.members.len() as f64) * usual_reply(&debatable, form);
+
+        let mut longest = 0;
+        for ((member, vote), [voting, owed, possible]) in sitting.members.iter().zip(votes).zip(&mut efforts) {
+            let Some(live) = &member.live else { continue };
+            let known = if awaited.is_empty() {
+                sitting.deliberation_questions(&record, &exhibit, member, live)?
+            } else {
+                vec![]
+            };
+            for question in vote.iter().chain(&known) {
+                let read: usize = question.conversation.messages().map(Message::tokens).sum();
+                let written = reply::budget(&sitting.variables(&question.variables), form) + live.thinking_tokens;
+                longest = longest.max(read + 2 * written + dispute_tokens as usize);
+                let effort = if question.blind { &mut *voting } else { &mut *owed };
+                if effort.calls == 0.0 && question.blind {
+                    effort.input += question.conversation.briefing.iter().map(Message::tokens).sum::<usize>() as f64;
+                }
+                effort.add(Effort::of(sitting, question), 1.0);
+            }
+            if !debatable.is_empty() {
+                possible.add(
+                    Effort { calls: 1.0, input: 5.0 + dispute_tokens, output: usual_reply(&debatable, form) },
+                    1.0,
+                );
+            }
+        }
+        if longest > 0 {
+            plan.to_ask.insert(key);
+            too_long += usize::from(longest > smallest_limit);
+            if !super::ask::cannot_fit(&item.text, largest_limit) {
+                plan.longest = plan.longest.max(longest);
+            }
+        }
+    }
+
+    let dispute_share = if voted >= ENOUGH_VOTED { disputed as f64 / voted as f64 } else { ASSUMED_DISPUTES };
+    let paces = context.engine.home.preferences()?.paces;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8) as f64;
+    for (member, [voting, mut deliberating, possible]) in sitting.members.iter().zip(efforts) {
+        deliberating.add(possible, dispute_share);
+        let (votes, deliberations) = (voting.calls as usize, deliberating.calls.ceil() as usize);
+        let pace = member.live.as_ref().filter(|_| votes + deliberations > 0).map_or(0.0, |live| {
+            plan.timed &= paces.contains_key(&live.model.digest);
+            paces.get(&live.model.digest).copied().unwrap_or(UNTIMED_PACE * live.model.size as f64 / 1e9 / cores)
+        });
+        let seconds = pace * (voting.units() + deliberating.units());
+        plan.calls += votes + deliberations;
+        plan.input_tokens += (voting.input + deliberating.input) as usize;
+        plan.output_tokens += (voting.output + deliberating.output) as usize;
+        plan.seconds += seconds;
+        plan.members.push(MemberPlan {
+            name: member.name.clone(),
+            imported: member.live.is_none(),
+            votes,
+            deliberations,
+            seconds,
+        });
+    }
+    plan.items_to_ask = plan.to_ask.len();
+    plan.notes = members::family_notes(&sitting.members);
+    if too_long > 0 {
+        plan.notes.push(format!(
+            "{too_long} of the items may not fit in a context of {smallest_limit} tokens. An item that does not is \
+             recorded as a failure, never cut short."
+        ));
+    }
+    plan.notes.extend(edited_variables(store, &sitting.lens)?.iter().filter_map(EditedVariable::question));
+    Ok(plan)
+}

@@ -1,0 +1,300 @@
+//! A run: every missing vote and deliberation on the sample, and the decisions that follow.
+
+use std::collections::{BTreeMap, HashMap, hash_map::Entry};
+use std::time::Instant;
+
+use moot_core::jury::{FINAL, FIRST_ROUND, prompt, reply::Exhibit, rules::Stage};
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::ask::{Asker, context_for};
+use super::members::{Live, Member};
+use super::plan::{self, Plan};
+use super::{JuryRequest, sitting::Sitting};
+use crate::store::{
+    CoderKind, DecisionRow, Failure, FailureKind, Judgement, Key, Manifest, MemberRecord, RunStatus, Usage,
+};
+use crate::study::Exclusive;
+use crate::task::Progress;
+use crate::{Code, Context, Error, Result};
+
+/// Where the models do not fit in memory together, each takes this many items before the next is loaded.
+const BATCH_WHEN_SWAPPING: usize = 50;
+/// Items with nothing to ask are settled this many to a transaction.
+const BATCH_WHEN_IDLE: usize = 500;
+const FAILURES_IN_A_ROW: usize = 5;
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct RunSummary {
+    /// False if it was paused.
+    pub finished: bool,
+    pub items: usize,
+    pub decided: usize,
+    #[serde(flatten)]
+    pub usage: Usage,
+    pub seconds: f64,
+    pub stages: BTreeMap<Stage, usize>,
+    pub failed_votes: usize,
+    /// The first of each kind, as "member, item: cause".
+    pub failures: Vec<String>,
+}
+
+pub fn run(context: &Context, request: JuryRequest) -> Result<RunSummary> {
+    let began = Instant::now();
+    context.task.update(|progress| progress.step = "Seating the jury".into());
+    let study = context.open_study()?;
+    let _lock = study.hold(Exclusive::Run)?;
+    let mut sitting = Sitting::open(context, study, request)?;
+    sitting.study.save_settings(&sitting.settings)?;
+    let sources = enrol(&mut sitting)?;
+    let plan = plan::of(context, &sitting)?;
+    plan.notes.iter().for_each(|note| context.task.note(note));
+
+    let store = &sitting.study.store;
+    let key = store.begin_run(sitting.basis(), &manifest(&sitting, &plan))?;
+    let mut runner = Runner {
+        context,
+        sitting: &sitting,
+        plan: &plan,
+        key,
+        sources,
+        asker: Asker::new(context, &sitting, key, plan.longest),
+        began: Instant::now(),
+        steps: 0,
+        streaks: HashMap::new(),
+        voters: HashMap::new(),
+        failures: HashMap::new(),
+        summary: RunSummary { items: sitting.items.len(), ..RunSummary::default() },
+    };
+    let ended = runner.all_items();
+    let status = match &ended {
+        Ok(()) => RunStatus::Finished,
+        Err(error) if error.code == Code::Stopped => RunStatus::Paused,
+        Err(_) => RunStatus::Failed,
+    };
+    let error = ended.err().filter(|_| status == RunStatus::Failed);
+    let recorded = store.end_run(key, status, error.as_ref().map(|error| error.message.as_str()));
+    error.map_or(recorded, Err)?;
+
+    let timed: Vec<_> = runner.asker.calls.iter().filter(|(_, calls)| calls.count > 2).collect();
+    if !timed.is_empty() {
+        let paces = timed.into_iter().map(|(digest, calls)| (digest.clone(), calls.seconds / calls.effort));
+        context.engine.home.change(|preferences| preferences.paces.extend(paces))?;
+    }
+    let mut failures: Vec<String> = runner.failures.into_values().collect();
+    failures.sort();
+    let (finished, usage) = (status == RunStatus::Finished, store.usage(Some(key))?);
+    Ok(RunSummary { finished, usage, failures, seconds: began.elapsed().as_secs_f64(), ..runner.summary })
+}
+
+/// Makes coders of the new members, and gives those of the two sources.
+fn enrol(sitting: &mut Sitting) -> Result<[Key; 2]> {
+    let (store, lens) = (&sitting.study.store, &mut sitting.lens);
+    let mut coder = |name: &str, kind| -> Result<Key> {
+        let coder = lens.coder(name).cloned().map_or_else(|| store.add_coder(name, kind, None), Ok)?;
+        Ok(lens.coders.entry(coder.key).or_insert(coder).key)
+    };
+    for member in &mut sitting.members {
+        member.coder = coder(&member.name, CoderKind::Model)?;
+    }
+    let sources = [coder(FIRST_ROUND, CoderKind::Derived)?, coder(FINAL, CoderKind::Derived)?];
+    sitting.look_as_this_jury();
+    Ok(sources)
+}
+
+fn manifest(sitting: &Sitting, plan: &Plan) -> Manifest {
+    let record = |member: &Member| MemberRecord {
+        name: member.name.clone(),
+        family: member.family.clone(),
+        digest: member.live.as_ref().map(|live| live.model.digest.clone()),
+        context: member.live.as_ref().map(|live| context_for(live, plan.longest)),
+        sampling: member.live.as_ref().map(|live| live.sampling.clone()),
+    };
+    Manifest {
+        moot: env!("CARGO_PKG_VERSION").into(),
+        ollama: sitting.client.as_ref().map(|client| client.version.clone()),
+        prompt_version: prompt::VERSION,
+        members: sitting.members.iter().map(record).collect(),
+        codebook: sitting.lens.codebook.clone(),
+        settings: sitting.settings.clone(),
+    }
+}
+
+struct Runner<'a> {
+    context: &'a Context<'a>,
+    sitting: &'a Sitting,
+    plan: &'a Plan,
+    key: Key,
+    sources: [Key; 2],
+    asker: Asker<'a>,
+    began: Instant,
+    /// A step is one member's turn to vote or to deliberate on an item that needs asking about.
+    steps: usize,
+    streaks: HashMap<Key, usize>,
+    /// For each member: whether it has cast any vote, or else why not.
+    voters: HashMap<Key, Result<(), String>>,
+    failures: HashMap<FailureKind, String>,
+    summary: RunSummary,
+}
+
+impl Runner<'_> {
+    fn all_items(&mut self) -> Result<()> {
+        let (to_ask, idle): (Vec<Key>, Vec<Key>) =
+            self.sitting.items.iter().partition(|item| self.plan.to_ask.contains(item));
+        idle.chunks(BATCH_WHEN_IDLE).try_for_each(|batch| self.settle(batch))?;
+
+        // Item by item, a deliberation finds its conversation still cached. That pays only while no model is reloaded.
+        let (mut rest, mut swapping) = (&to_ask[..], false);
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(rest.len().min(if swapping { BATCH_WHEN_SWAPPING } else { 1 }));
+            let sitting = self.sitting;
+            let voting = sitting.live().map(|member| (member, true));
+            // Backwards, so that the model which voted last is still loaded.
+            for (member, blind) in voting.chain(sitting.live().rev().map(|member| (member, false))) {
+                batch.iter().try_for_each(|&item| self.step(item, member, blind))?;
+            }
+            self.settle(batch)?;
+            swapping = swapping || (self.asker.calls.len() > 1 && !self.asker.models_stay_loaded());
+        }
+        self.check_that_each_member_voted()
+    }
+
+    fn step(&mut self, key: Key, (member, live): (&Member, &Live), blind: bool) -> Result<()> {
+        self.report_progress()?;
+        let (sitting, store) = (self.sitting, &self.sitting.study.store);
+        let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
+        let exhibit = Exhibit::new(&item.text, sitting.settings.jury.evidence);
+        let questions = match blind {
+            true => Vec::from_iter(sitting.vote_question(&record, &exhibit, member, live)),
+            false => sitting.deliberation_questions(&record, &exhibit, member, live)?,
+        };
+        for question in questions {
+            let failure = self.asker.ask(key, &exhibit, &record, (member, live), &question)?;
+            let streak = self.streaks.entry(member.coder).or_default();
+            match failure {
+                None => *streak = 0,
+                // That is the item's doing, and says nothing about the next.
+                Some(Failure { kind: FailureKind::TooLong(_), .. }) => {}
+                Some(_) if *streak + 1 < FAILURES_IN_A_ROW => *streak += 1,
+                Some(Failure { message, .. }) => {
+                    let message = format!(
+                        "{} failed {FAILURES_IN_A_ROW} times in a row, last on item {}: {message}",
+                        member.name, item.id
+                    );
+                    return Err(Error::new(
+                        message,
+                        "Mend that or replace this member, then run again. Every answer so far is kept.",
+                    ));
+                }
+            }
+        }
+        self.steps += 1;
+        Ok(())
+    }
+
+    /// Applies the rules to each item, and stores whatever that changes.
+    fn settle(&mut self, items: &[Key]) -> Result<()> {
+        let store = &self.sitting.study.store;
+        store.write(|| {
+            items.iter().try_for_each(|&item| self.settle_item(item))?;
+            store.count_decided(self.key, items.len())
+        })?;
+        self.summary.decided += items.len();
+        self.report_progress()
+    }
+
+    fn settle_item(&mut self, item: Key) -> Result<()> {
+        let (sitting, store) = (self.sitting, &self.sitting.study.store);
+        let record = sitting.lens.record(store, item)?;
+        for (position, variable) in sitting.lens.variables() {
+            let (decision, scope) = (sitting.decide(&record, position), sitting.lens.scope(position));
+            let mut failed_votes = 0;
+            for member in &sitting.members {
+                match sitting.vote(&record, position, member).map(|vote| &vote.outcome) {
+                    Some(Ok(_)) => drop(self.voters.insert(member.coder, Ok(()))),
+                    Some(Err(failure)) => {
+                        failed_votes += 1;
+                        self.voters.entry(member.coder).or_insert_with(|| Err(failure.message.clone()));
+                        if let Entry::Vacant(first) = self.failures.entry(failure.kind) {
+                            first.insert(format!(
+                                "{}, item {}: {}",
+                                member.name,
+                                store.item(item)?.id,
+                                failure.message
+                            ));
+                        }
+                    }
+                    None => {}
+                }
+            }
+            *self.summary.stages.entry(decision.stage).or_default() += 1;
+            self.summary.failed_votes += failed_votes;
+
+            let value = decision.outcome.as_ref().map(|ballot| ballot.value.clone());
+            let row = DecisionRow { item, value, stage: decision.stage, flipped: decision.flipped, failed_votes };
+            if store.decision(scope, item)?.as_ref() != Some(&row) {
+                store.put_decision(scope, &row)?;
+            }
+            for (source, ballot) in self.sources.into_iter().zip([decision.first_round, decision.outcome]) {
+                let outcome = ballot
+                    .ok_or_else(|| Failure { kind: FailureKind::NoVotes, message: "no member has a vote".into() });
+                let earlier = record.get(position, source, true);
+                if earlier.is_none_or(|earlier| earlier.outcome != outcome) {
+                    let (basis, supersedes) = (Some(scope.basis.to_owned()), earlier.map(|earlier| earlier.key));
+                    store.add_judgement(
+                        item,
+                        &Judgement {
+                            basis,
+                            supersedes,
+                            ..Judgement::new(&variable.id, scope.meaning, source, true, outcome)
+                        },
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_that_each_member_voted(&self) -> Result<()> {
+        self.sitting.members.iter().try_for_each(|member| match self.voters.get(&member.coder) {
+            Some(Ok(())) => Ok(()),
+            Some(Err(cause)) => Err(Error::new(
+                format!("{} could not vote on any item: {cause}", member.name),
+                "Mend that or replace this member, then run again.",
+            )),
+            None => Err(Error::new(
+                format!("{} has no label on the sample under this codebook", member.name),
+                "Import its labels again, or take it off the jury.",
+            )),
+        })
+    }
+
+    fn report_progress(&self) -> Result<()> {
+        let RunSummary { items, decided, stages, failed_votes, .. } = &self.summary;
+        let steps_an_item = 2 * self.sitting.live().count();
+        let asked = self.steps as f64 / steps_an_item.max(1) as f64;
+        let per_second =
+            (asked >= 1.0).then(|| asked / (self.began.elapsed().as_secs_f64() - self.asker.loading_seconds).max(1e-3));
+        // The plan's figure gives way to the observed rate as items come in.
+        let (planned, trust) = (self.plan.seconds / self.plan.items_to_ask.max(1) as f64, asked / (asked + 3.0));
+        let seconds_an_item = per_second.map_or(planned, |rate| trust / rate + (1.0 - trust) * planned);
+
+        let counts =
+            stages.iter().map(|(stage, count)| (stage.words(), *count)).chain([("failed votes", *failed_votes)]);
+        let detail: Vec<_> =
+            counts.filter(|(_, count)| *count > 0).map(|(words, count)| format!("{count} {words}")).collect();
+        self.context.task.update(|progress| {
+            *progress = Progress {
+                step: "Labelling".into(),
+                done: *decided as u64,
+                total: *items as u64,
+                per_second,
+                seconds_left: Some((self.plan.items_to_ask as f64 - asked) * seconds_an_item),
+                detail: detail.join(", "),
+                ..Progress::default()
+            }
+        });
+        self.context.task.check()
+    }
+}

@@ -1,0 +1,168 @@
+//! One jury at work on one study: what is still to be asked about an item, and what its answers decide.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use moot_core::codebook::Variable;
+use moot_core::digest;
+use moot_core::jury::prompt::{self, Dispute, Message, Role};
+use moot_core::jury::{Ballot, reply::Exhibit, rules};
+use moot_core::settings::Settings;
+
+use super::JuryRequest;
+use super::members::{self, Live, Member};
+use crate::ollama::Client;
+use crate::record::{Jury, Lens, Record};
+use crate::store::{Conversation, FailureKind, Judgement, Key, RunStatus};
+use crate::study::Study;
+use crate::{Context, Error, Result, sample};
+
+pub struct Sitting {
+    pub study: Study,
+    pub settings: Settings,
+    pub lens: Lens,
+    pub members: Vec<Member>,
+    pub client: Option<Client>,
+    pub items: Vec<Key>,
+    retry_failed: bool,
+    briefings: RefCell<HashMap<Vec<usize>, Arc<Vec<Message>>>>,
+}
+
+/// One call to make.
+pub struct Question {
+    /// Positions in the codebook.
+    pub variables: Vec<usize>,
+    pub conversation: Conversation,
+    /// True for a vote, and false for a deliberation.
+    pub blind: bool,
+}
+
+impl Sitting {
+    pub fn open(context: &Context, study: Study, request: JuryRequest) -> Result<Self> {
+        let (mut settings, lens) = (study.settings()?, Lens::new(&study.store, study.codebook()?)?);
+        settings.jury.members = request.members.unwrap_or(settings.jury.members);
+        settings.jury.evidence = request.evidence.unwrap_or(settings.jury.evidence);
+        if lens.codebook.variables.is_empty() {
+            return Err(Error::new(
+                "the codebook has no variables",
+                "Add one on the Codebook screen, or in codebook.yaml.",
+            ));
+        }
+        if sample::refresh(&study.store, &settings.sample)?.size() == 0 {
+            return Err(Error::new(
+                "the study has no items",
+                "Import them on the Items screen, or with `moot import items FILE`.",
+            ));
+        }
+        let (members, client) = members::seat(context, &lens, &settings)?;
+        let mut sitting = Self {
+            items: study.store.sample()?.into_iter().map(|(item, _)| item).collect(),
+            // What failed in a run that broke down was more likely the server's fault than the item's.
+            retry_failed: request.retry_failed
+                || study.store.last_run()?.is_some_and(|run| run.status == RunStatus::Failed),
+            briefings: RefCell::default(),
+            study,
+            settings,
+            lens,
+            members,
+            client,
+        };
+        sitting.look_as_this_jury();
+        Ok(sitting)
+    }
+
+    pub fn look_as_this_jury(&mut self) {
+        let seats: Vec<_> =
+            self.members.iter().map(|m| (m.name.to_lowercase(), m.live.as_ref().map(|live| &live.basis))).collect();
+        self.lens.jury =
+            Some(Jury { basis: digest::of(&seats), members: self.members.iter().map(|m| m.coder).collect() });
+    }
+
+    pub fn basis(&self) -> &str {
+        self.lens.scope(0).basis
+    }
+
+    /// The members that are asked, and not imported.
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = (&Member, &Live)> {
+        self.members.iter().filter_map(|member| Some((member, member.live.as_ref()?)))
+    }
+
+    pub fn variables(&self, positions: &[usize]) -> Vec<&Variable> {
+        positions.iter().map(|&position| &self.lens.codebook.variables[position]).collect()
+    }
+
+    /// A member's vote, if it made one as it is now set up.
+    pub fn vote<'r>(&self, record: &'r Record, variable: usize, member: &Member) -> Option<&'r Judgement> {
+        let basis = member.live.as_ref().map(|live| &live.basis);
+        record.get(variable, member.coder, true).filter(|vote| vote.basis.as_ref() == basis)
+    }
+
+    pub fn votes<'r>(&self, record: &'r Record, variable: usize) -> Vec<Option<&'r Ballot>> {
+        self.members.iter().map(|member| self.vote(record, variable, member)?.ballot()).collect()
+    }
+
+    pub fn decide(&self, record: &Record, variable: usize) -> rules::Decision {
+        let reconsidered =
+            |member: &Member| member.live.as_ref().and(record.get(variable, member.coder, false))?.ballot();
+        let reconsidered: Vec<_> = self.members.iter().map(reconsidered).collect();
+        rules::decide(&self.lens.codebook.variables[variable], &self.votes(record, variable), &reconsidered)
+    }
+
+    /// Whether asking again could give something other than `judgement`.
+    fn is_open(&self, judgement: Option<&Judgement>, live: &Live) -> bool {
+        judgement.is_none_or(|judgement| match judgement.outcome.as_ref().map_err(|failure| failure.kind) {
+            Ok(_) => false,
+            Err(FailureKind::TooLong(context)) => context < live.limit,
+            Err(FailureKind::CutOff | FailureKind::OutsideSchema) => self.retry_failed,
+            Err(FailureKind::Server | FailureKind::NoVotes) => true,
+        })
+    }
+
+    /// The vote that a member still owes on an item, if any.
+    pub fn vote_question(&self, record: &Record, exhibit: &Exhibit, member: &Member, live: &Live) -> Option<Question> {
+        let all = 0..self.lens.codebook.variables.len();
+        let positions: Vec<usize> =
+            all.filter(|&variable| self.is_open(self.vote(record, variable, member), live)).collect();
+        if positions.is_empty() {
+            return None;
+        }
+        let variables = self.variables(&positions);
+        let brief = || Arc::new(prompt::briefing(&self.lens.codebook, &variables, exhibit.form));
+        let briefing = self.briefings.borrow_mut().entry(positions.clone()).or_insert_with(brief).clone();
+        let conversation = Conversation { briefing, turns: vec![prompt::item(exhibit, &variables)] };
+        Some(Question { variables: positions, conversation, blind: true })
+    }
+
+    /// The deliberation that a member still owes: one question for each conversation in which it cast disputed votes.
+    pub fn deliberation_questions(
+        &self,
+        record: &Record,
+        exhibit: &Exhibit,
+        member: &Member,
+        live: &Live,
+    ) -> Result<Vec<Question>> {
+        let seat = self.members.iter().position(|other| other.coder == member.coder).expect("it is a member");
+        let mut by_answer: BTreeMap<Key, (Vec<usize>, Vec<Dispute>)> = BTreeMap::new();
+        for (position, variable) in self.lens.variables() {
+            let mut votes = self.votes(record, position);
+            if rules::is_disputed(variable, &votes)
+                && self.is_open(record.get(position, member.coder, false), live)
+                && let Some(own) = votes.remove(seat)
+                && let Some(answer) = self.vote(record, position, member).and_then(|vote| vote.answer)
+            {
+                let (positions, disputes) = by_answer.entry(answer).or_default();
+                positions.push(position);
+                disputes.push(Dispute { variable, own, others: votes.into_iter().flatten().collect() });
+            }
+        }
+        let question = |(answer, (variables, disputes)): (Key, (Vec<usize>, Vec<Dispute>))| {
+            let (mut conversation, reply) = self.study.store.conversation(answer)?;
+            conversation
+                .turns
+                .extend([Message::new(Role::Assistant, &reply), prompt::deliberation(exhibit, &disputes)]);
+            Ok(Question { variables, conversation, blind: false })
+        };
+        by_answer.into_iter().map(question).collect()
+    }
+}

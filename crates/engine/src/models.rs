@@ -1,0 +1,149 @@
+//! The models on this machine, and the jury to suggest.
+
+pub mod add;
+pub(crate) mod catalogue;
+mod folder;
+mod hub;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use moot_core::jury::seats::full_name;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::ollama::{Installed, Shown};
+use crate::{Context, Result};
+use catalogue::CATALOGUE;
+
+/// The share of memory that a jury's weights may take, leaving room for contexts and the system.
+const USABLE_MEMORY: f64 = 0.7;
+
+#[derive(Debug, Serialize, TS)]
+pub struct Models {
+    pub server: Server,
+    /// Bytes.
+    pub memory: u64,
+    pub installed: Vec<Model>,
+    /// Three families, as strong as this machine's memory allows.
+    pub suggested: Vec<Suggested>,
+    /// The best jury that needs no download.
+    pub ready: Vec<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Server {
+    pub address: String,
+    pub version: String,
+    /// Whether Moot started it.
+    pub private: bool,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Model {
+    pub name: String,
+    pub kind: ModelKind,
+    pub family: String,
+    pub parameters: String,
+    /// Bytes.
+    pub size: u64,
+    pub context: Option<usize>,
+    pub digest: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelKind {
+    Chat,
+    Embedding,
+    /// It runs on someone else's machine, so Moot refuses it.
+    Cloud,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Suggested {
+    pub name: String,
+    /// Bytes to download.
+    pub size: u64,
+    pub licence: String,
+    pub installed: bool,
+}
+
+impl Model {
+    pub(crate) fn of(installed: &Installed, shown: &Shown) -> Self {
+        let kind =
+            if has_cloud_name(&installed.name) || !(installed.remote_host.is_empty() && shown.remote_host.is_empty()) {
+                ModelKind::Cloud
+            } else if shown.can("embedding") && !shown.can("completion") {
+                ModelKind::Embedding
+            } else {
+                ModelKind::Chat
+            };
+        // A server reports an architecture with its generation, such as qwen2 or gemma3.
+        let reported =
+            || installed.details.family.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default().to_owned();
+        Self {
+            name: installed.name.clone(),
+            kind,
+            family: CATALOGUE.named(&installed.name).map_or_else(reported, |entry| entry.family.clone()),
+            parameters: installed.details.parameter_size.clone(),
+            size: installed.size,
+            context: shown.context_length(),
+            digest: installed.digest.clone(),
+        }
+    }
+}
+
+pub(crate) fn has_cloud_name(name: &str) -> bool {
+    [":cloud", "-cloud"].iter().any(|suffix| name.trim().to_lowercase().ends_with(suffix))
+}
+
+pub(crate) fn find<'a>(installed: &'a [Installed], name: &str) -> Option<&'a Installed> {
+    installed.iter().find(|model| full_name(&model.name) == full_name(name))
+}
+
+pub(crate) fn machine_memory() -> u64 {
+    let Ok(mut system) = sysinfo::System::new() else { return 0 };
+    system.refresh_memory();
+    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+}
+
+pub fn list(context: &Context, (): ()) -> Result<Models> {
+    let client = context.ollama()?;
+    let (present, memory) = (client.installed()?, machine_memory());
+    let described = present.iter().map(|model| {
+        // Asking about a cloud model would itself call out, and one damaged model should not hide the others.
+        let local = model.remote_host.is_empty() && !has_cloud_name(&model.name);
+        Model::of(model, &local.then(|| client.show(&model.name).ok()).flatten().unwrap_or_default())
+    });
+    let mut installed: Vec<Model> = described.collect();
+    installed.sort_by_key(|model| Reverse(model.size));
+
+    let room = (memory as f64 * USABLE_MEMORY) as u64;
+    let suggested = CATALOGUE.jury_within(room).map(|entry| Suggested {
+        name: entry.name.clone(),
+        size: entry.bytes(),
+        licence: entry.licence.clone(),
+        installed: find(&present, &entry.name).is_some(),
+    });
+    Ok(Models {
+        server: Server {
+            address: client.address.to_string(),
+            version: client.version.clone(),
+            private: client.private,
+        },
+        memory,
+        suggested: suggested.collect(),
+        ready: best_installed(&installed, room),
+        installed,
+    })
+}
+
+/// Up to three of `models`, which are given largest first: one of each family before two of any.
+fn best_installed(models: &[Model], mut room: u64) -> Vec<String> {
+    let mut families = HashSet::new();
+    let fitting = models.iter().filter(|model| model.kind == ModelKind::Chat && model.size <= room);
+    let (first_of_family, others): (Vec<_>, Vec<_>) = fitting.partition(|model| families.insert(&model.family));
+    let fits = |model: &&Model| room.checked_sub(model.size).map(|left| room = left).is_some();
+    first_of_family.into_iter().chain(others).filter(fits).take(3).map(|model| model.name.clone()).collect()
+}

@@ -1,0 +1,96 @@
+//! Adding a model from Ollama's library, Hugging Face or a folder.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::json;
+use ts_rs::TS;
+
+use super::{Model, catalogue::CATALOGUE, find, folder, has_cloud_name, hub};
+use crate::error::AtPath;
+use crate::ollama::{Client, resumable_pull};
+use crate::task::Unit;
+use crate::{Code, Context, Error, Result, files};
+
+#[derive(Debug, Deserialize, TS)]
+pub struct NewModel {
+    /// An Ollama name, `hf:OWNER/REPO`, a folder or a GGUF file.
+    pub source: String,
+    pub name: Option<String>,
+}
+
+enum Source<'a> {
+    Library(&'a str),
+    Hub(&'a str),
+    Local(&'a Path),
+}
+
+pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Model> {
+    let written = source.trim();
+    let path = files::expand(Path::new(written));
+    let on_hub = ["hf:", "https://huggingface.co/"].iter().find_map(|prefix| written.strip_prefix(prefix));
+    let source = match on_hub.or_else(|| CATALOGUE.named(written)?.hub.as_deref()) {
+        Some(repository) => Source::Hub(repository.trim_end_matches('/')),
+        None if path.exists() || path.is_absolute() || written.starts_with('.') => Source::Local(&path),
+        None => Source::Library(written),
+    };
+    let own_name = match source {
+        Source::Library(name) => name.to_owned(),
+        Source::Hub(repository) => {
+            CATALOGUE.on_hub(repository).map_or_else(|| name_from(Path::new(repository)), |known| known.name.clone())
+        }
+        Source::Local(path) => name_from(&path.canonicalize().at_path(path)?),
+    };
+    let name = name.filter(|name| !name.trim().is_empty()).unwrap_or(own_name);
+    if has_cloud_name(written) || has_cloud_name(&name) {
+        return Err(cloud_refusal(written));
+    }
+
+    let client = context.ollama()?;
+    let is_known = matches!(source, Source::Hub(repository) if CATALOGUE.on_hub(repository).is_some_and(|known| known.name == name));
+    match (source, find(&client.installed()?, &name)) {
+        (Source::Library(model), _) if model == name => pull(context, &client, model)?,
+        (_, Some(_)) if is_known => {}
+        (_, Some(_)) => {
+            return Err(Error::new(
+                format!("a model named {name} is already installed"),
+                "Give this one another name (`--name`).",
+            ));
+        }
+        (Source::Library(model), None) => {
+            pull(context, &client, model)?;
+            client.follow("create", &json!({"model": name, "from": model}), |_| context.task.check())?;
+        }
+        (Source::Hub(repository), None) => {
+            hub::with_download(context, repository, |dir| folder::import(context, &client, dir, &name))?
+        }
+        (Source::Local(path), None) => folder::import(context, &client, path, &name)?,
+    }
+    let installed = client.installed()?;
+    let added = find(&installed, &name)
+        .ok_or_else(|| Error::new(format!("Ollama does not list {name}"), "Try adding it again."))?;
+    Ok(Model::of(added, &client.show(&added.name)?))
+}
+
+pub(crate) fn cloud_refusal(model: &str) -> Error {
+    let message = format!("{model} is a cloud model: Ollama would send your texts to another machine");
+    Error::new(message, "Choose a model that runs here. `moot models list` suggests some.")
+}
+
+fn pull(context: &Context, client: &Client, model: &str) -> Result<()> {
+    let pulled = resumable_pull(&context.engine.home, || {
+        client.follow("pull", &json!({"model": model}), |status| {
+            context.task.advance(&format!("{model}: {}", status.status), status.completed, status.total, Unit::Bytes)
+        })
+    });
+    let hint = "Check the name at ollama.com/library, and the network. A download resumes where it stopped. \
+                With no network, add the model from a folder.";
+    pulled.map_err(|error| if error.code == Code::Stopped { error } else { Error::new(error.message, hint).at(model) })
+}
+
+/// A name that Ollama accepts, from the last part of a path.
+fn name_from(path: &Path) -> String {
+    let last = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let allowed = |c: char| c.is_ascii_alphanumeric() || "._".contains(c);
+    last.trim_end_matches(".gguf").split(|c| !allowed(c)).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,83 @@
+//! Finding an Ollama to use, or starting one.
+
+mod address;
+mod chat;
+mod client;
+mod private;
+
+use std::sync::Mutex;
+
+pub(crate) use address::Address;
+pub(crate) use chat::{ChatFault, ChatReply, ChatRequest};
+pub(crate) use client::{Client, Installed, Shown, agent_config};
+pub use private::keep_if_asked;
+pub(crate) use private::resumable_pull;
+
+use crate::home::Home;
+use crate::task::locked;
+use crate::{Code, Error, Result};
+
+/// Older servers cut a long prompt short without saying so.
+const OLDEST_VERSION: [u32; 3] = [0, 12, 6];
+
+#[derive(Default)]
+pub(crate) struct Servers {
+    lease: Mutex<Option<private::Lease>>,
+}
+
+impl Servers {
+    pub fn connect(&self, home: &Home) -> Result<Client> {
+        let client = match std::env::var("OLLAMA_HOST").ok().filter(|host| !host.trim().is_empty()) {
+            Some(host) => named_server(home, Address::parse(&host).map_err(|error| error.at("OLLAMA_HOST"))?)?,
+            None => self.local_server(home)?,
+        };
+        let version: Vec<u32> = client.version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
+        // A build from source calls itself 0.0.0.
+        if version[..] < OLDEST_VERSION[..] && version != [0, 0, 0] {
+            let message =
+                format!("Ollama {} is too old: it would cut long texts short without saying so", client.version);
+            return Err(Error::new(message, "Update Ollama to 0.12.6 or later."));
+        }
+        Ok(client)
+    }
+
+    fn local_server(&self, home: &Home) -> Result<Client> {
+        let mut lease = locked(&self.lease);
+        if lease.is_none()
+            && let Ok(running) = Client::connect(Address::loopback(address::USUAL_PORT), false)
+        {
+            return Ok(running);
+        }
+        match &*lease {
+            Some(lease) => lease.server(),
+            None => {
+                let new = private::Lease::take(home)?;
+                new.server().inspect(|_| *lease = Some(new))
+            }
+        }
+    }
+
+    pub fn release(&self) {
+        locked(&self.lease).take();
+    }
+}
+
+fn named_server(home: &Home, address: Address) -> Result<Client> {
+    if !address.is_loopback() {
+        let (privacy, elsewhere) = (home.privacy()?, format!("OLLAMA_HOST names another machine, {address}"));
+        if privacy.local_only {
+            let setting =
+                privacy.enforced_by.map_or("`moot privacy local-only off`".into(), |file| file.display().to_string());
+            let hint = format!("Unset OLLAMA_HOST to use this machine, or change the setting: {setting}.");
+            return Err(Error::new(format!("{elsewhere}, and Moot is set to local only"), hint));
+        }
+        if !privacy.allowed_hosts.contains(&address.to_string()) {
+            let hint = format!("If your texts may be sent there, confirm it once: `moot privacy allow {address}`.");
+            return Err(Error::new(elsewhere, hint).with_code(Code::NeedsConsent));
+        }
+    }
+    Client::connect(address.clone(), false).map_err(|cause| {
+        let hint = "Start it with `ollama serve`, or unset OLLAMA_HOST and Moot will start its own.";
+        Error::new(format!("no Ollama answers at {address} ({cause})"), hint)
+    })
+}

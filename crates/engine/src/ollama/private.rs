@@ -1,0 +1,166 @@
+//! The Ollama that Moot starts when none is running, shared by all of a user's Moot processes.
+//!
+//! File locks say who is alive, since they end with their process however it dies:
+//! - each Moot that uses the server holds a shared lock on `users`;
+//! - the server itself holds `server`, which it is handed as its standard input;
+//! - a small keeper process holds `keeper` and waits for `users`, to stop the server should the last Moot be killed.
+
+use std::env;
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::{Address, Client};
+use crate::error::AtPath;
+use crate::home::Home;
+use crate::{Error, Result, files};
+
+const FOLDER: &str = "server";
+const KEEPER_FLAG: &str = "--keep-ollama";
+const POLL: Duration = Duration::from_millis(20);
+
+pub struct Lease {
+    dir: PathBuf,
+    program: PathBuf,
+    users: File,
+}
+
+impl Lease {
+    pub fn take(home: &Home) -> Result<Self> {
+        let (program, dir) = (program(home)?, home.folder(FOLDER)?);
+        let users = files::open(&dir.join("users"))?;
+        users.lock_shared().at_path(&dir)?;
+        Ok(Self { dir, program, users })
+    }
+
+    /// The running server, started if need be.
+    pub fn server(&self) -> Result<Client> {
+        let starting = files::open(&self.dir.join("starting"))?;
+        starting.lock().at_path(&self.dir)?;
+        if !files::is_locked(&self.dir.join("keeper")) {
+            let mut keeper = Command::new(env::current_exe()?);
+            keeper.arg(KEEPER_FLAG).arg(&self.dir).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            spawn_apart(keeper)?;
+        }
+        if !is_running(&self.dir) {
+            self.start()?;
+        }
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while let Some((_, port)) = recorded(&self.dir).filter(|_| is_running(&self.dir) && Instant::now() < deadline) {
+            match Client::connect(Address::loopback(port), true) {
+                Ok(client) => return Ok(client),
+                Err(_) => std::thread::sleep(POLL),
+            }
+        }
+        let log = self.dir.join("ollama.log");
+        let last_words = files::read_optional(&log)?.lines().last().unwrap_or("no message").to_owned();
+        Err(Error::new(format!("Ollama did not start: {last_words}"), format!("Its log is {}.", log.display())))
+    }
+
+    fn start(&self) -> Result<()> {
+        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let (alive, log) = (files::open(&self.dir.join("server"))?, files::open(&self.dir.join("ollama.log"))?);
+        alive.lock().and_then(|()| log.set_len(0)).at_path(&self.dir)?;
+        let mut command = Command::new(&self.program);
+        command.arg("serve").env("OLLAMA_HOST", format!("127.0.0.1:{port}")).env("OLLAMA_NO_CLOUD", "1");
+        // These would copy users' texts into logs.
+        command.env_remove("OLLAMA_DEBUG").env_remove("OLLAMA_DEBUG_LOG_REQUESTS");
+        if self.dir.join("pulling").exists() {
+            command.env("OLLAMA_NOPRUNE", "1");
+        }
+        command.stdin(alive).stdout(log.try_clone()?).stderr(log);
+        let process = spawn_apart(command).at_path(&self.program)?;
+        files::replace_text(&self.dir.join("process"), &format!("{process} {port}"))
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if self.users.unlock().is_ok() {
+            // Either this process or the keeper now gets the lock, unless another Moot is using the server.
+            match self.users.try_lock() {
+                Ok(()) => stop(&self.dir),
+                Err(_) => drop(self.users.lock_shared()),
+            }
+        }
+    }
+}
+
+/// Marks a pull as under way, so that a restart of the private server keeps what it has downloaded.
+pub fn resumable_pull(home: &Home, pull: impl FnOnce() -> Result<()>) -> Result<()> {
+    let marker = home.folder(FOLDER)?.join("pulling");
+    files::open(&marker)?;
+    pull()?;
+    fs::remove_file(&marker).at_path(&marker)
+}
+
+/// Every binary calls this first. It is true if this process was the keeper, whose work is then done.
+pub fn keep_if_asked() -> bool {
+    let mut arguments = env::args_os().skip(1);
+    let Some(dir) = arguments.next().filter(|flag| flag == KEEPER_FLAG).and(arguments.next()).map(PathBuf::from) else {
+        return false;
+    };
+    if let (Ok(users), Ok(Some(_keeper))) = (files::open(&dir.join("users")), files::try_lock(&dir.join("keeper")))
+        && users.lock().is_ok()
+    {
+        stop(&dir);
+    }
+    true
+}
+
+fn program(home: &Home) -> Result<PathBuf> {
+    let name = format!("ollama{}", env::consts::EXE_SUFFIX);
+    let folders: Vec<_> =
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).chain([home.path("ollama/bin")]).collect();
+    folders.into_iter().map(|folder| folder.join(&name)).find(|program| program.is_file()).ok_or_else(|| {
+        let hint = "Install it from ollama.com/download, or run scripts/setup in Moot's source folder.";
+        Error::new("Ollama is not installed, and Moot needs it to run models", hint)
+    })
+}
+
+fn is_running(dir: &Path) -> bool {
+    files::is_locked(&dir.join("server"))
+}
+
+/// The server's process id and port.
+fn recorded(dir: &Path) -> Option<(u32, u16)> {
+    let text = fs::read_to_string(dir.join("process")).ok()?;
+    let (process, port) = text.split_once(' ')?;
+    Some((process.parse().ok()?, port.parse().ok()?))
+}
+
+fn stop(dir: &Path) {
+    for force in [false, true] {
+        let Some((process, _)) = recorded(dir).filter(|_| is_running(dir)) else { return };
+        end_group(process, force);
+        let deadline = Instant::now() + Duration::from_secs(3);
+        while is_running(dir) && Instant::now() < deadline {
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+/// Starts a process that Ctrl-C in this terminal does not reach. When it ends, so do its children.
+fn spawn_apart(mut command: Command) -> std::io::Result<u32> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut child = command.spawn()?;
+    let process = child.id();
+    std::thread::spawn(move || child.wait().map(|_| end_group(process, true)));
+    Ok(process)
+}
+
+#[cfg(unix)]
+fn end_group(leader: u32, force: bool) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    let signal = if force { Signal::KILL } else { Signal::TERM };
+    // It fails only if the group has already ended.
+    let _ = Pid::from_raw(leader as i32).map(|leader| kill_process_group(leader, signal));
+}
+
+#[cfg(not(unix))]
+fn end_group(leader: u32, _force: bool) {
+    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+}

@@ -1,0 +1,58 @@
+//! Where a study stands.
+
+use moot_core::{codebook::Codebook, settings::Settings};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::codebook::{EditedVariable, edited_variables};
+use crate::record::Lens;
+use crate::store::{Coder, CoderKind, Run};
+use crate::study::{Exclusive, name_of};
+use crate::{Context, Error, Result, sample};
+
+#[derive(Debug, Serialize, TS)]
+pub struct Overview {
+    pub name: String,
+    pub codebook: Codebook,
+    pub settings: Settings,
+    pub items: u64,
+    /// The names of the items' metadata.
+    pub columns: Vec<String>,
+    pub sample: usize,
+    /// Why no sample could be drawn.
+    pub sample_problem: Option<Error>,
+    pub coders: Vec<Coder>,
+    /// For each variable, the sample items that the jury has decided as it now reads.
+    pub decided: Vec<usize>,
+    /// The members whose decisions those are.
+    pub jury: Vec<String>,
+    pub last_run: Option<Run>,
+    /// Whether some process is running the jury now.
+    pub running: bool,
+    pub edited: Vec<EditedVariable>,
+}
+
+pub fn run(context: &Context, (): ()) -> Result<Overview> {
+    let study = context.open_study()?;
+    let (store, settings) = (&study.store, study.settings()?);
+    let draw = sample::refresh(store, &settings.sample);
+    let lens = Lens::new(store, study.codebook()?)?;
+    Ok(Overview {
+        name: Some(lens.codebook.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| name_of(&study.dir)),
+        settings,
+        items: store.item_count()?,
+        columns: store.metadata_columns()?,
+        sample: draw.as_ref().map_or(0, |draw| draw.size()),
+        sample_problem: draw.err(),
+        coders: lens.coders.values().filter(|coder| coder.kind != CoderKind::Derived).cloned().collect(),
+        decided: lens
+            .variables()
+            .map(|(position, _)| store.decided_sample_items(lens.scope(position)))
+            .collect::<Result<_>>()?,
+        jury: lens.members().iter().map(|member| lens.coders[member].name.clone()).collect(),
+        last_run: store.last_run()?,
+        running: study.is_held(Exclusive::Run),
+        edited: edited_variables(store, &lens)?,
+        codebook: lens.codebook,
+    })
+}

@@ -1,0 +1,55 @@
+//! Choosing the coder that the others are scored against.
+
+use std::cmp::Reverse;
+
+use crate::Result;
+use crate::record::{Lens, Record};
+use crate::store::{Coder, CoderKind, Key, Origin, Store};
+
+/// With fewer sample items than this, a person is the reference only if named or alone.
+const ENOUGH_ITEMS: usize = 50;
+
+/// A drawn item with its judgements.
+pub struct Sampled {
+    pub item: Key,
+    /// How many of the corpus's items it stands for.
+    pub weight: f64,
+    pub record: Record,
+}
+
+pub fn sampled(store: &Store, lens: &Lens) -> Result<Vec<Sampled>> {
+    let load =
+        |(item, chance): (Key, f64)| Ok(Sampled { item, weight: 1.0 / chance, record: lens.record(store, item)? });
+    store.sample()?.into_iter().map(load).collect()
+}
+
+pub struct Reference<'a> {
+    pub coder: Option<&'a Coder>,
+    pub reason: String,
+    /// The coders that could be named instead.
+    pub candidates: Vec<&'a Coder>,
+}
+
+pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Option<&str>) -> Result<Reference<'a>> {
+    let labelled =
+        |coder: &Coder| sample.iter().filter(|one| one.record.blind_value(variable, coder.key).is_some()).count();
+    let outsiders = lens.coders.values().filter(|coder| {
+        (coder.kind == CoderKind::Human || coder.origin == Origin::Imported) && !lens.members().contains(&coder.key)
+    });
+    let mut counted: Vec<_> = outsiders.map(|coder| (coder, labelled(coder))).filter(|(_, items)| *items > 0).collect();
+    counted.sort_by_key(|&(_, items)| Reverse(items));
+    let people: Vec<_> =
+        counted.iter().filter(|(coder, items)| coder.kind == CoderKind::Human && *items >= ENOUGH_ITEMS).collect();
+
+    let (coder, reason) = match (named, &people[..], &counted[..]) {
+        (Some(name), ..) => (Some(lens.known_coder(name)?), "it was named".into()),
+        (_, [(person, items)], _) => (Some(*person), format!("this person labelled {items} items of the sample")),
+        (_, [(person, _), ..], _) => {
+            (Some(*person), format!("of {} people, this one labelled the most items of the sample", people.len()))
+        }
+        (_, _, [(only, _)]) => (Some(*only), "it is the only imported coder that is not on the jury".into()),
+        (_, _, []) => (None, "no coder outside the jury has current labels on the sample".into()),
+        _ => (None, format!("{} coders could serve, so one must be named", counted.len())),
+    };
+    Ok(Reference { coder, reason, candidates: counted.into_iter().map(|(coder, _)| coder).collect() })
+}

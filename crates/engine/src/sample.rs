@@ -1,0 +1,82 @@
+//! Keeping the stored sample true to the settings and the items.
+
+use std::collections::{BTreeMap, BinaryHeap};
+
+use moot_core::codebook::same_name;
+use moot_core::problem::listing;
+use moot_core::sample::{allocate, at_same_rate, ticket};
+use moot_core::{digest, settings::SampleSettings};
+
+use crate::import::cell_text;
+use crate::store::{Draw, Key, Metadata, Store, Stratum};
+use crate::{Error, Result};
+
+/// Says which stratum an item is in.
+pub struct Stratifier {
+    imports: Vec<(Key, bool)>,
+    column: Option<String>,
+}
+
+impl Stratifier {
+    pub fn new(store: &Store, settings: &SampleSettings) -> Result<Self> {
+        let (imports, columns) = (store.item_imports()?, store.metadata_columns()?);
+        let find = |wanted: &String| {
+            columns.iter().find(|column| same_name(column, wanted)).cloned().ok_or_else(|| {
+                let known = listing(columns.iter().map(String::as_str));
+                let hint = format!("Change sample.stratify in study.yaml. The items' columns are: {known}.");
+                Error::new(format!("the sample is to be stratified by \"{wanted}\", which no item has"), hint)
+            })
+        };
+        let column = settings.stratify.as_ref().filter(|_| !imports.is_empty()).map(find).transpose()?;
+        Ok(Self { imports, column })
+    }
+
+    pub fn stratum(&self, import: Key, metadata: Option<&Metadata>) -> (Option<Key>, String) {
+        if self.imports.binary_search(&(import, true)).is_ok() {
+            return (Some(import), String::new());
+        }
+        let cell = self.column.as_ref().and_then(|column| metadata?.get(column));
+        (None, cell.map(|cell| cell_text(cell).trim().to_owned()).unwrap_or_default())
+    }
+}
+
+/// Draws the sample again if the settings or the items have changed.
+pub fn refresh(store: &Store, settings: &SampleSettings) -> Result<Draw> {
+    let stratifier = Stratifier::new(store, settings)?;
+    let (stored, basis) = (store.draw()?, digest::of(&(settings, &stratifier.imports)));
+    if stored.basis == basis {
+        return Ok(stored);
+    }
+    let size = settings.size.get() as usize;
+    let mut pools: BTreeMap<_, (usize, BinaryHeap<(u64, Key)>)> = BTreeMap::new();
+    store.each_item_id(stratifier.column.is_some(), |key, id, import, metadata| {
+        let stratum = stratifier.stratum(import, metadata.as_ref());
+        let late = stratum.0.is_some();
+        let (items, lowest) = pools.entry(stratum).or_default();
+        *items += 1;
+        lowest.push((ticket(settings.seed, id), key));
+        if !late && lowest.len() > size {
+            lowest.pop();
+        }
+    })?;
+
+    let first: Vec<usize> =
+        pools.iter().filter(|((late, _), _)| late.is_none()).map(|(_, (items, _))| *items).collect();
+    if first.len() > size {
+        let message =
+            format!("a sample of {size} cannot hold all {} values of the column it is stratified by", first.len());
+        return Err(Error::new(message, "Stratify by a column with fewer values, or enlarge the sample."));
+    }
+    // The first strata sort before the late ones, so the allocation runs out just where those begin.
+    let mut allocation = allocate(size, &first).into_iter();
+    let (mut strata, mut sample) = (vec![], vec![]);
+    for ((late_import, value), (items, lowest)) in pools {
+        let drawn = allocation.next().unwrap_or_else(|| at_same_rate(size, first.iter().sum(), items));
+        let stratum = Stratum { late_import, value, items, drawn };
+        sample.extend(lowest.into_sorted_vec().into_iter().take(drawn).map(|(_, key)| (key, stratum.chance())));
+        strata.push(stratum);
+    }
+    let draw = Draw { basis, strata };
+    store.save_draw(&draw, &sample)?;
+    Ok(draw)
+}

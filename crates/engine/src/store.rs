@@ -1,0 +1,132 @@
+//! `study.sqlite`. All SQL is in this module.
+
+mod answers;
+mod coders;
+mod columns;
+mod decisions;
+mod imports;
+mod items;
+mod judgements;
+mod people;
+mod runs;
+mod sample;
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, functions::FunctionFlags};
+use rusqlite::{Transaction, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+
+pub use answers::{Conversation, NewAnswer, Usage};
+pub use coders::{Coder, CoderKind, Origin};
+pub use decisions::{DecisionFilter, DecisionRow, Scope};
+pub use imports::Pending;
+pub use items::{Item, ItemFilter, Metadata};
+pub use judgements::{Failure, FailureKind, Judgement};
+pub use people::Carryover;
+pub use runs::{Manifest, MemberRecord, Run, RunStatus};
+pub use sample::{Draw, Stratum};
+
+use crate::{Clock, Error, Result};
+
+/// The format version is the number of these that have been applied. A released one never changes.
+const MIGRATIONS: &[M] = &[M::up(include_str!("store/migrations/1.sql"))];
+
+pub type Key = i64;
+
+pub struct Store {
+    db: Connection,
+    clock: Clock,
+}
+
+impl Store {
+    pub fn open(path: &Path, clock: Clock) -> Result<Self> {
+        let mut db =
+            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        // SQLite's own handler backs off for so long that it misses the gaps which an import leaves for other writers.
+        db.busy_handler(Some(|tries| {
+            std::thread::sleep(Duration::from_millis(1));
+            tries < 30_000
+        }))?;
+        let version: usize = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if version > MIGRATIONS.len() {
+            let message =
+                format!("this study has format version {version}, and this Moot reads up to {}", MIGRATIONS.len());
+            return Err(Error::new(message, "Open it with a newer Moot. Nothing in it was changed."));
+        }
+        if version < MIGRATIONS.len() {
+            db.pragma_update(None, "journal_mode", "wal")?;
+            Migrations::from_slice(MIGRATIONS).to_latest(&mut db).map_err(|error| {
+                Error::new(
+                    format!("study.sqlite could not be upgraded: {error}"),
+                    "Check the disk. The study is as it was.",
+                )
+            })?;
+        }
+        db.pragma_update(None, "synchronous", "full")?;
+        db.pragma_update(None, "cache_size", -64_000)?;
+        db.set_prepared_statement_cache_capacity(64);
+        // LIKE ignores the case of ASCII letters only.
+        db.create_scalar_function("holds_words", 2, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
+            Ok(call.get_raw(0).as_str()?.to_lowercase().contains(call.get_raw(1).as_str()?))
+        })?;
+        Ok(Self { db, clock })
+    }
+
+    /// Does all of `work` or none of it.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.transaction(TransactionBehavior::Immediate, work)
+    }
+
+    /// Shows `work` one state of the study, whatever is written meanwhile.
+    pub fn snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.transaction(TransactionBehavior::Deferred, work)
+    }
+
+    fn transaction<T>(&self, behaviour: TransactionBehavior, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = Transaction::new_unchecked(&self.db, behaviour)?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    fn now(&self) -> u64 {
+        (self.clock)()
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn insert(&self, sql: &str, params: impl Params) -> Result<Key> {
+        Ok(self.db.prepare_cached(sql)?.insert(params)?)
+    }
+
+    fn scalar<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
+    }
+
+    fn first<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Streams the rows, for results that may not fit in memory.
+    fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut statement = self.db.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+}

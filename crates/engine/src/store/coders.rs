@@ -1,0 +1,48 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::columns::Word;
+use super::{Key, Pending, Store};
+use crate::Result;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Coder {
+    #[serde(skip)]
+    pub key: Key,
+    pub name: String,
+    pub kind: CoderKind,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CoderKind {
+    Human,
+    Model,
+    /// A source of the jury: computed from other coders, so never independent of them.
+    Derived,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Imported,
+    /// It made its judgements in Moot.
+    Moot,
+}
+
+impl Store {
+    pub fn coders(&self) -> Result<Vec<Coder>> {
+        self.all("SELECT key, name, kind, origin FROM coders ORDER BY key", (), |row| {
+            let (key, name, Word(kind), Word(origin)) = row.try_into()?;
+            Ok(Coder { key, name, kind, origin })
+        })
+    }
+
+    pub fn add_coder(&self, name: &str, kind: CoderKind, import: Option<Pending>) -> Result<Coder> {
+        let origin = if import.is_some() { Origin::Imported } else { Origin::Moot };
+        let sql = "INSERT INTO coder_rows (name, kind, origin, import) VALUES (?, ?, ?, ?)";
+        let key = self.insert(sql, (name, Word(kind), Word(origin), import.map_or(0, |import| import.0)))?;
+        Ok(Coder { key, name: name.to_owned(), kind, origin })
+    }
+}

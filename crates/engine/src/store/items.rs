@@ -1,0 +1,97 @@
+use rusqlite::Row;
+
+use super::columns::{Json, json};
+use super::{Key, Pending, Store};
+use crate::Result;
+
+pub type Metadata = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub key: Key,
+    pub id: String,
+    pub text: String,
+    pub metadata: Metadata,
+    pub import: Key,
+    pub in_sample: bool,
+}
+
+/// An item whose id an import has met again.
+pub struct Namesake {
+    pub text: String,
+    pub metadata: Metadata,
+    pub file: String,
+    pub row: u64,
+    pub same_import: bool,
+}
+
+#[derive(Default)]
+pub struct ItemFilter<'a> {
+    pub search: &'a str,
+    pub sample_only: bool,
+    pub after: Key,
+}
+
+const SELECT: &str = "SELECT key, id, text, metadata, import, key IN (SELECT item FROM sample) FROM items";
+
+fn read(row: &Row) -> rusqlite::Result<Item> {
+    let (key, id, text, Json(metadata), import, in_sample) = row.try_into()?;
+    Ok(Item { key, id, text, metadata, import, in_sample })
+}
+
+impl Store {
+    /// Adds an item, or gives the one that already has its id.
+    pub fn add_item(
+        &self,
+        import: Pending,
+        row: u64,
+        id: &str,
+        text: &str,
+        metadata: &Metadata,
+    ) -> Result<Option<Namesake>> {
+        let sql =
+            "INSERT INTO item_rows (id, import, row, metadata, text) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+        if self.execute(sql, (id, import.0, row, Json(metadata), text))? == 1 {
+            return Ok(None);
+        }
+        let sql = "SELECT text, metadata, file, row, pending FROM item_rows JOIN imports ON imports.key = import WHERE id = ?";
+        self.first(sql, [id], |row| {
+            let (text, Json(metadata), file, row, same_import) = row.try_into()?;
+            Ok(Namesake { text, metadata, file, row, same_import })
+        })
+    }
+
+    pub fn item(&self, key: Key) -> Result<Item> {
+        Ok(self.db.prepare_cached(&format!("{SELECT} WHERE key = ?"))?.query_row([key], read)?)
+    }
+
+    pub fn item_key(&self, id: &str) -> Result<Option<Key>> {
+        self.first("SELECT key FROM items WHERE id = ?", [id], |row| row.get(0))
+    }
+
+    /// Up to `limit` items in the order of their import.
+    pub fn items(&self, filter: &ItemFilter, limit: usize) -> Result<Vec<Item>> {
+        let sampled = if filter.sample_only { "AND key IN (SELECT item FROM sample)" } else { "" };
+        let sql = format!(
+            "{SELECT} WHERE key > ?1 {sampled} AND (?2 = '' OR id = ?2 OR holds_words(text, ?3)) ORDER BY key LIMIT ?4"
+        );
+        self.all(&sql, (filter.after, filter.search, filter.search.to_lowercase(), limit), read)
+    }
+
+    pub fn each_item(&self, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
+        self.each(&format!("{SELECT} ORDER BY key"), (), |row| visit(read(row)?))
+    }
+
+    /// Visits each item's key, id, import and, if asked for, metadata: all that a draw needs.
+    pub fn each_item_id(
+        &self,
+        with_metadata: bool,
+        mut visit: impl FnMut(Key, &str, Key, Option<Metadata>),
+    ) -> Result<()> {
+        self.each("SELECT key, id, import, iif(?, metadata, NULL) FROM items", [with_metadata], |row| {
+            let id = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
+            visit(row.get(0)?, id, row.get(2)?, json(row, 3)?);
+            Ok(())
+        })
+    }
+}

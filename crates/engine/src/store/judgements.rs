@@ -1,0 +1,162 @@
+use moot_core::jury::{Ballot, probabilities::Probabilities};
+use moot_core::{evidence::Evidence, value::Value};
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::columns::{Json, json};
+use super::{Key, Pending, Store};
+use crate::Result;
+
+/// One coder's value for one item and variable, or why there is none.
+#[derive(Debug, Clone)]
+pub struct Judgement {
+    /// 0 until it is stored.
+    pub key: Key,
+    pub variable: String,
+    pub coder: Key,
+    pub blind: bool,
+    pub meaning: String,
+    pub basis: Option<String>,
+    pub outcome: Result<Ballot, Failure>,
+    pub probabilities: Option<Probabilities>,
+    pub answer: Option<Key>,
+    pub supersedes: Option<Key>,
+    /// The import that brought it and its row in that file, or zeros.
+    pub source: (Key, u64),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    /// The conversation does not fit in a context of this many tokens.
+    TooLong(usize),
+    CutOff,
+    OutsideSchema,
+    Server,
+    /// Of a source: no member had an answer.
+    NoVotes,
+}
+
+impl Judgement {
+    pub fn new(variable: &str, meaning: &str, coder: Key, blind: bool, outcome: Result<Ballot, Failure>) -> Self {
+        let (variable, meaning) = (variable.to_owned(), meaning.to_owned());
+        let (basis, probabilities, answer, supersedes) = (None, None, None, None);
+        Self {
+            key: 0,
+            variable,
+            coder,
+            blind,
+            meaning,
+            basis,
+            outcome,
+            probabilities,
+            answer,
+            supersedes,
+            source: (0, 0),
+        }
+    }
+
+    pub fn ballot(&self) -> Option<&Ballot> {
+        self.outcome.as_ref().ok()
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        self.ballot().map(|ballot| &ballot.value)
+    }
+}
+
+impl Pending {
+    pub fn source(self, row: u64) -> (Key, u64) {
+        (self.0, row)
+    }
+
+    pub fn made(self, judgement: &Judgement) -> bool {
+        judgement.source.0 == self.0
+    }
+}
+
+const COLUMNS: &str =
+    "variable, coder, blind, meaning, basis, value, evidence, failure, probabilities, answer, supersedes, import, row";
+
+fn read(row: &Row) -> rusqlite::Result<Judgement> {
+    let outcome = match json(row, 7)? {
+        Some(failure) => Err(failure),
+        None => Ok(Ballot { value: json(row, 5)?, evidence: json(row, 6)? }),
+    };
+    Ok(Judgement {
+        variable: row.get(0)?,
+        coder: row.get(1)?,
+        blind: row.get(2)?,
+        meaning: row.get(3)?,
+        basis: row.get(4)?,
+        outcome,
+        probabilities: json(row, 8)?,
+        answer: row.get(9)?,
+        supersedes: row.get(10)?,
+        source: (row.get(11)?, row.get(12)?),
+        key: row.get(13)?,
+    })
+}
+
+impl Store {
+    pub fn add_judgement(&self, item: Key, judgement: &Judgement) -> Result<Key> {
+        let Judgement { variable, coder, blind, meaning, basis, answer, supersedes, source: (import, row), .. } =
+            judgement;
+        let sql = "INSERT INTO use_rows (variable, meaning, coder, import) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
+        self.execute(sql, (variable, meaning, coder, import))?;
+
+        let (value, failure) = (Json(judgement.value()), Json(judgement.outcome.as_ref().err()));
+        let evidence = Json(judgement.ballot().map_or(&Evidence::Absent, |ballot| &ballot.evidence));
+        let probabilities = Json(&judgement.probabilities);
+        self.insert(
+            &format!("INSERT INTO judgement_rows ({COLUMNS}, item, at) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"),
+            params![
+                variable,
+                coder,
+                blind,
+                meaning,
+                basis,
+                value,
+                evidence,
+                failure,
+                probabilities,
+                answer,
+                supersedes,
+                import,
+                row,
+                item,
+                self.now()
+            ],
+        )
+    }
+
+    /// Every judgement ever made of an item, oldest first.
+    pub fn judgements(&self, item: Key) -> Result<Vec<Judgement>> {
+        self.all(&format!("SELECT {COLUMNS}, key FROM judgements WHERE item = ? ORDER BY key"), [item], read)
+    }
+
+    /// One coder's judgements of an item and variable, those of the import under way among them.
+    pub fn judgements_for_import(&self, _: Pending, item: Key, variable: &str, coder: Key) -> Result<Vec<Judgement>> {
+        let sql = format!(
+            "SELECT {COLUMNS}, key FROM judgement_rows WHERE item = ? AND variable = ? AND coder = ? ORDER BY key"
+        );
+        self.all(&sql, (item, variable, coder), read)
+    }
+
+    /// Takes back a row that nobody has seen yet.
+    pub fn withdraw_judgement(&self, import: Pending, key: Key) -> Result<()> {
+        self.execute("DELETE FROM judgement_rows WHERE key = ? AND import = ?", (key, import.0)).map(drop)
+    }
+
+    /// Each variable, meaning and coder that has a judgement.
+    pub fn uses(&self) -> Result<Vec<(String, String, Key)>> {
+        self.all("SELECT DISTINCT variable, meaning, coder FROM uses", (), |row| row.try_into())
+    }
+}

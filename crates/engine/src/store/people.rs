@@ -1,0 +1,42 @@
+//! What people have seen, and what they have said about their labels.
+
+use super::{Key, Store};
+use crate::Result;
+
+/// Whether people's labels `made` under one meaning of a variable hold under another.
+#[derive(Debug, Clone)]
+pub struct Carryover {
+    pub variable: String,
+    pub made: String,
+    pub meaning: String,
+    pub holds: bool,
+}
+
+impl Store {
+    pub fn add_carryover(&self, Carryover { variable, made, meaning, holds }: &Carryover, person: &str) -> Result<()> {
+        let sql = "INSERT INTO carryovers (variable, made, meaning, holds, person, at) VALUES (?, ?, ?, ?, ?, ?)";
+        self.execute(sql, (variable, made, meaning, holds, person, self.now())).map(drop)
+    }
+
+    /// The latest answer to each question.
+    pub fn carryovers(&self) -> Result<Vec<Carryover>> {
+        let sql = "SELECT variable, made, meaning, holds, max(key) FROM carryovers GROUP BY variable, made, meaning";
+        self.all(sql, (), |row| {
+            let (variable, made, meaning, holds) = row.try_into()?;
+            Ok(Carryover { variable, made, meaning, holds })
+        })
+    }
+
+    pub fn record_exposure(&self, person: &str, items: &[Key], opened: bool) -> Result<()> {
+        let sql = "INSERT INTO exposures (person, item, opened, at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
+        self.write(|| items.iter().try_for_each(|item| self.execute(sql, (person, item, opened, self.now())).map(drop)))
+    }
+
+    /// How many sample items a coder has neither labelled nor been shown.
+    pub fn unseen_sample_items(&self, person: &str, coder: Key) -> Result<u64> {
+        let sql = "SELECT count(*) FROM sample s
+            WHERE NOT EXISTS (SELECT 1 FROM judgements j WHERE j.item = s.item AND coder = ?)
+            AND NOT EXISTS (SELECT 1 FROM exposures e WHERE person = ? AND e.item = s.item)";
+        self.scalar(sql, (coder, person))
+    }
+}

@@ -1,0 +1,88 @@
+use moot_core::{codebook::Codebook, settings::Settings};
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::columns::{Json, Word};
+use super::{Key, Store};
+use crate::Result;
+
+/// All that a run depended on.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    pub moot: String,
+    pub ollama: Option<String>,
+    pub prompt_version: u32,
+    pub members: Vec<MemberRecord>,
+    pub codebook: Codebook,
+    pub settings: Settings,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct MemberRecord {
+    pub name: String,
+    pub family: Option<String>,
+    /// `None`, here and below, for a member whose votes were imported.
+    pub digest: Option<String>,
+    pub context: Option<usize>,
+    #[ts(type = "Record<string, unknown> | null")]
+    pub sampling: Option<serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Run {
+    #[serde(skip)]
+    pub key: Key,
+    #[serde(skip)]
+    pub basis: String,
+    pub members: Vec<MemberRecord>,
+    pub status: RunStatus,
+    pub error: Option<String>,
+    /// Items that it has been through.
+    pub decided: u64,
+    /// Milliseconds since 1970.
+    pub started: u64,
+    pub ended: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    /// Also the status of a run whose process was killed.
+    Running,
+    Paused,
+    Failed,
+    Finished,
+}
+
+const SELECT: &str = "SELECT key, basis, manifest -> 'members', status, error, decided, started, ended FROM runs";
+
+fn read(row: &Row) -> rusqlite::Result<Run> {
+    let (key, basis, Json(members), Word(status), error, decided, started, ended) = row.try_into()?;
+    Ok(Run { key, basis, members, status, error, decided, started, ended })
+}
+
+impl Store {
+    pub fn begin_run(&self, basis: &str, manifest: &Manifest) -> Result<Key> {
+        let sql = "INSERT INTO runs (basis, manifest, status, started) VALUES (?, ?, ?, ?)";
+        self.insert(sql, (basis, Json(manifest), Word(RunStatus::Running), self.now()))
+    }
+
+    pub fn count_decided(&self, run: Key, items: usize) -> Result<()> {
+        self.execute("UPDATE runs SET decided = decided + ? WHERE key = ?", (items, run)).map(drop)
+    }
+
+    pub fn end_run(&self, run: Key, status: RunStatus, error: Option<&str>) -> Result<()> {
+        let sql = "UPDATE runs SET status = ?, error = ?, ended = ? WHERE key = ?";
+        self.execute(sql, (Word(status), error, self.now(), run)).map(drop)
+    }
+
+    pub fn last_run(&self) -> Result<Option<Run>> {
+        self.first(&format!("{SELECT} ORDER BY key DESC LIMIT 1"), (), read)
+    }
+
+    /// The run whose jury's decisions are the study's: the latest that decided anything.
+    pub fn deciding_run(&self) -> Result<Option<Run>> {
+        self.first(&format!("{SELECT} WHERE decided > 0 ORDER BY key DESC LIMIT 1"), (), read)
+    }
+}

@@ -1,0 +1,141 @@
+//! A study's folder: its codebook, its settings and its store.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use moot_core::{codebook::Codebook, settings::Settings, yaml};
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::error::AtPath;
+use crate::store::Store;
+use crate::{Clock, Context, Error, Result, files};
+
+pub(crate) const CODEBOOK: &str = "codebook.yaml";
+pub(crate) const SETTINGS: &str = "study.yaml";
+pub(crate) const DATABASE: &str = "study.sqlite";
+
+pub(crate) struct Study {
+    pub dir: PathBuf,
+    pub store: Store,
+}
+
+/// Work that one process at a time may do on a study.
+#[derive(Clone, Copy)]
+pub(crate) enum Exclusive {
+    Run,
+    Import,
+}
+
+impl Study {
+    pub fn open(dir: &Path, clock: Clock) -> Result<Self> {
+        let dir = files::expand(dir);
+        if !exists(&dir) {
+            let shown = std::path::absolute(&dir).unwrap_or(dir);
+            let hint = "Choose the folder that holds study.sqlite (`-C DIR`), or make a study (`moot init DIR`).";
+            return Err(Error::new(format!("there is no study in {}", shown.display()), hint));
+        }
+        Ok(Self { store: Store::open(&dir.join(DATABASE), clock)?, dir })
+    }
+
+    pub fn codebook(&self) -> Result<Codebook> {
+        read_codebook(&self.dir.join(CODEBOOK))
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let path = self.dir.join(SETTINGS);
+        Settings::from_yaml(&files::read_optional(&path)?).map_err(|problem| Error::in_file(&path, problem))
+    }
+
+    /// Leaves the file alone, comments and all, unless something changes.
+    pub fn save_settings(&self, settings: &Settings) -> Result<()> {
+        match self.settings()? == *settings {
+            true => Ok(()),
+            false => files::replace_text(&self.dir.join(SETTINGS), &yaml::render(settings)),
+        }
+    }
+
+    pub fn hold(&self, work: Exclusive) -> Result<File> {
+        let what = match work {
+            Exclusive::Run => "a jury is already running on this study",
+            Exclusive::Import => "another import into this study is under way",
+        };
+        let hint = "Wait for it to end, or stop it in the window or terminal that started it.";
+        files::try_lock(&self.lock_path(work))?.ok_or_else(|| Error::new(what, hint))
+    }
+
+    pub fn is_held(&self, work: Exclusive) -> bool {
+        files::is_locked(&self.lock_path(work))
+    }
+
+    fn lock_path(&self, work: Exclusive) -> PathBuf {
+        self.dir.join(match work {
+            Exclusive::Run => ".run.lock",
+            Exclusive::Import => ".import.lock",
+        })
+    }
+}
+
+pub fn exists(dir: &Path) -> bool {
+    dir.join(DATABASE).is_file()
+}
+
+pub(crate) fn name_of(dir: &Path) -> String {
+    let name = read_codebook(&dir.join(CODEBOOK)).map(|codebook| codebook.name).ok().filter(|name| !name.is_empty());
+    name.unwrap_or_else(|| dir.file_name().unwrap_or_default().to_string_lossy().into_owned())
+}
+
+pub(crate) fn read_codebook(path: &Path) -> Result<Codebook> {
+    Codebook::from_yaml(&fs::read_to_string(path).at_path(path)?).map_err(|problem| Error::in_file(path, problem))
+}
+
+#[derive(Debug, Default, Deserialize, TS)]
+pub struct NewStudy {
+    pub name: Option<String>,
+    /// A codebook file to start from.
+    pub codebook: Option<PathBuf>,
+}
+
+/// Makes a study in the context's folder, and gives that folder's full path.
+pub fn create(context: &Context, new: NewStudy) -> Result<PathBuf> {
+    let dir = files::expand(&context.study);
+    let source = new.codebook.map(|path| files::expand(&path)).or(Some(dir.join(CODEBOOK)).filter(|own| own.exists()));
+    let codebook = match source {
+        Some(path) => read_codebook(&path).and_then(|_| fs::read_to_string(&path).at_path(&path))?,
+        None => yaml::render(&Codebook { name: new.name.unwrap_or_else(|| name_of(&dir)), ..Codebook::default() }),
+    };
+    create_with(context, &codebook, &Settings::default())
+}
+
+pub(crate) fn create_with(context: &Context, codebook: &str, settings: &Settings) -> Result<PathBuf> {
+    let dir = files::expand(&context.study);
+    let own_codebook = files::read_optional(&dir.join(CODEBOOK))?;
+    if exists(&dir) || !(own_codebook.is_empty() || own_codebook == codebook) {
+        let message = format!("{} already holds a study or another codebook", dir.display());
+        return Err(Error::new(message, "Open that study, or choose another folder."));
+    }
+    files::create_dir(&dir)?;
+    files::replace_text(&dir.join(CODEBOOK), codebook)?;
+    if !dir.join(SETTINGS).exists() {
+        files::replace_text(&dir.join(SETTINGS), &yaml::render(settings))?;
+    }
+    // SQLite gives its side files the permissions of this one.
+    files::open(&dir.join(DATABASE))?;
+    context.open_study()?;
+    std::path::absolute(&dir).at_path(&dir)
+}
+
+/// Checks that the context's folder is a study, lists it among the recent ones, and gives its full path.
+pub fn open(context: &Context, (): ()) -> Result<PathBuf> {
+    let study = context.open_study()?;
+    let dir = fs::canonicalize(&study.dir).at_path(&study.dir)?;
+    context.engine.home.remember(&dir)?;
+    Ok(dir)
+}
+
+pub fn save_settings(context: &Context, settings: Settings) -> Result<()> {
+    let study = context.open_study()?;
+    // A sample that cannot be drawn is refused before it is saved.
+    crate::sample::refresh(&study.store, &settings.sample)?;
+    study.save_settings(&settings)
+}

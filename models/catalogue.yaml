@@ -1,0 +1,45 @@
+# The models that Moot suggests. Sizes are of the download, in GB.
+# Ollama checks the hashes of what it pulls. For a Hugging Face source, `sha256` pins the weights.
+
+# From the strongest down. Moot suggests the first whose members fit in memory together.
+juries:
+  - [qwen3.5:27b, gemma3:27b, mistral-small3.2:24b]
+  - [qwen3.5:9b, gemma3:12b, llama3.1:8b]
+  - [qwen3.5:9b, gemma3:4b, llama3.1:8b]
+  - [qwen3.5:4b, gemma3:4b, llama3.2:3b]
+  - [qwen3.5:2b, gemma3:1b, llama3.2:1b]
+
+# Too small for research, but quick on any CPU.
+demo: [smollm2:1.7b, smollm2:360m, smollm2:135m]
+
+models:
+  - { name: qwen3.5:27b, family: qwen, size: 17, licence: Apache-2.0 }
+  - { name: qwen3.5:9b, family: qwen, size: 6.6, licence: Apache-2.0 }
+  - { name: qwen3.5:4b, family: qwen, size: 3.4, licence: Apache-2.0 }
+  - { name: qwen3.5:2b, family: qwen, size: 2.7, licence: Apache-2.0 }
+  - { name: gemma3:27b, family: gemma, size: 17, licence: Gemma Terms of Use }
+  - { name: gemma3:12b, family: gemma, size: 8.1, licence: Gemma Terms of Use }
+  - { name: gemma3:4b, family: gemma, size: 3.3, licence: Gemma Terms of Use }
+  - { name: gemma3:1b, family: gemma, size: 0.8, licence: Gemma Terms of Use }
+  - { name: llama3.1:8b, family: llama, size: 4.9, licence: Llama 3.1 Community License }
+  - { name: llama3.2:3b, family: llama, size: 2.0, licence: Llama 3.2 Community License }
+  - { name: llama3.2:1b, family: llama, size: 1.3, licence: Llama 3.2 Community License }
+  - { name: mistral-small3.2:24b, family: mistral, size: 15, licence: Apache-2.0 }
+  - name: smollm2:1.7b
+    family: smollm
+    size: 3.4
+    licence: Apache-2.0
+    hub: HuggingFaceTB/SmolLM2-1.7B-Instruct
+    sha256: f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8
+  - name: smollm2:360m
+    family: smollm
+    size: 0.7
+    licence: Apache-2.0
+    hub: HuggingFaceTB/SmolLM2-360M-Instruct
+    sha256: e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e
+  - name: smollm2:135m
+    family: smollm
+    size: 0.3
+    licence: Apache-2.0
+    hub: HuggingFaceTB/SmolLM2-135M-Instruct
+    sha256: 5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c

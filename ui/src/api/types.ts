@@ -1,0 +1,520 @@
+// Generated from crates/engine/src/commands.rs. Do not edit.
+
+export interface Commands {
+  welcome: { params: null; reply: Welcome };
+  set_person: { params: string; reply: null };
+  privacy: { params: PrivacyChange | null; reply: Privacy };
+  doctor: { params: null; reply: Array<Check> };
+  task_progress: { params: string; reply: Progress | null };
+  stop_task: { params: string; reply: null };
+  list_models: { params: null; reply: Models };
+  add_model: { params: NewModel; reply: Model };
+  create_study: { params: NewStudy; reply: string };
+  create_demo: { params: null; reply: string };
+  open_study: { params: null; reply: string };
+  overview: { params: null; reply: Overview };
+  save_settings: { params: Settings; reply: null };
+  read_codebook: { params: string; reply: Codebook };
+  save_codebook: { params: CodebookEdit; reply: null };
+  label_columns: { params: null; reply: Array<LabelColumn> };
+  rule_on_labels: { params: LabelsHold; reply: null };
+  preview_items: { params: ItemsImport; reply: ItemsPreview };
+  import_items: { params: ItemsImport; reply: ItemsImported };
+  preview_labels: { params: LabelsImport; reply: LabelsPreview };
+  import_labels: { params: LabelsImport; reply: LabelsImported };
+  export: { params: Export; reply: Exported };
+  plan_jury: { params: JuryRequest; reply: Plan };
+  run_jury: { params: JuryRequest; reply: RunSummary };
+  list_items: { params: ItemQuery; reply: Page<ItemLine> };
+  list_decisions: { params: DecisionQuery; reply: Page<DecisionLine> };
+  case: { params: CaseQuery; reply: Case };
+  conversation: { params: number; reply: Transcript };
+  report: { params: ReportRequest; reply: Report };
+}
+
+export type Case = { id: string, text: string, metadata: Array<[string, string]>, verdict: Verdict | null, members: Array<MemberCase>,
+/**
+ * The labels of coders who are not on the jury, and outdated ones.
+ */
+others: Array<OtherLabel>, };
+
+export type CaseQuery = { item: number, variable: string,
+/**
+ * As in `DecisionQuery`.
+ */
+reveal: boolean, };
+
+export type Category = { value: string, label?: string, definition?: string, examples?: Array<string>, spoken?: Array<string>, needs_evidence?: boolean, };
+
+export type Check = { name: string, health: Health, finding: string,
+/**
+ * How to mend it; empty where all is well.
+ */
+hint: string, };
+
+/**
+ * A code exists only where a client does something different for it.
+ */
+export type Code = "failed" | "needs_consent" | "exists" | "stopped";
+
+export type Codebook = { name?: string, instructions?: string, variables: Array<Variable>, };
+
+export type CodebookEdit = {
+/**
+ * The codebook that the edit began from.
+ */
+before: Codebook, after: Codebook, };
+
+export type Coder = { name: string, kind: CoderKind, origin: Origin, };
+
+export type CoderKind = "human" | "model" | "derived";
+
+export type CoderScore = { coder: string, kind: CoderKind, member: boolean,
+/**
+ * Whether it shares a model family with the reference.
+ */
+circular: boolean,
+/**
+ * Sample items that it labelled, with a reference label or without.
+ */
+labelled: number,
+/**
+ * Items compared, failed votes among them.
+ */
+n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null,
+/**
+ * Why a figure above is null.
+ */
+undefined: string | null, };
+
+export type Commonest = { value: Value,
+/**
+ * Items compared, failed votes among them.
+ */
+n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null,
+/**
+ * Why a figure above is null.
+ */
+undefined: string | null, };
+
+export type ConfusionCell = { reference: Value, jury: Value, items: number, };
+
+export type Contents = "items" | "labels" | "decisions";
+
+export type DecisionLine = { item: number, id: string, excerpt: string, value: Value | null, stage: Stage, flipped: boolean, failed_votes: number, reference: Value | null, differs: boolean, };
+
+export type DecisionQuery = { variable: string, stage: Stage | null,
+/**
+ * The jury's value, or one category of its list.
+ */
+value: Value | null, reference_value: Value | null, only: Only | null, search: string,
+/**
+ * The person has agreed to see labels of items that they have yet to label.
+ */
+reveal: boolean, after: number, };
+
+export type Deliberation = { said: Said, effect: Effect, };
+
+/**
+ * A variable that was edited after people had labelled by it.
+ */
+export type EditedVariable = { variable: string, people: Array<string>,
+/**
+ * Whether their labels still hold, or null until someone says.
+ */
+holds: boolean | null, };
+
+export type Effect = "kept" | "changed" | "not_counted" | "failed";
+
+export type ErrorReply = { code: Code, message: string, hint: string, };
+
+export type Evidence = { "kind": "not_asked" } | { "kind": "absent" } | { "kind": "passage" } & Span | { "kind": "not_in_text", quote: string, };
+
+export type EvidenceForm = "sentence" | "quote";
+
+export type Export = { contents: Contents, format: Format, path: string, overwrite: boolean, };
+
+export type Exported = { rows: number, notes: Array<string>, };
+
+export type FailureCount = { coder: string,
+/**
+ * That of the first such failure.
+ */
+cause: string, items: number, };
+
+export type Format = "csv" | "excel_csv" | "jsonl";
+
+export type Health = "good" | "warning" | "broken";
+
+export type Interval = { low: number, high: number, };
+
+export type ItemLine = { key: number, id: string, excerpt: string, in_sample: boolean, metadata: Array<[string, string]>, };
+
+export type ItemQuery = { search: string, sample_only: boolean, after: number, };
+
+export type ItemsImport = { file: TableFile,
+/**
+ * Null finds a column named id, and "" takes ids from the content.
+ */
+id: string | null,
+/**
+ * Several are joined by a blank line. None finds a column named text.
+ */
+text: Array<string>, split_paragraphs: boolean,
+/**
+ * Passes over rows with no text, which are otherwise an error.
+ */
+skip_empty: boolean, };
+
+export type ItemsImported = { added: number,
+/**
+ * Items that the study already had.
+ */
+unchanged: number, skipped_empty: number, items: number, sample: number, notes: Array<string>, };
+
+export type ItemsPreview = { table: Preview, id: string | null, text: Array<string>, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type JuryRequest = {
+/**
+ * Null, here and below, takes what `study.yaml` says. A run saves what it is given.
+ */
+members: Array<string> | null, evidence: EvidenceForm | null,
+/**
+ * Asks again where a reply was cut off or outside the schema.
+ */
+retry_failed: boolean, };
+
+export type JurySettings = {
+/**
+ * The first presides.
+ */
+members: Array<string>, evidence: EvidenceForm,
+/**
+ * The most tokens of context that a model is given. Memory grows with it.
+ */
+max_context: number, audit: JsonValue | null, supervisor: JsonValue | null, };
+
+/**
+ * A column of the items that looks like labels, from which the form can start a variable.
+ */
+export type LabelColumn = { name: string, values: Array<string>, };
+
+/**
+ * Column names. Null finds the usual name, and "" means that there is no such column.
+ */
+export type LabelColumns = { item: string | null, coder: string | null,
+/**
+ * With `value`, for a long table.
+ */
+variable: string | null, value: string | null, evidence: string | null,
+/**
+ * For a wide table, each variable's column.
+ */
+variables: { [key in string]: string }, };
+
+export type LabelsHold = { variable: string, holds: boolean, };
+
+export type LabelsImport = { file: TableFile,
+/**
+ * Needed for a new coder.
+ */
+kind: CoderKind | null,
+/**
+ * Whose labels they are, where no column says.
+ */
+coder: string | null, columns: LabelColumns, repeats: Repeats | null, };
+
+export type LabelsImported = { added: number,
+/**
+ * Labels that the study already had, or that gave way to a repeat.
+ */
+unchanged: number, coders: Array<string>, notes: Array<string>, };
+
+export type LabelsPreview = { table: Preview, columns: LabelColumns, };
+
+export type MemberCase = { name: string, vote: Said | null, deliberation: Deliberation | null, };
+
+export type MemberPlan = { name: string, imported: boolean, votes: number,
+/**
+ * An estimate until the votes are in.
+ */
+deliberations: number, seconds: number, };
+
+export type MemberRecord = { name: string, family: string | null,
+/**
+ * `None`, here and below, for a member whose votes were imported.
+ */
+digest: string | null, context: number | null, sampling: Record<string, unknown> | null, };
+
+export type Message = { role: Role, content: string, };
+
+export type Model = { name: string, kind: ModelKind, family: string, parameters: string,
+/**
+ * Bytes.
+ */
+size: number, context: number | null, digest: string, };
+
+export type ModelKind = "chat" | "embedding" | "cloud";
+
+export type Models = { server: Server,
+/**
+ * Bytes.
+ */
+memory: number, installed: Array<Model>,
+/**
+ * Three families, as strong as this machine's memory allows.
+ */
+suggested: Array<Suggested>,
+/**
+ * The best jury that needs no download.
+ */
+ready: Array<string>, };
+
+export type NewModel = {
+/**
+ * An Ollama name, `hf:OWNER/REPO`, a folder or a GGUF file.
+ */
+source: string, name: string | null, };
+
+export type NewStudy = { name: string | null,
+/**
+ * A codebook file to start from.
+ */
+codebook: string | null, };
+
+export type Only = "flipped" | "failed" | "differs";
+
+export type Origin = "imported" | "moot";
+
+export type OtherLabel = { coder: string, kind: CoderKind, said: Said, blind: boolean, outdated: boolean, };
+
+export type Overview = { name: string, codebook: Codebook, settings: Settings, items: number,
+/**
+ * The names of the items' metadata.
+ */
+columns: Array<string>, sample: number,
+/**
+ * Why no sample could be drawn.
+ */
+sample_problem: ErrorReply | null, coders: Array<Coder>,
+/**
+ * For each variable, the sample items that the jury has decided as it now reads.
+ */
+decided: Array<number>,
+/**
+ * The members whose decisions those are.
+ */
+jury: Array<string>, last_run: Run | null,
+/**
+ * Whether some process is running the jury now.
+ */
+running: boolean, edited: Array<EditedVariable>, };
+
+export type Page<T> = { rows: Array<T>,
+/**
+ * What to pass as `after` for the next page, if there may be one.
+ */
+next: number | null,
+/**
+ * How many rows all pages hold, where that is quick to know.
+ */
+total: number | null, };
+
+export type Plan = { items: number,
+/**
+ * The items on which something is still to be asked.
+ */
+items_to_ask: number, members: Array<MemberPlan>, calls: number,
+/**
+ * Tokens that the server has to read, beyond those that it has cached.
+ */
+input_tokens: number, output_tokens: number, seconds: number,
+/**
+ * Whether every model has been timed on this machine. If not, the time is a guess for a CPU.
+ */
+timed: boolean, notes: Array<string>, };
+
+/**
+ * The start of a file, as an import would read it.
+ */
+export type Preview = {
+/**
+ * Such as "CSV, separated by semicolons".
+ */
+format: string, columns: Array<string>, rows: Array<Array<string>>,
+/**
+ * Why the file cannot be imported with the columns as chosen.
+ */
+problem: ErrorReply | null, };
+
+export type Privacy = {
+/**
+ * No text goes to another machine, whatever was confirmed.
+ */
+local_only: boolean,
+/**
+ * The machine-wide file that sets `local_only`, if one does.
+ */
+enforced_by: string | null, allowed_hosts: Array<string>, };
+
+export type PrivacyChange = { "allow": string } | { "forget": string } | { "local_only": boolean };
+
+export type Progress = { step: string, done: number,
+/**
+ * 0 where the amount of work is not known.
+ */
+total: number, unit: Unit, per_second: number | null, seconds_left: number | null,
+/**
+ * Results so far, or what the work is waiting for.
+ */
+detail: string, };
+
+export type RecentStudy = { name: string, dir: string, };
+
+/**
+ * Which stands where one coder has two different labels for an item.
+ */
+export type Repeats = "first" | "last";
+
+export type Report = { study: string, items: number, sample: number, members: Array<MemberRecord>,
+/**
+ * Of all the study's runs together.
+ */
+usage: Usage, variables: Array<VariableReport>, notes: Array<string>, };
+
+export type ReportRequest = {
+/**
+ * Null takes the one in `study.yaml`, or else chooses.
+ */
+reference: string | null, };
+
+export type Role = "system" | "user" | "assistant";
+
+export type Run = { members: Array<MemberRecord>, status: RunStatus, error: string | null,
+/**
+ * Items that it has been through.
+ */
+decided: number,
+/**
+ * Milliseconds since 1970.
+ */
+started: number, ended: number | null, };
+
+export type RunStatus = "running" | "paused" | "failed" | "finished";
+
+export type RunSummary = {
+/**
+ * False if it was paused.
+ */
+finished: boolean, items: number, decided: number, seconds: number, stages: { [key in Stage]?: number }, failed_votes: number,
+/**
+ * The first of each kind, as "member, item: cause".
+ */
+failures: Array<string>, calls: number,
+/**
+ * As the server counts them, cached ones included.
+ */
+input_tokens: number, output_tokens: number,
+/**
+ * The time spent waiting for the server.
+ */
+model_seconds: number, };
+
+export type Said = { value: Value | null, evidence: Evidence, failure: string | null, probabilities: { [key in string]: number } | null,
+/**
+ * What to pass to `conversation`.
+ */
+answer: number | null, };
+
+export type SampleSettings = { size: number, seed: number, stratify: string | null, };
+
+export type Server = { address: string, version: string,
+/**
+ * Whether Moot started it.
+ */
+private: boolean, };
+
+export type Settings = { sample: SampleSettings,
+/**
+ * The coder whose labels the others are scored against.
+ */
+reference: string | null,
+/**
+ * The model family of each imported coder.
+ */
+families: { [key in string]: string }, jury: JurySettings, thinkaloud: JsonValue | null, rooms: JsonValue | null, };
+
+/**
+ * Offsets in Unicode code points; `end` is exclusive.
+ */
+export type Span = { start: number, end: number, };
+
+export type Stage = "unanimous" | "majority" | "deliberation" | "no_majority";
+
+export type StageShare = { stage: Stage, items: number, accuracy: number | null, };
+
+export type Suggested = { name: string,
+/**
+ * Bytes to download.
+ */
+size: number, licence: string, installed: boolean, };
+
+export type TableFile = { path: string,
+/**
+ * Such as `windows-1252`. Without it the file is UTF-8, or UTF-16 with a byte-order mark.
+ */
+encoding: string | null, };
+
+export type Transcript = {
+/**
+ * The codebook and the worked examples.
+ */
+briefing: Array<Message>, turns: Array<Message>, };
+
+export type Unit = "items" | "bytes";
+
+export type Usage = { calls: number,
+/**
+ * As the server counts them, cached ones included.
+ */
+input_tokens: number, output_tokens: number,
+/**
+ * The time spent waiting for the server.
+ */
+model_seconds: number, };
+
+export type Value = boolean | string | Array<string>;
+
+export type ValueCount = { value: Value, items: number, };
+
+export type Variable = { id: string, type: VariableType, question: string, categories?: Array<Category>, };
+
+export type VariableReport = { id: string, question: string, summary: Array<string>, reference: string | null,
+/**
+ * Why that coder is the reference, or why none is.
+ */
+reference_reason: string, reference_candidates: Array<string>,
+/**
+ * The jury's sources, its members in order, then the other coders.
+ */
+coders: Array<CoderScore>, commonest: Commonest | null, decided: number, stages: Array<StageShare>, flipped: number,
+/**
+ * How often the jury gave each category.
+ */
+values: Array<ValueCount>,
+/**
+ * The reference against the jury, for a variable with one category an item.
+ */
+confusions: Array<ConfusionCell>, failures: Array<FailureCount>, outdated: number, };
+
+export type VariableType = "single" | "multiple" | "boolean" | "ordinal" | "text";
+
+export type Verdict = { value: Value | null, first_round: Value | null, stage: Stage, flipped: boolean, };
+
+export type Welcome = { person: string, recent_studies: Array<RecentStudy>,
+/**
+ * Where new studies are offered a folder.
+ */
+studies_folder: string, };
