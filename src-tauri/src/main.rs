@@ -1,1 +1,68 @@
-fn main() {}
+//! Moot's window: a web view with one door to the engine.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use moot_engine::commands::{Call, Role};
+use moot_engine::{Engine, Error, Result};
+use serde_json::{Value as Json, json};
+use tauri::{RunEvent, State};
+
+/// Label text with a jury of local models.
+#[derive(Parser)]
+#[command(name = "moot-desktop", version)]
+struct Arguments {
+    /// The study to open
+    dir: Option<PathBuf>,
+    /// Open the demo study, and make it first if need be
+    #[arg(long)]
+    demo: bool,
+}
+
+#[tauri::command]
+async fn call(engine: State<'_, Arc<Engine>>, call: Call) -> Result<Json> {
+    let engine = Arc::clone(&engine);
+    let reply = tauri::async_runtime::spawn_blocking(move || engine.call(Role::Host, call)).await;
+    reply.map_err(|error| Error::new(format!("Moot hit a fault of its own: {error}"), "Please report it."))?
+}
+
+#[tauri::command]
+fn arguments(arguments: State<Arguments>) -> Json {
+    json!({ "dir": arguments.dir, "demo": arguments.demo })
+}
+
+fn main() -> ExitCode {
+    if moot_engine::ollama::keep_if_asked() {
+        return ExitCode::SUCCESS;
+    }
+    let Err(Error { message, hint, .. }) = open_window(Arguments::parse()) else { return ExitCode::SUCCESS };
+    let _ = writeln!(std::io::stderr(), "error: {message}\n{hint}");
+    ExitCode::FAILURE
+}
+
+fn open_window(given: Arguments) -> Result<()> {
+    // GTK panics without a display.
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
+        return Err(Error::new("there is no display to open a window on", "The `moot` command needs none."));
+    }
+    let engine = Arc::new(Engine::for_user()?);
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .manage(Arc::clone(&engine))
+        .manage(given)
+        .invoke_handler(tauri::generate_handler![call, arguments])
+        .build(tauri::generate_context!())
+        .map_err(|error| Error::new(format!("the window could not open: {error}"), "The `moot` command needs none."))?;
+    app.run(move |_, event| {
+        if let RunEvent::Exit = event {
+            engine.shut_down();
+        }
+    });
+    Ok(())
+}

@@ -83,7 +83,10 @@ impl Home {
 
     pub(crate) fn privacy(&self) -> Result<Privacy> {
         let (preferences, policy) = (self.preferences()?, read_yaml::<Policy>(&self.policy)?);
+        let elsewhere =
+            ollama::named_address()?.filter(|address| !address.is_loopback()).map(|address| address.to_string());
         Ok(Privacy {
+            unconfirmed: elsewhere.filter(|host| !preferences.allowed_hosts.contains(host)),
             local_only: preferences.local_only || policy.local_only,
             enforced_by: policy.local_only.then(|| self.policy.clone()),
             allowed_hosts: preferences.allowed_hosts,
@@ -103,6 +106,8 @@ pub struct Privacy {
     /// The machine-wide file that sets `local_only`, if one does.
     pub enforced_by: Option<PathBuf>,
     pub allowed_hosts: BTreeSet<String>,
+    /// The other machine that `OLLAMA_HOST` names, until the user confirms it.
+    pub unconfirmed: Option<String>,
 }
 
 impl Privacy {

@@ -34,12 +34,10 @@ pub struct Preview {
     pub format: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<String>>,
-    /// Why the file cannot be imported with the columns as chosen.
-    pub problem: Option<Error>,
 }
 
 impl Preview {
-    fn of(table: &mut Table, problem: Option<Error>) -> Result<Self> {
+    fn of(table: &mut Table) -> Result<Self> {
         let mut rows = vec![];
         while rows.len() < PREVIEW_ROWS
             && let Some(row) = table.next_row()?
@@ -47,7 +45,7 @@ impl Preview {
             let cell = |column| row.text(column).chars().take(PREVIEW_CHARACTERS).collect();
             rows.push((0..table.columns.len()).map(cell).collect());
         }
-        Ok(Self { format: table.format.clone(), columns: table.columns.clone(), rows, problem })
+        Ok(Self { format: table.format.clone(), columns: table.columns.clone(), rows })
     }
 }
 

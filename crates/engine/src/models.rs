@@ -6,7 +6,7 @@ mod folder;
 mod hub;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use moot_core::jury::seats::full_name;
 use serde::Serialize;
@@ -29,6 +29,8 @@ pub struct Models {
     pub suggested: Vec<Suggested>,
     /// The best jury that needs no download.
     pub ready: Vec<String>,
+    /// The bytes to download for each model in the catalogue.
+    pub sizes: BTreeMap<String, u64>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -135,6 +137,7 @@ pub fn list(context: &Context, (): ()) -> Result<Models> {
         memory,
         suggested: suggested.collect(),
         ready: best_installed(&installed, room),
+        sizes: CATALOGUE.models.iter().map(|entry| (entry.name.clone(), entry.bytes())).collect(),
         installed,
     })
 }

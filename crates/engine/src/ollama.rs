@@ -27,8 +27,8 @@ pub(crate) struct Servers {
 
 impl Servers {
     pub fn connect(&self, home: &Home) -> Result<Client> {
-        let client = match std::env::var("OLLAMA_HOST").ok().filter(|host| !host.trim().is_empty()) {
-            Some(host) => named_server(home, Address::parse(&host).map_err(|error| error.at("OLLAMA_HOST"))?)?,
+        let client = match named_address()? {
+            Some(address) => named_server(home, address)?,
             None => self.local_server(home)?,
         };
         let version: Vec<u32> = client.version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
@@ -62,6 +62,11 @@ impl Servers {
     }
 }
 
+pub(crate) fn named_address() -> Result<Option<Address>> {
+    let host = std::env::var("OLLAMA_HOST").ok().filter(|host| !host.trim().is_empty());
+    host.map(|host| Address::parse(&host).map_err(|error| error.at("OLLAMA_HOST"))).transpose()
+}
+
 fn named_server(home: &Home, address: Address) -> Result<Client> {
     if !address.is_loopback() {
         let (privacy, elsewhere) = (home.privacy()?, format!("OLLAMA_HOST names another machine, {address}"));
@@ -71,8 +76,10 @@ fn named_server(home: &Home, address: Address) -> Result<Client> {
             let hint = format!("Unset OLLAMA_HOST to use this machine, or change the setting: {setting}.");
             return Err(Error::new(format!("{elsewhere}, and Moot is set to local only"), hint));
         }
-        if !privacy.allowed_hosts.contains(&address.to_string()) {
-            let hint = format!("If your texts may be sent there, confirm it once: `moot privacy allow {address}`.");
+        if privacy.unconfirmed.is_some() {
+            let hint = format!(
+                "If your texts may be sent there, confirm it once on the Models screen, or with `moot privacy allow {address}`."
+            );
             return Err(Error::new(elsewhere, hint).with_code(Code::NeedsConsent));
         }
     }

@@ -270,7 +270,11 @@ suggested: Array<Suggested>,
 /**
  * The best jury that needs no download.
  */
-ready: Array<string>, };
+ready: Array<string>,
+/**
+ * The bytes to download for each model in the catalogue.
+ */
+sizes: { [key in string]: number }, };
 
 export type NewModel = {
 /**
@@ -343,11 +347,7 @@ export type Preview = {
 /**
  * Such as "CSV, separated by semicolons".
  */
-format: string, columns: Array<string>, rows: Array<Array<string>>,
-/**
- * Why the file cannot be imported with the columns as chosen.
- */
-problem: ErrorReply | null, };
+format: string, columns: Array<string>, rows: Array<Array<string>>, };
 
 export type Privacy = {
 /**
@@ -357,7 +357,11 @@ local_only: boolean,
 /**
  * The machine-wide file that sets `local_only`, if one does.
  */
-enforced_by: string | null, allowed_hosts: Array<string>, };
+enforced_by: string | null, allowed_hosts: Array<string>,
+/**
+ * The other machine that `OLLAMA_HOST` names, until the user confirms it.
+ */
+unconfirmed: string | null, };
 
 export type PrivacyChange = { "allow": string } | { "forget": string } | { "local_only": boolean };
 
@@ -422,7 +426,11 @@ input_tokens: number, output_tokens: number,
  */
 model_seconds: number, };
 
-export type Said = { value: Value | null, evidence: Evidence, failure: string | null, probabilities: { [key in string]: number } | null,
+export type Said = { value: Value | null, evidence: Evidence,
+/**
+ * Whether the value needs evidence and has none that is in the text.
+ */
+unsupported: boolean, failure: string | null, probabilities: { [key in string]: number } | null,
 /**
  * What to pass to `conversation`.
  */

@@ -9,6 +9,7 @@ use crate::value::Value;
 const MOST_EXAMPLES: usize = 12;
 /// A large codebook gets fewer examples, so that they leave the context to the item.
 const MOST_SENTENCES: usize = 48;
+const ASIDE: &str = "Here is some background.";
 
 pub struct Example {
     pub sentences: Vec<String>,
@@ -23,7 +24,10 @@ pub fn worked(variables: &[&Variable]) -> Vec<Example> {
 }
 
 fn example(variables: &[&Variable], index: usize, count: usize) -> Example {
-    let mut sentences = vec![];
+    // A lone variable's example gets a second sentence, so that there is evidence to choose.
+    let aside = (variables.len() == 1).then(|| ASIDE.to_owned());
+    let (before, after) = if index % 2 == 1 { (aside, None) } else { (None, aside) };
+    let mut sentences = Vec::from_iter(before);
     let mut answers = vec![(Value::Flag(false), None); variables.len()];
     // The sentences rotate, or a model would learn that a variable's evidence has a fixed number.
     for position in (0..variables.len()).map(|place| (place + index) % variables.len()) {
@@ -33,8 +37,9 @@ fn example(variables: &[&Variable], index: usize, count: usize) -> Example {
         answers[position] = (value, sentence.is_some().then_some(sentences.len()));
         sentences.extend(sentence);
     }
+    sentences.extend(after);
     if sentences.is_empty() {
-        sentences.push("Nothing more is said.".into());
+        sentences.push(ASIDE.into());
     }
     Example { sentences, answers }
 }

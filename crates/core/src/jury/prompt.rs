@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use ts_rs::TS;
 
-use super::{Ballot, examples, reply::Exhibit};
+use super::reply::{Exhibit, Shape};
+use super::{Ballot, examples};
 use crate::codebook::{Category, Codebook, Variable};
 use crate::settings::EvidenceForm;
 use crate::value::Value;
@@ -60,8 +61,12 @@ pub fn briefing(codebook: &Codebook, variables: &[&Variable], form: EvidenceForm
         let reply: Map<_, _> = (variables.iter().zip(&example.answers))
             .map(|(variable, (value, sentence))| (variable.id.clone(), json!([value, evidence(*sentence)])))
             .collect();
+        let reply = match Shape::for_variables(variables.len()) {
+            Shape::Pair => reply[&variables[0].id].to_string(),
+            Shape::Object => Json::Object(reply).to_string(),
+        };
         messages.push(passages(example.sentences.iter().map(String::as_str), variables, form));
-        messages.push(Message::new(Role::Assistant, &Json::Object(reply).to_string()));
+        messages.push(Message::new(Role::Assistant, &reply));
     }
     messages
 }
@@ -173,6 +178,10 @@ mod tests {
         ];
         let mut messages = briefing(&codebook, &variables, form);
         messages.extend([item(&exhibit, &variables), deliberation(&exhibit, &disputes)]);
+        transcript(&messages)
+    }
+
+    fn transcript(messages: &[Message]) -> String {
         let shown =
             |message: &Message| format!("--- {:?}\n{}\n", message.role, message.content.replace('\u{200b}', "·"));
         messages.iter().map(shown).collect()
@@ -181,6 +190,12 @@ mod tests {
     #[test]
     fn with_numbered_sentences() {
         insta::assert_snapshot!(conversation(EvidenceForm::Sentence));
+    }
+
+    #[test]
+    fn with_a_lone_variable() {
+        let codebook = every_type();
+        insta::assert_snapshot!(transcript(&briefing(&codebook, &[&codebook.variables[0]], EvidenceForm::Sentence)));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The shape that a member must answer in, and the reading of what it sent.
 //!
-//! A reply is one line of JSON with a `[value, evidence]` pair for each variable. Every output token costs a pass
-//! through the model, so the shape has no words to spare.
+//! A reply is one line of JSON: a `[value, evidence]` pair, or for several variables an object of such pairs. Every
+//! output token costs a pass through the model, so the shape has no words to spare.
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value as Json, json, value::RawValue};
@@ -25,6 +25,24 @@ pub struct Exhibit<'a> {
     pub passages: Vec<Passage<'a>>,
 }
 
+/// The shape of every reply in one conversation, which the vote that opens it sets.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Pair,
+    Object,
+}
+
+impl Shape {
+    pub fn for_variables(count: usize) -> Self {
+        if count == 1 { Self::Pair } else { Self::Object }
+    }
+
+    /// That of a reply which was read without fault.
+    pub fn of(reply: &str) -> Self {
+        if reply.chars().find(|c| matches!(c, '[' | '{')) == Some('[') { Self::Pair } else { Self::Object }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Answer {
     pub ballot: Ballot,
@@ -37,18 +55,21 @@ impl<'a> Exhibit<'a> {
         Self { text, form, passages }
     }
 
-    pub fn schema(&self, variables: &[&Variable]) -> Json {
+    pub fn schema(&self, variables: &[&Variable], shape: Shape) -> Json {
         let evidence = match self.form {
             EvidenceForm::Sentence => json!({"type": "integer", "enum": (0..=self.passages.len()).collect::<Vec<_>>()}),
             EvidenceForm::Quote => json!({"type": "string", "maxLength": LONGEST_QUOTE}),
         };
-        let pair = |variable: &&Variable| {
-            let parts = [&value_schema(variable), &evidence];
-            (variable.id.clone(), json!({"type": "array", "prefixItems": parts, "minItems": 2, "maxItems": 2}))
-        };
-        let properties: Map<_, _> = variables.iter().map(pair).collect();
-        let required: Vec<_> = properties.keys().collect();
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+        let pair = |variable: &Variable| json!({"type": "array", "prefixItems": [value_schema(variable), evidence], "minItems": 2, "maxItems": 2});
+        match variables {
+            [only] if shape == Shape::Pair => pair(only),
+            _ => {
+                let properties: Map<_, _> =
+                    variables.iter().map(|variable| (variable.id.clone(), pair(variable))).collect();
+                let required: Vec<_> = properties.keys().collect();
+                json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+            }
+        }
     }
 
     /// Reads each variable's answer, or says how the reply is outside the schema.
@@ -57,11 +78,14 @@ impl<'a> Exhibit<'a> {
         let unfenced = reply.trim().trim_start_matches("```json").trim_matches('`');
         let pairs: Option<IndexMap<String, &RawValue>> = serde_json::from_str(unfenced).ok();
         let answer = |variable: &&Variable| {
-            let pairs = pairs.as_ref().ok_or_else(|| format!("it is not a JSON object: \"{}\"", excerpt(reply)))?;
-            let (_, pair) = (pairs.iter().find(|(id, _)| same_name(id, &variable.id)))
-                .ok_or_else(|| format!("it has no answer for \"{}\"", variable.id))?;
-            let (written, evidence): (&RawValue, Json) = serde_json::from_str(pair.get())
-                .map_err(|_| format!("{} is not a value with its evidence", excerpt(pair.get())))?;
+            let pair = match &pairs {
+                Some(pairs) => (pairs.iter().find(|(id, _)| same_name(id, &variable.id)).map(|(_, pair)| pair.get()))
+                    .ok_or_else(|| format!("it has no answer for \"{}\"", variable.id))?,
+                None if variables.len() == 1 => unfenced,
+                None => return Err(format!("it is not a JSON object: {}", excerpt(reply))),
+            };
+            let (written, evidence): (&RawValue, Json) = serde_json::from_str(pair)
+                .map_err(|_| format!("it is not a value with its evidence: {}", excerpt(pair)))?;
             let value = read_value(variable, written.get())
                 .ok_or_else(|| format!("{} is not an answer to \"{}\"", excerpt(written.get()), variable.id))?;
             let ballot = Ballot { value, evidence: self.read_evidence(&evidence)? };
@@ -154,6 +178,14 @@ mod tests {
             read(EvidenceForm::Quote, r#"{"topic":["rents","my RENT"]}"#)[0],
             Ok("rents Some(\"My rent\")".into())
         );
+    }
+
+    #[test]
+    fn a_lone_variable_is_answered_with_a_bare_pair() {
+        let (codebook, exhibit) = (every_type(), Exhibit::new(TEXT, EvidenceForm::Sentence));
+        let topic = [&codebook.variables[0]];
+        assert_eq!(exhibit.schema(&topic, Shape::for_variables(1))["type"], "array");
+        assert_eq!(exhibit.read("[\"rents\",2]", &[], &topic)[0].as_ref().unwrap().ballot.value.to_string(), "rents");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! One item with all that was said about it.
 
+use moot_core::codebook::Variable;
 use moot_core::evidence::Evidence;
 use moot_core::jury::prompt::{Message, Role};
 use moot_core::jury::rules::{self, Stage};
@@ -76,15 +77,20 @@ pub struct OtherLabel {
 pub struct Said {
     pub value: Option<Value>,
     pub evidence: Evidence,
+    /// Whether the value needs evidence and has none that is in the text.
+    pub unsupported: bool,
     pub failure: Option<String>,
     pub probabilities: Option<Probabilities>,
     /// What to pass to `conversation`.
     pub answer: Option<Key>,
 }
 
-impl From<&Judgement> for Said {
-    fn from(judgement: &Judgement) -> Self {
+impl Said {
+    fn new(variable: &Variable, judgement: &Judgement) -> Self {
         Self {
+            unsupported: judgement
+                .ballot()
+                .is_some_and(|ballot| variable.needs_evidence(&ballot.value) && !ballot.evidence.passes()),
             value: judgement.value().cloned(),
             evidence: judgement.ballot().map_or(Evidence::Absent, |ballot| ballot.evidence.clone()),
             failure: judgement.outcome.as_ref().err().map(|failure| failure.message.clone()),
@@ -115,7 +121,7 @@ pub fn case(context: &Context, query: CaseQuery) -> Result<Case> {
         OtherLabel {
             coder: coder.name.clone(),
             kind: coder.kind,
-            said: judgement.into(),
+            said: Said::new(&lens.codebook.variables[position], judgement),
             blind: judgement.blind,
             outdated,
         }
@@ -142,18 +148,22 @@ fn verdict(store: &Store, lens: &Lens, record: &Record, position: usize, item: K
 }
 
 fn member_case(lens: &Lens, record: &Record, position: usize, member: Key) -> MemberCase {
-    let vote = record.get(position, member, true);
+    let (variable, vote) = (&lens.codebook.variables[position], record.get(position, member, true));
     let deliberation =
         record.get(position, member, false).zip(vote.and_then(Judgement::ballot)).map(|(again, vote)| {
             let effect = match again.ballot() {
                 None => Effect::Failed,
                 Some(again) if again.value == vote.value => Effect::Kept,
-                Some(again) if rules::replaces(&lens.codebook.variables[position], vote, again) => Effect::Changed,
+                Some(again) if rules::replaces(variable, vote, again) => Effect::Changed,
                 Some(_) => Effect::NotCounted,
             };
-            Deliberation { said: again.into(), effect }
+            Deliberation { said: Said::new(variable, again), effect }
         });
-    MemberCase { name: lens.coders[&member].name.clone(), vote: vote.map(Said::from), deliberation }
+    MemberCase {
+        name: lens.coders[&member].name.clone(),
+        vote: vote.map(|vote| Said::new(variable, vote)),
+        deliberation,
+    }
 }
 
 #[derive(Debug, Serialize, TS)]

@@ -58,7 +58,7 @@ fn text_columns(table: &Table, request: &ItemsImport) -> Result<Vec<usize>> {
 pub fn preview(_: &Context, request: ItemsImport) -> Result<ItemsPreview> {
     let mut table = open(&request)?;
     let (id, text) = (table.name(table.choose(request.id.as_deref(), &["id"])?), text_columns(&table, &request));
-    let table = Preview::of(&mut table, None)?;
+    let table = Preview::of(&mut table)?;
     // With no column named text, the wordiest is the best offer.
     let wordiest = (0..table.columns.len())
         .max_by_key(|&at| table.rows.iter().filter_map(|row| row.get(at)).map(String::len).sum::<usize>());

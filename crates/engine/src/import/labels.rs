@@ -79,8 +79,7 @@ fn open(study: &Study, request: &LabelsImport) -> Result<(Lens, Table, Columns)>
 
 pub fn preview(context: &Context, request: LabelsImport) -> Result<LabelsPreview> {
     let (lens, mut table, columns) = open(&context.open_study()?, &request)?;
-    let problem = columns.check(&table, &lens.codebook, &request).err();
-    Ok(LabelsPreview { columns: columns.named(&table, &lens.codebook), table: Preview::of(&mut table, problem)? })
+    Ok(LabelsPreview { columns: columns.named(&table, &lens.codebook), table: Preview::of(&mut table)? })
 }
 
 pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {

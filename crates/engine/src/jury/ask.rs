@@ -84,7 +84,7 @@ impl<'a> Asker<'a> {
         let variables = sitting.variables(&question.variables);
         let request = ChatRequest {
             messages: question.conversation.messages().collect(),
-            schema: &exhibit.schema(&variables),
+            schema: &exhibit.schema(&variables, question.shape),
             sampling: &live.sampling,
             most_tokens: reply::budget(&variables, exhibit.form) + live.thinking_tokens,
             think: live.think.as_ref(),

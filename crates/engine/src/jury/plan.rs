@@ -12,7 +12,6 @@ use ts_rs::TS;
 
 use super::sitting::{Question, Sitting};
 use super::{JuryRequest, members};
-use crate::codebook::{EditedVariable, edited_variables};
 use crate::store::Key;
 use crate::{Context, Result};
 
@@ -85,7 +84,7 @@ impl Effort {
 }
 
 fn usual_reply(variables: &[&Variable], form: EvidenceForm) -> f64 {
-    2.0 + variables.len() as f64 * if form == EvidenceForm::Quote { 24.0 } else { 8.0 }
+    variables.len() as f64 * if form == EvidenceForm::Quote { 24.0 } else { 8.0 }
 }
 
 pub fn run(context: &Context, request: JuryRequest) -> Result<Plan> {
@@ -189,6 +188,5 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
              recorded as a failure, never cut short."
         ));
     }
-    plan.notes.extend(edited_variables(store, &sitting.lens)?.iter().filter_map(EditedVariable::question));
     Ok(plan)
 }

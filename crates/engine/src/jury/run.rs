@@ -11,6 +11,7 @@ use super::ask::{Asker, context_for};
 use super::members::{Live, Member};
 use super::plan::{self, Plan};
 use super::{JuryRequest, sitting::Sitting};
+use crate::codebook::edited_variables;
 use crate::store::{
     CoderKind, DecisionRow, Failure, FailureKind, Judgement, Key, Manifest, MemberRecord, RunStatus, Usage,
 };
@@ -48,9 +49,10 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<RunSummary> {
     sitting.study.save_settings(&sitting.settings)?;
     let sources = enrol(&mut sitting)?;
     let plan = plan::of(context, &sitting)?;
-    plan.notes.iter().for_each(|note| context.task.note(note));
-
     let store = &sitting.study.store;
+    let questions = edited_variables(store, &sitting.lens)?.into_iter().filter_map(|edited| edited.question());
+    plan.notes.iter().cloned().chain(questions).for_each(|note| context.task.note(note));
+
     let key = store.begin_run(sitting.basis(), &manifest(&sitting, &plan))?;
     let mut runner = Runner {
         context,

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use moot_core::codebook::Variable;
 use moot_core::digest;
 use moot_core::jury::prompt::{self, Dispute, Message, Role};
-use moot_core::jury::{Ballot, reply::Exhibit, rules};
+use moot_core::jury::reply::{Exhibit, Shape};
+use moot_core::jury::{Ballot, rules};
 use moot_core::settings::Settings;
 
 use super::JuryRequest;
@@ -36,6 +37,7 @@ pub struct Question {
     pub conversation: Conversation,
     /// True for a vote, and false for a deliberation.
     pub blind: bool,
+    pub shape: Shape,
 }
 
 impl Sitting {
@@ -131,7 +133,7 @@ impl Sitting {
         let brief = || Arc::new(prompt::briefing(&self.lens.codebook, &variables, exhibit.form));
         let briefing = self.briefings.borrow_mut().entry(positions.clone()).or_insert_with(brief).clone();
         let conversation = Conversation { briefing, turns: vec![prompt::item(exhibit, &variables)] };
-        Some(Question { variables: positions, conversation, blind: true })
+        Some(Question { shape: Shape::for_variables(positions.len()), variables: positions, conversation, blind: true })
     }
 
     /// The deliberation that a member still owes: one question for each conversation in which it cast disputed votes.
@@ -161,7 +163,7 @@ impl Sitting {
             conversation
                 .turns
                 .extend([Message::new(Role::Assistant, &reply), prompt::deliberation(exhibit, &disputes)]);
-            Ok(Question { variables, conversation, blind: false })
+            Ok(Question { variables, conversation, blind: false, shape: Shape::of(&reply) })
         };
         by_answer.into_iter().map(question).collect()
     }

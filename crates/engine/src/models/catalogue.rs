@@ -14,7 +14,7 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 pub struct Catalogue {
     juries: Vec<Vec<String>>,
     pub demo: Vec<String>,
-    models: Vec<Entry>,
+    pub models: Vec<Entry>,
 }
 
 #[derive(Deserialize)]

@@ -1,0 +1,33 @@
+// How a value looks: its name, and a colour that stays the same on every screen.
+
+import type { Value, Variable } from './api/types';
+
+const HUES = [250, 55, 150, 330, 95, 200, 20, 290, 125, 355];
+const GREY = '--hue: 250; --chroma: 0.12';
+
+export interface Look {
+  value: Value;
+  name: string;
+  /** Custom properties for an element with the class `tinted`. */
+  tint: string;
+}
+
+export const tintAt = (index: number) => `--hue: ${(HUES[index % HUES.length] ?? 0) + 13 * Math.floor(index / 10)}`;
+
+/** One look for each category of a list, and otherwise just one. */
+export function looks(variable: Variable, value: Value): Look[] {
+  if (typeof value === 'boolean') return [{ value, name: value ? 'Yes' : 'No', tint: value ? tintAt(2) : GREY }];
+  if (value.length === 0) return [{ value, name: 'None', tint: GREY }];
+  if (Array.isArray(value)) return value.flatMap((one) => looks(variable, one));
+  const index = variable.categories?.findIndex((category) => category.value === value) ?? -1;
+  return [{ value, name: variable.categories?.[index]?.label || value, tint: index < 0 ? GREY : tintAt(index) }];
+}
+
+export const tintOf = (variable: Variable, value: Value | null) =>
+  (value === null ? undefined : looks(variable, value)[0]?.tint) ?? GREY;
+
+/** Every answer that can be listed, in the codebook's order. */
+export function choices(variable: Variable): Look[] {
+  const values = variable.type === 'boolean' ? [true, false] : (variable.categories ?? []).map(({ value }) => value);
+  return values.flatMap((value) => looks(variable, value));
+}

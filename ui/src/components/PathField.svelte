@@ -1,0 +1,27 @@
+<script lang="ts">
+  import { choosePath, type PathKind } from '../api/desktop';
+
+  interface Props {
+    label: string;
+    kind: PathKind;
+    value: string;
+    placeholder?: string;
+  }
+  let { label, kind, value = $bindable(), placeholder }: Props = $props();
+
+  const browse = async () => (value = (await choosePath(kind, value)) ?? value);
+</script>
+
+<div class="row">
+  <label class="field grow">
+    <span>{label}</span>
+    <input bind:value {placeholder} spellcheck="false" required />
+  </label>
+  <button type="button" class="button" onclick={browse}>Browse…</button>
+</div>
+
+<style>
+  .row {
+    align-items: flex-end;
+  }
+</style>

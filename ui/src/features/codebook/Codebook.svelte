@@ -1,0 +1,124 @@
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import { untrack } from 'svelte';
+  import type { Overview } from '../../api/types';
+  import Dialog from '../../components/Dialog.svelte';
+  import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import ListButtons from '../../components/ListButtons.svelte';
+  import Page from '../../components/Page.svelte';
+  import PathField from '../../components/PathField.svelte';
+  import { Job } from '../../state/job.svelte';
+  import { Query } from '../../state/query.svelte';
+  import { session } from '../../state/session.svelte';
+  import { draft } from './draft.svelte';
+  import EditedVariables from './EditedVariables.svelte';
+  import VariableCard from './VariableCard.svelte';
+
+  let { study }: { study: Overview } = $props();
+  let file = $state<string>();
+  const [saving, loading] = [new Job(), new Job()];
+
+  $effect.pre(() => {
+    const saved = study.codebook;
+    untrack(() => draft.follow(saved));
+  });
+
+  const columns = new Query(() => session.call('label_columns', null), { followsStudy: false });
+  const offers = $derived(
+    columns.value?.filter(({ name }) => !draft.form.variables.some(({ id }) => id === name)) ?? [],
+  );
+
+  async function save() {
+    if (!draft.changed) return;
+    if (await session.change(saving, 'save_codebook', { before: draft.before, after: draft.after })) discard();
+  }
+
+  function discard() {
+    draft.begin(study.codebook);
+    saving.error = undefined;
+  }
+
+  async function load() {
+    const codebook = await loading.run('read_codebook', file ?? '');
+    if (!codebook) return;
+    draft.replaceWith(codebook);
+    file = undefined;
+  }
+</script>
+
+<svelte:window onkeydown={(event) => (event.ctrlKey || event.metaKey) && event.key === 's' && save()} />
+
+<Page title="Codebook" lead="The questions to ask of each text. Clear definitions matter more than large models.">
+  {#snippet actions()}<button class="button" onclick={() => (file = '')}>Load from a file</button>{/snippet}
+
+  <EditedVariables {study} answered />
+  <div class="about">
+    <label class="field"><span>Study</span><input bind:value={draft.form.name} /></label>
+    <label class="field">
+      <span>Instructions for every variable</span>
+      <textarea rows="1" bind:value={draft.form.instructions} placeholder="Judge only by what the text says."
+      ></textarea>
+    </label>
+  </div>
+
+  {#each draft.form.variables as variable, index (variable)}
+    <VariableCard bind:variable={() => variable, () => {}}>
+      <ListButtons
+        list={draft.form.variables}
+        {index}
+        name="variable {variable.id}"
+        change={(all) => (draft.form.variables = all)}
+      />
+    </VariableCard>
+  {/each}
+
+  <div class="row wrap">
+    <button class={['button', { primary: !draft.form.variables.length }]} onclick={() => draft.addVariable()}>
+      <Plus size={16} />Add a variable
+    </button>
+    {#each offers.slice(0, 4) as { name, values } (name)}
+      <button class="button" title={values.join(', ')} onclick={() => draft.addVariable(name, values)}>
+        <Plus size={16} />From the column “{name}”
+      </button>
+    {/each}
+  </div>
+
+  {#if draft.changed}
+    <footer class="card stack">
+      <ErrorNotice error={saving.error} />
+      <div class="row">
+        <p class="grow muted">
+          {study.last_run
+            ? 'The next run asks again only about the variables whose meaning you changed.'
+            : 'Unsaved changes.'}
+        </p>
+        <button class="button" onclick={discard}>Discard changes</button>
+        <button class="button primary" disabled={saving.running} onclick={save}>Save codebook</button>
+      </div>
+    </footer>
+  {/if}
+</Page>
+
+{#if file !== undefined}
+  <Dialog title="Load a codebook" close={() => (file = undefined)} submit={load}>
+    <PathField label="File" kind="file" bind:value={file} placeholder="Another study’s codebook.yaml" />
+    <p class="muted">It fills the form. Nothing changes until you save.</p>
+    <ErrorNotice error={loading.error} />
+    {#snippet footer()}<button class="button primary">Load</button>{/snippet}
+  </Dialog>
+{/if}
+
+<style>
+  .about {
+    display: grid;
+    grid-template-columns: 280px 1fr;
+    align-items: start;
+    gap: 12px;
+  }
+  footer {
+    position: sticky;
+    bottom: 12px;
+    padding: 10px 12px 10px 20px;
+    border-color: var(--accent);
+  }
+</style>

@@ -1,0 +1,99 @@
+<script lang="ts">
+  import EyeOff from '@lucide/svelte/icons/eye-off';
+  import Search from '@lucide/svelte/icons/search';
+  import type { Overview } from '../../api/types';
+  import Empty from '../../components/Empty.svelte';
+  import Loaded from '../../components/Loaded.svelte';
+  import Page from '../../components/Page.svelte';
+  import VariablePicker from '../../components/VariablePicker.svelte';
+  import { count, sentence } from '../../format';
+  import { PagedQuery, Query } from '../../state/query.svelte';
+  import { NO_FILTER, session } from '../../state/session.svelte';
+  import NotRunYet from '../jury/NotRunYet.svelte';
+  import CaseView from './CaseView.svelte';
+  import DecisionList from './DecisionList.svelte';
+  import Filters from './Filters.svelte';
+
+  let { study }: { study: Overview } = $props();
+  let chosen = $state<number>();
+
+  const variable = $derived(session.variable);
+  const decided = $derived(variable && study.decided[study.codebook.variables.indexOf(variable)]);
+  const decisions = new PagedQuery(
+    () => ({ ...session.filter, variable: variable?.id ?? '', reveal: session.reveal }),
+    (filter, after) => session.call('list_decisions', { ...filter, after }),
+  );
+  const selected = $derived(
+    (decisions.value?.rows.find(({ item }) => item === chosen) ?? decisions.value?.rows[0])?.item,
+  );
+  const opened = new Query(() =>
+    selected && variable
+      ? session.call('case', { item: selected, variable: variable.id, reveal: session.reveal })
+      : undefined,
+  );
+</script>
+
+<Page title="Decisions" lead={variable?.question} full>
+  {#snippet actions()}
+    <VariablePicker />
+    {#if decided}<button class="button" onclick={() => (session.modal = 'export')}>Export</button>{/if}
+  {/snippet}
+
+  {#if !variable || !decided}
+    <NotRunYet {study} />
+  {:else if decisions.error?.code === 'needs_consent'}
+    <Empty icon={EyeOff} title={sentence(decisions.error.message)} text={decisions.error.hint}>
+      <button class="button" onclick={() => (session.reveal = true)}>Show the labels anyway</button>
+    </Empty>
+  {:else}
+    <Filters {variable} />
+    <Loaded query={decisions}>
+      {#snippet children({ rows, next, total })}
+        {#if rows.length}
+          <div class="card panes">
+            <div class="list">
+              <p class="row muted small tally"><span class="grow">{count(total ?? 0, 'decision')}</span>↑ ↓ to move</p>
+              <DecisionList {variable} {rows} {selected} select={(item) => (chosen = item)} />
+              {#if next !== null}<p class="tally">
+                  <button class="link" onclick={decisions.more}>Show more</button>
+                </p>{/if}
+            </div>
+            {#key opened.value?.id}
+              <div class="case">
+                <Loaded query={opened}>{#snippet children(item)}<CaseView {item} {variable} />{/snippet}</Loaded>
+              </div>
+            {/key}
+          </div>
+        {:else}
+          <Empty icon={Search} title="No decision matches" text="Nothing passes all of these filters.">
+            <button class="button" onclick={() => (session.filter = NO_FILTER)}>Clear the filters</button>
+          </Empty>
+        {/if}
+      {/snippet}
+    </Loaded>
+  {/if}
+</Page>
+
+<style>
+  .panes {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / minmax(280px, 35%) minmax(0, 1fr);
+    min-height: 0;
+    padding: 0;
+    overflow: hidden;
+  }
+  .list {
+    overflow-y: auto;
+    border-right: 1px solid var(--line);
+  }
+  .tally {
+    padding: 8px 14px 8px 17px;
+    border-bottom: 1px solid var(--line);
+  }
+  .case {
+    position: relative;
+    padding: 20px 26px;
+    overflow-y: auto;
+  }
+</style>

@@ -1,0 +1,43 @@
+<script lang="ts">
+  import type { Said, Variable } from '../../api/types';
+  import { choices } from '../../categories';
+  import { percent } from '../../format';
+
+  let { variable, said }: { variable: Variable; said: Said } = $props();
+
+  const odds = $derived(
+    choices(variable)
+      .map((look) => ({ ...look, share: said.probabilities?.[String(look.value)] ?? 0 }))
+      .filter(({ share }) => share >= 0.005),
+  );
+  const own = $derived(odds.find(({ value }) => value === said.value));
+  const words = $derived(
+    `The model’s own odds: ${odds.map(({ name, share }) => `${name} ${percent(share)}`).join(', ')}`,
+  );
+</script>
+
+{#if own}
+  <span class="row odds" title={words} role="img" aria-label={words}>
+    <span class="bar">
+      {#each odds as { name, tint, share } (name)}<span class="tinted" style="{tint}; flex: {share}"></span>{/each}
+    </span>
+    <span class="muted small">{percent(own.share)}</span>
+  </span>
+{/if}
+
+<style>
+  .odds {
+    gap: 6px;
+  }
+  .bar {
+    display: flex;
+    gap: 1px;
+    width: 56px;
+    height: 6px;
+    overflow: hidden;
+    border-radius: 3px;
+  }
+  .tinted {
+    background: var(--tint);
+  }
+</style>

@@ -1,0 +1,129 @@
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check';
+  import type { Overview } from '../../api/types';
+  import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import Page from '../../components/Page.svelte';
+  import { count, number } from '../../format';
+  import { session, type Modal, type Screen } from '../../state/session.svelte';
+  import EditedVariables from '../codebook/EditedVariables.svelte';
+
+  let { study }: { study: Overview } = $props();
+
+  const variables = $derived(study.codebook.variables.map(({ id }) => id));
+  const imported = $derived(study.coders.filter(({ origin }) => origin === 'imported').map(({ name }) => name));
+  const decided = $derived(variables.length ? Math.min(...study.decided) : 0);
+  const complete = $derived(decided > 0 && decided === study.sample);
+
+  const open = (screen: Screen) => (): void => void (session.screen = screen);
+  const ask = (modal: Modal) => (): void => void (session.modal = modal);
+
+  const steps = $derived([
+    {
+      title: 'Bring your texts',
+      done: study.items > 0,
+      text: study.items
+        ? `${count(study.items, 'item')}, with ${number(study.sample)} in the sample that the jury labels.`
+        : 'A CSV, TSV or JSON Lines file with one text in each row.',
+      action: study.items ? 'See the items' : 'Import texts',
+      go: study.items ? open('items') : ask('import items'),
+    },
+    {
+      title: 'Write the codebook',
+      done: variables.length > 0,
+      text: variables.length
+        ? `${count(variables.length, 'variable')}: ${variables.join(', ')}.`
+        : 'The questions to ask of each text, and what each answer means.',
+      action: variables.length ? 'Edit the codebook' : 'Write the codebook',
+      go: open('codebook'),
+    },
+    {
+      title: 'Add labels to compare with',
+      optional: true,
+      done: imported.length > 0,
+      blocked: !study.items || !variables.length,
+      text: imported.length
+        ? `Labels by ${imported.length > 4 ? count(imported.length, 'coder') : imported.join(', ')}.`
+        : 'If some texts are labelled already, Moot can tell you how often the jury is right.',
+      action: 'Import labels',
+      go: ask('import labels'),
+    },
+    {
+      title: 'Run the jury',
+      done: complete,
+      text: decided
+        ? `${number(decided)} of ${count(study.sample, 'item')} decided by ${study.jury.join(', ')}.`
+        : 'Local models vote with evidence, and deliberate where they differ.',
+      action: study.running ? 'Watch the run' : study.settings.jury.members.length ? 'Open the jury' : 'Choose members',
+      go: open('jury'),
+    },
+    {
+      title: 'Read the results',
+      done: false,
+      blocked: decided === 0,
+      text: 'See how well the jury did, read its evidence, and export the labels.',
+      action: 'See the results',
+      go: open('results'),
+    },
+  ]);
+  const next = $derived(steps.find(({ done, optional }) => !done && !optional));
+</script>
+
+<Page title={study.name} lead={session.dir}>
+  <ErrorNotice error={study.sample_problem} />
+  <EditedVariables {study} />
+  <ol class="card">
+    {#each steps as step, index (step.title)}
+      <li class="row" aria-current={step === next && 'step'}>
+        <span class={['mark', { done: step.done }]}>
+          {#if step.done}<Check size={16} aria-label="Done" />{:else}{index + 1}{/if}
+        </span>
+        <div class="grow">
+          <h2>
+            {step.title}
+            {#if step.optional && !step.done}<span class="tag">optional</span>{/if}
+          </h2>
+          <p class="muted two-lines">{step.text}</p>
+        </div>
+        <button class={['button', { primary: step === next }]} disabled={step.blocked} onclick={step.go}>
+          {step.action}
+        </button>
+      </li>
+    {/each}
+  </ol>
+</Page>
+
+<style>
+  ol {
+    padding-block: 2px;
+  }
+  li {
+    gap: 16px;
+    padding: 20px 0;
+  }
+  li + li {
+    border-top: 1px solid var(--line);
+  }
+  .mark {
+    display: grid;
+    flex: none;
+    width: 32px;
+    height: 32px;
+    place-items: center;
+    border: 1.5px solid var(--line-strong);
+    border-radius: 50%;
+    color: var(--muted);
+    font-weight: 600;
+  }
+  [aria-current='step'] .mark {
+    border-color: var(--accent);
+    color: var(--accent);
+  }
+  .done {
+    border-color: transparent;
+    background: var(--accent-soft);
+    color: var(--accent);
+  }
+  .button {
+    width: 170px;
+  }
+</style>

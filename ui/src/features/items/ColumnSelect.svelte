@@ -1,0 +1,19 @@
+<script lang="ts">
+  interface Props {
+    label: string;
+    columns: string[];
+    value: string | null | undefined;
+    /** What choosing no column means, where that is allowed. */
+    none?: string;
+    choose: (column: string) => void;
+  }
+  let { label, columns, value, none, choose }: Props = $props();
+</script>
+
+<label class="field">
+  <span class="cut">{label}</span>
+  <select bind:value={() => value ?? '', choose}>
+    {#if none}<option value="">{none}</option>{/if}
+    {#each columns as column (column)}<option>{column}</option>{/each}
+  </select>
+</label>

@@ -1,0 +1,113 @@
+<script lang="ts">
+  import type { CoderKind, LabelColumns, Repeats } from '../../api/types';
+  import { count, number } from '../../format';
+  import { Job } from '../../state/job.svelte';
+  import { Query } from '../../state/query.svelte';
+  import { session } from '../../state/session.svelte';
+  import ColumnSelect from './ColumnSelect.svelte';
+  import ImportDialog from './ImportDialog.svelte';
+
+  const USUAL: LabelColumns = { item: null, coder: null, variable: null, value: null, evidence: null, variables: {} };
+
+  let { close }: { close: () => void } = $props();
+  let encoding = $state<string | null>(null);
+  const options = $state({ kind: 'human' as CoderKind, coder: '', repeats: null as Repeats | null });
+  let outcome = $state<string[]>();
+  const job = new Job();
+
+  const file = $derived({ path: session.file.trim(), encoding });
+  // Another file starts again from the usual columns.
+  let chosen = $derived(file && USUAL);
+  const preview = new Query(
+    () =>
+      file.path
+        ? session.call('preview_labels', { file, columns: chosen, kind: null, coder: null, repeats: null })
+        : undefined,
+    { followsStudy: false, delay: 400 },
+  );
+  const found = $derived(preview.value?.columns ?? USUAL);
+  const variableColumn = $derived(found.variable ?? chosen.variable);
+
+  const choose = (part: keyof LabelColumns) => (column: string) => (chosen = { ...chosen, [part]: column });
+  const chooseFor = (id: string) => (column: string) =>
+    (chosen = { ...chosen, variables: { ...chosen.variables, [id]: column } });
+
+  function role(column: string) {
+    const { variables, ...parts } = found;
+    if (Object.values(variables).includes(column)) return 'label';
+    return Object.entries(parts).find(([, own]) => own === column)?.[0];
+  }
+
+  async function submit() {
+    const done = await job.run('import_labels', { file, columns: chosen, ...options }, session.dir);
+    if (!done) return;
+    outcome = [
+      `Imported ${count(done.added, 'label')} by ${count(done.coders.length, 'coder')}.`,
+      ...(done.unchanged ? [`${number(done.unchanged)} were there already, or repeated.`] : []),
+      ...done.notes,
+    ];
+    await session.refresh();
+  }
+</script>
+
+<ImportDialog
+  title="Import labels"
+  bind:encoding
+  preview={preview.value?.table}
+  previewError={preview.error}
+  {role}
+  {job}
+  {outcome}
+  {close}
+  {submit}
+>
+  {#snippet children(columns)}
+    <div class="fields">
+      <label class="field">
+        <span>Labelled by</span>
+        <select bind:value={options.kind}>
+          <option value="human">People</option>
+          <option value="model">Models</option>
+        </select>
+      </label>
+      <ColumnSelect label="Coders" {columns} value={found.coder} none="All by one coder" choose={choose('coder')} />
+      {#if !found.coder}
+        <label class="field"><span>Coder’s name</span><input bind:value={options.coder} required /></label>
+      {/if}
+      <label class="field">
+        <span>If a coder has two labels</span>
+        <select bind:value={options.repeats}>
+          <option value={null}>Stop and tell me</option>
+          <option value="first">Keep the first</option>
+          <option value="last">Keep the last</option>
+        </select>
+      </label>
+    </div>
+    <div class="fields">
+      <ColumnSelect label="Item ids" {columns} value={found.item} none="Match by text" choose={choose('item')} />
+      <ColumnSelect
+        label="Variables"
+        {columns}
+        value={variableColumn}
+        none="One column each"
+        choose={choose('variable')}
+      />
+      {#if variableColumn}
+        <ColumnSelect label="Labels" {columns} value={found.value} none="Choose…" choose={choose('value')} />
+      {:else}
+        {#each session.overview?.codebook.variables ?? [] as { id } (id)}
+          <ColumnSelect
+            label="Labels for {id}"
+            {columns}
+            value={found.variables[id]}
+            none="None"
+            choose={chooseFor(id)}
+          />
+        {/each}
+      {/if}
+      {#if variableColumn || Object.keys(found.variables).length === 1}
+        <ColumnSelect label="Evidence" {columns} value={found.evidence} none="None" choose={choose('evidence')} />
+      {/if}
+    </div>
+  {/snippet}
+</ImportDialog>

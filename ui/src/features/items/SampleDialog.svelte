@@ -1,0 +1,34 @@
+<script lang="ts">
+  import Dialog from '../../components/Dialog.svelte';
+  import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import { Job } from '../../state/job.svelte';
+  import { session } from '../../state/session.svelte';
+
+  let { close }: { close: () => void } = $props();
+  const sample = $state({ size: 200, seed: 1, stratify: null as string | null, ...session.overview?.settings.sample });
+  const job = new Job();
+
+  async function submit() {
+    if (await session.changeSettings(job, (settings) => (settings.sample = $state.snapshot(sample)))) close();
+  }
+</script>
+
+<Dialog title="The sample" {close} {submit}>
+  <p class="muted">
+    The jury labels a random sample. Enlarging it keeps every item already drawn; another seed draws other items. To
+    label everything, make it as large as the study.
+  </p>
+  <div class="row">
+    <label class="field grow"><span>Size</span><input type="number" min="1" bind:value={sample.size} required /></label>
+    <label class="field grow"><span>Seed</span><input type="number" min="0" bind:value={sample.seed} required /></label>
+    <label class="field grow">
+      <span>Stratify by</span>
+      <select bind:value={sample.stratify}>
+        <option value={null}>Nothing</option>
+        {#each session.overview?.columns ?? [] as column (column)}<option>{column}</option>{/each}
+      </select>
+    </label>
+  </div>
+  <ErrorNotice error={job.error} />
+  {#snippet footer()}<button class="button primary" disabled={job.running}>Draw the sample</button>{/snippet}
+</Dialog>

@@ -1,0 +1,97 @@
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import Play from '@lucide/svelte/icons/play';
+  import type { Overview } from '../../api/types';
+  import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import Loaded from '../../components/Loaded.svelte';
+  import ProgressBar from '../../components/ProgressBar.svelte';
+  import { bytes, count, duration, number } from '../../format';
+  import { downloads } from '../../state/downloads.svelte';
+  import { Query } from '../../state/query.svelte';
+  import { session } from '../../state/session.svelte';
+
+  interface Props {
+    study: Overview;
+    /** Members that are not installed, with the size of the download where it is known. */
+    missing: { name: string; size?: number }[];
+    failed: boolean;
+  }
+  let { study, missing, failed }: Props = $props();
+
+  const busy = $derived(session.jury.running || study.running);
+  const plan = new Query(() =>
+    busy || missing.length
+      ? undefined
+      : session.call('plan_jury', { members: null, evidence: null, retry_failed: false }),
+  );
+  const decided = $derived(Math.min(...study.decided));
+  const sameJury = $derived(study.jury.join() === study.settings.jury.members.join());
+  const size = $derived(missing.every(({ size }) => size) && missing.reduce((sum, { size = 0 }) => sum + size, 0));
+</script>
+
+<section class="card stack" aria-label="Run">
+  {#if session.jury.running}
+    <ProgressBar job={session.jury} stopLabel="Pause" />
+  {:else if study.running}
+    <h2>Another window or a terminal is running this jury</h2>
+    <p class="muted">{number(decided)} of {count(study.sample, 'item')} decided so far.</p>
+  {:else if missing.length}
+    <div class="row">
+      <div class="grow">
+        <h2>{missing.length === 1 ? 'One member is' : `${missing.length} members are`} not installed</h2>
+        <p class="muted">{missing.map(({ name }) => name).join(', ')}</p>
+      </div>
+      <button
+        class="button primary"
+        disabled={downloads.job.running}
+        onclick={() => downloads.addNamed(missing.map(({ name }) => name))}
+      >
+        <Download size={16} />Download {size ? bytes(size) : ''}
+      </button>
+    </div>
+  {:else}
+    <Loaded query={plan}>
+      {#snippet children({ items, items_to_ask, calls, input_tokens, output_tokens, seconds, timed, notes })}
+        <div class="row">
+          {#if calls === 0 && sameJury && decided === items}
+            <div class="grow">
+              <h2>All {count(items, 'item')} are decided</h2>
+              <p class="muted">Every answer is stored, so a run would make no model call.</p>
+            </div>
+            {#if failed}<button class="button" onclick={() => session.runJury(true)}>Retry failed votes</button>{/if}
+            <button class="button" onclick={() => session.runJury()}>Run again</button>
+            <button class="button primary" onclick={() => (session.screen = 'results')}>See the results</button>
+          {:else}
+            <div class="grow">
+              <h2>
+                {calls ? `${count(items_to_ask, 'item')} to label, in about ${duration(seconds)}` : 'The votes are in'}
+              </h2>
+              <p class="muted">
+                {#if calls}
+                  About {count(calls, 'model call')} and {count(input_tokens + output_tokens, 'token')}.
+                  {timed ? 'You can pause at any time.' : 'The time is a guess until these models have run here.'}
+                {:else}
+                  Deciding needs no model call.
+                {/if}
+              </p>
+            </div>
+            <button class="button primary" onclick={() => session.runJury()}>
+              <Play size={15} />{sameJury && decided > 0 && study.last_run?.status !== 'finished'
+                ? 'Resume'
+                : 'Run the jury'}
+            </button>
+          {/if}
+        </div>
+        {#each notes as note (note)}<p class="note muted small">{note}</p>{/each}
+      {/snippet}
+    </Loaded>
+  {/if}
+  {#if !plan.error}<ErrorNotice error={session.jury.error} />{/if}
+</section>
+
+<style>
+  .note {
+    padding-top: 10px;
+    border-top: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,122 @@
+<script lang="ts">
+  import { call } from '../../api/client';
+  import { choosePath } from '../../api/desktop';
+  import Loaded from '../../components/Loaded.svelte';
+  import Page from '../../components/Page.svelte';
+  import { bytes, number, sentence } from '../../format';
+  import { downloads } from '../../state/downloads.svelte';
+  import { Query } from '../../state/query.svelte';
+  import { session } from '../../state/session.svelte';
+  import DownloadStatus from './DownloadStatus.svelte';
+  import { installedModels } from './installed';
+  import PrivacyCard from './PrivacyCard.svelte';
+  import Suggestion from './Suggestion.svelte';
+
+  const HEALTH = { good: 'Fine', warning: 'Note', broken: 'Broken' };
+
+  let source = $state('');
+  let name = $state('');
+
+  const models = installedModels();
+  const checks = new Query(() => (void downloads.revision, call('doctor', null, { study: session.dir })), {
+    followsStudy: false,
+  });
+
+  async function add(event: SubmitEvent) {
+    event.preventDefault();
+    if (await downloads.add([{ source, name: name || null }])) [source, name] = ['', ''];
+  }
+
+  function reload() {
+    models.reload();
+    checks.reload();
+  }
+</script>
+
+<Page title="Models" lead="They run on this machine through Ollama, and all your studies share them.">
+  <DownloadStatus />
+  <div class="columns">
+    <div class="stack">
+      <section class="card stack">
+        <h2>Installed</h2>
+        <Loaded query={models}>
+          {#snippet children({ installed })}
+            {#if installed.length}
+              <table>
+                <thead><tr><th>Model</th><th>Family</th><th>Context</th><th>Size</th></tr></thead>
+                <tbody>
+                  {#each installed as model (model.name)}
+                    <tr>
+                      <td>
+                        {model.name}
+                        {#if model.kind === 'cloud'}<span class="tag warn">cloud: refused</span>{/if}
+                        {#if model.kind === 'embedding'}<span class="tag">embedding</span>{/if}
+                      </td>
+                      <td class="muted">{model.family}</td>
+                      <td class="muted">{model.context ? number(model.context) : ''}</td>
+                      <td class="muted">{bytes(model.size)}</td>
+                    </tr>
+                  {/each}
+                </tbody>
+              </table>
+            {:else}
+              <p class="muted">None yet. Download the suggested jury, or add a model below.</p>
+            {/if}
+          {/snippet}
+        </Loaded>
+      </section>
+      <form class="card stack" onsubmit={add}>
+        <h2>Add a model</h2>
+        <label class="field">
+          <span>An Ollama name, hf:OWNER/REPO for Hugging Face, or a folder</span>
+          <input bind:value={source} placeholder="gemma3:4b" spellcheck="false" required />
+        </label>
+        <div class="row">
+          <input class="grow" aria-label="Install as" bind:value={name} placeholder="Install as (optional)" />
+          <button
+            type="button"
+            class="button"
+            onclick={async () => (source = (await choosePath('folder', '')) ?? source)}
+          >
+            Choose a folder…
+          </button>
+          <button class="button primary" disabled={downloads.job.running}>Add</button>
+        </div>
+        <p class="muted small">A stopped download resumes, and every file is checked against its hash.</p>
+      </form>
+      <PrivacyCard changed={reload} />
+    </div>
+    <div class="stack">
+      {#if models.value}<Suggestion models={models.value} />{/if}
+      <section class="card stack">
+        <div class="row">
+          <h2 class="grow">Check-up</h2>
+          <button class="link" onclick={reload}>Check again</button>
+        </div>
+        <Loaded query={checks}>
+          {#snippet children(all)}
+            {#each all as { name, health, finding, hint } (name)}
+              <div>
+                <h3>{name} <span class="tag {health === 'good' ? 'accent' : 'warn'}">{HEALTH[health]}</span></h3>
+                <p class="muted small">{sentence(finding)} {hint.replace(/ \(`[^)]*`\)/g, '').replaceAll('`', '')}</p>
+              </div>
+            {/each}
+          {/snippet}
+        </Loaded>
+      </section>
+    </div>
+  </div>
+</Page>
+
+<style>
+  .columns {
+    display: grid;
+    grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);
+    align-items: start;
+    gap: 12px;
+  }
+  td {
+    padding: 6px 8px 6px 0;
+    border-top: 1px solid var(--line);
+  }
+</style>

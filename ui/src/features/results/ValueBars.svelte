@@ -1,0 +1,59 @@
+<script lang="ts">
+  import type { Variable, VariableReport } from '../../api/types';
+  import { choices } from '../../categories';
+  import { number, percent } from '../../format';
+  import { session } from '../../state/session.svelte';
+
+  const MOST_WITH_UNUSED = 12;
+
+  let { report, variable }: { report: VariableReport; variable: Variable } = $props();
+
+  const bars = $derived(
+    choices(variable)
+      .map((look) => ({ ...look, items: report.values.find(({ value }) => value === look.value)?.items ?? 0 }))
+      .filter(({ items }, _, all) => items > 0 || all.length <= MOST_WITH_UNUSED),
+  );
+</script>
+
+<ul>
+  {#each bars as { value, name, tint, items } (value)}
+    <li>
+      <button
+        class="row tinted"
+        style={tint}
+        disabled={!items}
+        onclick={() => session.showDecisions({ value }, report.id)}
+      >
+        <span class="name cut">{name}</span>
+        <span class="grow"><span class="bar" style:width="{(100 * items) / report.decided}%"></span></span>
+        <span class="figure">{number(items)}</span>
+        <span class="figure muted small">{percent(items / report.decided)}</span>
+      </button>
+    </li>
+  {/each}
+</ul>
+
+<style>
+  button {
+    width: 100%;
+    padding: 5px 6px;
+    border-radius: 6px;
+    font-variant-numeric: tabular-nums;
+  }
+  button:hover:enabled {
+    background: var(--hover);
+  }
+  .name {
+    width: 110px;
+  }
+  .bar {
+    display: block;
+    height: 12px;
+    border-radius: 3px;
+    background: var(--tint);
+  }
+  .figure {
+    min-width: 34px;
+    text-align: right;
+  }
+</style>

@@ -1,0 +1,113 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { onCloseRequest, onFileDrop } from '../../api/desktop';
+  import Dialog from '../../components/Dialog.svelte';
+  import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import Page from '../../components/Page.svelte';
+  import { session } from '../../state/session.svelte';
+  import Codebook from '../codebook/Codebook.svelte';
+  import { draft } from '../codebook/draft.svelte';
+  import Decisions from '../decisions/Decisions.svelte';
+  import Home from '../home/Home.svelte';
+  import ImportItems from '../items/ImportItems.svelte';
+  import ImportLabels from '../items/ImportLabels.svelte';
+  import Items from '../items/Items.svelte';
+  import SampleDialog from '../items/SampleDialog.svelte';
+  import Jury from '../jury/Jury.svelte';
+  import Models from '../models/Models.svelte';
+  import ExportDialog from '../results/ExportDialog.svelte';
+  import Results from '../results/Results.svelte';
+  import PersonDialog from './PersonDialog.svelte';
+  import { SCREENS } from './screens';
+  import Sidebar from './Sidebar.svelte';
+
+  const WATCH_MS = 2000;
+  const VIEWS = { home: Home, items: Items, codebook: Codebook, jury: Jury, decisions: Decisions, results: Results };
+  const MODALS = {
+    'import items': ImportItems,
+    'import labels': ImportLabels,
+    sample: SampleDialog,
+    export: ExportDialog,
+    person: PersonDialog,
+  };
+
+  const Modal = $derived(session.modal && MODALS[session.modal]);
+  let leaving = $state<() => void>();
+
+  const unlessUnsaved = (go: () => void) => (draft.changed ? (leaving = go) : go());
+
+  function leave() {
+    draft.clear();
+    session.leave();
+  }
+
+  function shortcut(event: KeyboardEvent) {
+    const screen = (event.ctrlKey || event.metaKey) && SCREENS[Number(event.key) - 1];
+    if (screen && !session.modal) session.screen = screen.id;
+  }
+
+  $effect(() => onCloseRequest(unlessUnsaved));
+  $effect(() =>
+    onFileDrop((path) => {
+      session.file = path;
+      session.modal ??= 'import items';
+    }),
+  );
+
+  const decided = $derived(session.jury.progress?.done);
+  $effect(() => {
+    if (decided) void untrack(session.refresh);
+  });
+
+  // A run that the command line started shows here too.
+  $effect(() => {
+    if (!session.overview?.running || session.jury.running) return;
+    const timer = setTimeout(session.refresh, WATCH_MS);
+    return () => clearTimeout(timer);
+  });
+</script>
+
+<svelte:window onkeydown={shortcut} onfocus={session.refresh} />
+
+<div class="shell">
+  <Sidebar leave={() => unlessUnsaved(leave)} />
+  {#key session.screen}
+    <main>
+      {#if session.screen === 'models'}
+        <Models />
+      {:else if session.overview}
+        {const View = $derived(VIEWS[session.screen])}
+        <View study={session.overview} />
+      {:else if session.error}
+        <Page title="This study cannot be read"><ErrorNotice error={session.error} retry={session.refresh} /></Page>
+      {/if}
+    </main>
+  {/key}
+</div>
+
+{#if Modal}
+  <Modal close={() => (session.modal = undefined)} />
+{/if}
+
+{#if leaving}
+  <Dialog title="The codebook has unsaved changes" close={() => (leaving = undefined)}>
+    <p>They will be lost if you leave now.</p>
+    {#snippet footer()}
+      <button type="button" class="button" onclick={leaving}>Leave anyway</button>
+      <button class="button primary" onclick={() => ([session.screen, leaving] = ['codebook', undefined])}>
+        Back to the codebook
+      </button>
+    {/snippet}
+  </Dialog>
+{/if}
+
+<style>
+  .shell {
+    display: grid;
+    grid-template: 100vh / 196px minmax(0, 1fr);
+  }
+  main {
+    position: relative;
+    overflow-y: auto;
+  }
+</style>

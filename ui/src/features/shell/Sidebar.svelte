@@ -1,0 +1,94 @@
+<script lang="ts">
+  import ArrowLeftRight from '@lucide/svelte/icons/arrow-left-right';
+  import Moon from '@lucide/svelte/icons/moon';
+  import Sun from '@lucide/svelte/icons/sun';
+  import User from '@lucide/svelte/icons/user';
+  import logo from '../../../../icons/moot.svg';
+  import { number, percent } from '../../format';
+  import { downloads } from '../../state/downloads.svelte';
+  import type { Job } from '../../state/job.svelte';
+  import { session, type Screen } from '../../state/session.svelte';
+  import { theme } from '../../state/theme.svelte';
+  import { draft } from '../codebook/draft.svelte';
+  import { SCREENS } from './screens';
+
+  let { leave }: { leave: () => void } = $props();
+
+  const share = ({ running, progress }: Job) =>
+    running && percent(progress?.total ? progress.done / progress.total : 0);
+  const badges: Partial<Record<Screen, string | false>> = $derived({
+    items: !!session.overview?.items && number(session.overview.items),
+    codebook: draft.changed && 'unsaved',
+    jury: share(session.jury),
+    models: share(downloads.job),
+  });
+</script>
+
+<aside>
+  <header class="row">
+    <img src={logo} alt="Moot" width="30" height="30" />
+    <strong class="two-lines" title={session.dir}>{session.overview?.name ?? 'Moot'}</strong>
+  </header>
+  <nav class="grow" aria-label="Study">
+    {#each SCREENS as { id, name, icon: Icon }, index (id)}
+      <button
+        class={['row entry', { apart: id === 'models' }]}
+        aria-current={session.screen === id && 'page'}
+        aria-keyshortcuts="Control+{index + 1}"
+        title="Ctrl+{index + 1}"
+        onclick={() => (session.screen = id)}
+      >
+        <Icon size={17} strokeWidth={1.8} /><span class="grow">{name}</span>
+        {#if badges[id]}<span class="muted small">{badges[id]}</span>{/if}
+      </button>
+    {/each}
+  </nav>
+  <button class="row entry" onclick={leave}><ArrowLeftRight size={17} strokeWidth={1.8} />Switch study</button>
+  <div class="row">
+    <button class="row entry grow" title="Who is working here" onclick={() => (session.modal = 'person')}>
+      <User size={17} strokeWidth={1.8} /><span class="cut">{session.person}</span>
+    </button>
+    <button class="icon-button" aria-label="Switch between light and dark" onclick={theme.toggle}>
+      {#if theme.current === 'dark'}<Sun size={16} />{:else}<Moon size={16} />{/if}
+    </button>
+  </div>
+</aside>
+
+<style>
+  aside,
+  nav {
+    display: flex;
+    flex-direction: column;
+    gap: 2px;
+  }
+  aside {
+    padding: 18px 10px 12px;
+    border-right: 1px solid var(--line);
+    background: var(--chrome);
+  }
+  header {
+    gap: 10px;
+    padding: 0 6px 18px;
+  }
+  strong {
+    font: 600 15px/1.2 var(--serif);
+    overflow-wrap: anywhere;
+  }
+  .entry {
+    gap: 10px;
+    padding: 7px 10px;
+    border-radius: var(--radius);
+    color: var(--muted);
+    font-weight: 500;
+  }
+  .entry:hover {
+    background: var(--hover);
+  }
+  .entry[aria-current='page'] {
+    background: var(--accent-soft);
+    color: var(--accent);
+  }
+  .apart {
+    margin-top: auto;
+  }
+</style>

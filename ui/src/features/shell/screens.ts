@@ -1,0 +1,19 @@
+import BookOpen from '@lucide/svelte/icons/book-open';
+import ChartNoAxesGantt from '@lucide/svelte/icons/chart-no-axes-gantt';
+import Cpu from '@lucide/svelte/icons/cpu';
+import FileText from '@lucide/svelte/icons/file-text';
+import Highlighter from '@lucide/svelte/icons/highlighter';
+import House from '@lucide/svelte/icons/house';
+import Scale from '@lucide/svelte/icons/scale';
+import type { Screen } from '../../state/session.svelte';
+
+/** In the order of the work, which is also that of their shortcuts. */
+export const SCREENS = [
+  { id: 'home', name: 'Home', icon: House },
+  { id: 'items', name: 'Items', icon: FileText },
+  { id: 'codebook', name: 'Codebook', icon: BookOpen },
+  { id: 'jury', name: 'Jury', icon: Scale },
+  { id: 'decisions', name: 'Decisions', icon: Highlighter },
+  { id: 'results', name: 'Results', icon: ChartNoAxesGantt },
+  { id: 'models', name: 'Models', icon: Cpu },
+] satisfies { id: Screen; name: string; icon: unknown }[];

@@ -1,0 +1,34 @@
+import type { Stage } from './api/types';
+
+export const number = (value: number) => value.toLocaleString('en');
+
+export const count = (value: number, noun: string) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+
+export const percent = (share: number) => `${Math.round(100 * share)}%`;
+
+export function bytes(size: number): string {
+  if (size >= 1e9) return `${(size / 1e9).toFixed(1)} GB`;
+  return size >= 1e6 ? `${Math.round(size / 1e6)} MB` : `${Math.round(size / 1e3)} kB`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 55) return `${Math.max(1, Math.round(seconds))} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** A message from the engine as a sentence. One that starts with a file's or a model's name keeps its case. */
+export function sentence(message: string): string {
+  const opened = /^[a-z]+ /.test(message) ? message.charAt(0).toUpperCase() + message.slice(1) : message;
+  return /[.?!]$/.test(opened) ? opened : `${opened}.`;
+}
+
+export const STAGES: Record<Stage, { name: string; meaning: string }> = {
+  unanimous: { name: 'Unanimous', meaning: 'All members agreed in the vote.' },
+  majority: { name: 'Majority', meaning: 'Most members agreed, and no deliberation was held.' },
+  deliberation: { name: 'After deliberation', meaning: 'Most members agreed after seeing each other’s evidence.' },
+  no_majority: {
+    name: 'No majority',
+    meaning: 'No answer had a majority with evidence, so the first member’s stands.',
+  },
+};

@@ -1,0 +1,24 @@
+import type { NewModel } from '../api/types';
+import { Job } from './job.svelte';
+
+/** Models being added. It outlives screens and studies, since a download may take an hour. */
+class Downloads {
+  job = new Job();
+  current = $state('');
+  /** Raised when a model has been added. */
+  revision = $state(0);
+
+  /** Adds the models in turn, and says whether all are now there. */
+  async add(models: NewModel[]) {
+    for (const model of models) {
+      this.current = model.name || model.source;
+      if (!(await this.job.run('add_model', model))) return false;
+      this.revision += 1;
+    }
+    return true;
+  }
+
+  addNamed = (names: string[]) => this.add(names.map((source) => ({ source, name: null })));
+}
+
+export const downloads = new Downloads();

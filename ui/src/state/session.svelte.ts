@@ -1,0 +1,86 @@
+import { asError, call, type Command, type Params } from '../api/client';
+import type { DecisionQuery, ErrorReply, Overview, Settings } from '../api/types';
+import { Job } from './job.svelte';
+
+export type Screen = 'home' | 'items' | 'codebook' | 'jury' | 'decisions' | 'results' | 'models';
+export type Modal = 'import items' | 'import labels' | 'sample' | 'export' | 'person';
+export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'reference_value' | 'only' | 'search'>;
+
+export const NO_FILTER: Filter = { stage: null, value: null, reference_value: null, only: null, search: '' };
+
+/** The open study, and what the window shows of it. */
+class Session {
+  dir = $state<string>();
+  overview = $state.raw<Overview>();
+  error = $state.raw<ErrorReply>();
+  /** Raised whenever the study may have changed. */
+  revision = $state(0);
+  person = $state('');
+
+  screen = $state<Screen>('home');
+  modal = $state<Modal>();
+  variableId = $state('');
+  filter = $state<Filter>(NO_FILTER);
+  /** The file last imported or dropped, which the next import offers. */
+  file = $state('');
+  /** The person has agreed to see labels of items that they have yet to label. */
+  reveal = $state(false);
+
+  jury = $state.raw(new Job());
+  #refreshes = 0;
+
+  variable = $derived.by(() => {
+    const variables = this.overview?.codebook.variables;
+    return variables?.find(({ id }) => id === this.variableId) ?? variables?.[0];
+  });
+
+  call = <C extends Command>(command: C, params: Params<C>) => call(command, params, { study: this.dir });
+
+  async enter(dir: string) {
+    this.dir = await call('open_study', null, { study: dir });
+    await this.refresh();
+  }
+
+  leave() {
+    this.jury.stop();
+    [this.dir, this.overview, this.error, this.modal] = [undefined, undefined, undefined, undefined];
+    [this.screen, this.filter, this.file, this.reveal, this.jury] = ['home', NO_FILTER, '', false, new Job()];
+  }
+
+  refresh = async () => {
+    const [dir, mine] = [this.dir, ++this.#refreshes];
+    if (!dir) return;
+    const [overview, error] = await this.call('overview', null).then(
+      (overview) => [overview, undefined] as const,
+      (thrown) => [undefined, asError(thrown)] as const,
+    );
+    if (dir !== this.dir || mine !== this.#refreshes) return;
+    [this.overview, this.error] = [overview, error];
+    this.revision += 1;
+  };
+
+  /** Runs a command that changes the study, and says whether it succeeded. */
+  async change<C extends Command>(job: Job, command: C, params: Params<C>) {
+    const reply = await job.run(command, params, this.dir);
+    await this.refresh();
+    return reply !== undefined;
+  }
+
+  async changeSettings(job: Job, edit: (settings: Settings) => void) {
+    // The file may have been edited by hand since it was last read.
+    await this.refresh();
+    if (!this.overview) return false;
+    const settings = structuredClone(this.overview.settings);
+    edit(settings);
+    return this.change(job, 'save_settings', settings);
+  }
+
+  runJury = (retry_failed = false) =>
+    this.change(this.jury, 'run_jury', { members: null, evidence: null, retry_failed });
+
+  showDecisions(filter: Partial<Filter>, variableId = this.variableId) {
+    [this.filter, this.variableId, this.screen] = [{ ...NO_FILTER, ...filter }, variableId, 'decisions'];
+  }
+}
+
+export const session = new Session();
