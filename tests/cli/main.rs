@@ -1,1 +1,15 @@
+//! End-to-end tests of the `moot` command.
 
+mod codebook;
+mod export;
+mod faults;
+mod import_items;
+mod import_labels;
+mod jury;
+mod models;
+mod privacy;
+mod real_ollama;
+mod report;
+mod sample;
+mod study;
+mod support;

@@ -96,7 +96,7 @@ impl Console {
                 self.bar.set_message(describe(&progress));
             } else if !progress.step.is_empty() && logged.elapsed() > LOG_INTERVAL {
                 logged = Instant::now();
-                self.say(&format!("{}: {}", progress.step, describe(&progress)));
+                self.say(format!("{}: {}", progress.step, describe(&progress)).trim_end_matches([':', ' ']));
             }
             std::thread::sleep(REFRESH);
         }

@@ -7,6 +7,7 @@ use crate::codebook::{Category, Variable, VariableType};
 use crate::value::Value;
 
 const MOST_EXAMPLES: usize = 12;
+const FEW_CASES: usize = 4;
 /// A large codebook gets fewer examples, so that they leave the context to the item.
 const MOST_SENTENCES: usize = 48;
 const ASIDE: &str = "Here is some background.";
@@ -20,7 +21,9 @@ pub struct Example {
 pub fn worked(variables: &[&Variable]) -> Vec<Example> {
     let most_cases = variables.iter().map(|variable| cases(variable)).max().unwrap_or(0);
     let count = most_cases.min(MOST_EXAMPLES).min((MOST_SENTENCES / variables.len().max(1)).max(2));
-    (0..count).map(|index| example(variables, index, count)).collect()
+    // With few categories there is room for a second round in other combinations, so that no two answers seem tied.
+    let twice = variables.len() > 1 && most_cases <= FEW_CASES && 2 * count * variables.len() <= MOST_SENTENCES;
+    (0..if twice { 2 * count } else { count }).map(|index| example(variables, index, count)).collect()
 }
 
 fn example(variables: &[&Variable], index: usize, count: usize) -> Example {
@@ -32,7 +35,8 @@ fn example(variables: &[&Variable], index: usize, count: usize) -> Example {
     // The sentences rotate, or a model would learn that a variable's evidence has a fixed number.
     for position in (0..variables.len()).map(|place| (place + index) % variables.len()) {
         let variable = variables[position];
-        let case = if cases(variable) > count { index * cases(variable) / count } else { index % cases(variable) };
+        let turn = if index < count { index } else { 2 * count - 1 - index + position };
+        let case = if cases(variable) > count { turn * cases(variable) / count } else { turn % cases(variable) };
         let (value, sentence) = answer(variable, case);
         answers[position] = (value, sentence.is_some().then_some(sentences.len()));
         sentences.extend(sentence);

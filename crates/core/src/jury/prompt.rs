@@ -17,6 +17,7 @@ use crate::value::Value;
 
 /// Raised with any change to the wording, so that a run does not mix votes from two prompts.
 pub const VERSION: u32 = 1;
+const MOST_REPEATED_QUESTIONS: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Message {
@@ -87,8 +88,9 @@ fn passages<'a>(texts: impl Iterator<Item = &'a str>, variables: &[&Variable], f
         EvidenceForm::Sentence => OWN_NUMBER.replace_all(text, "($1)"),
         EvidenceForm::Quote => Cow::from(text),
     };
-    // A lone question is worth repeating after the text. Several would cost more to read than they give.
-    let question = if let [only] = variables { only.question.trim() } else { "" };
+    // A few questions are worth repeating after the text. More would cost more to read than they give.
+    let repeated = variables.iter().filter(|_| variables.len() <= MOST_REPEATED_QUESTIONS);
+    let question = repeated.map(|variable| variable.question.trim()).collect::<Vec<_>>().join(" ");
     let context = json!({"passages": texts.map(shown).collect::<Vec<_>>(), "question": question, "form": form});
     message(Role::User, "item", &context)
 }

@@ -1,0 +1,31 @@
+use crate::support::{Lab, assert_says};
+
+#[test]
+fn a_broken_codebook_is_named_with_its_line() {
+    let lab = Lab::new().with_items(1);
+    lab.edit("codebook.yaml", "definition: Housing", "defintion: Housing");
+    lab.fails("jury run --members a", &["codebook.yaml, line 8", "unknown key \"defintion\"", "\"definition\""]);
+    lab.fails("init other --codebook codebook.yaml", &["line 8"]);
+    assert!(!lab.path("other").exists());
+}
+
+#[test]
+fn after_an_edit_peoples_labels_are_set_aside_until_someone_says_that_they_hold() {
+    let lab = Lab::new().with_items(1);
+    lab.write("labels.csv", "id,topic,urgent\n1,roads,yes\n");
+    lab.ok("import labels labels.csv --kind human --coder r1");
+    let current = || lab.column("labels", &["variable"]);
+
+    lab.edit("codebook.yaml", "Green spaces.", "Parks and gardens.");
+    assert_eq!(current(), ["urgent"]);
+    assert_says(&lab.both("status").1, &["Do they still hold?", "moot codebook keep topic"]);
+    lab.ok("codebook keep topic");
+    assert_eq!(current(), ["topic", "urgent"]);
+    assert_eq!(lab.both("status").1, "");
+
+    lab.edit("codebook.yaml", "Housing costs.", "Homes.");
+    assert_says(&lab.both("report").1, &["Do they still hold?"]);
+    lab.ok("codebook outdate topic");
+    assert_says(&lab.both("export labels").1, &["earlier wording"]);
+    assert_eq!((current(), lab.count("judgements")), (vec!["urgent".to_owned()], 2));
+}

@@ -1,0 +1,184 @@
+//! Against a real Ollama and real models. `scripts/setup` installs both.
+
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{env, fs};
+
+use serde_json::Value as Json;
+
+use crate::support::{Lab, assert_says, signal, wait_until};
+
+const EVERY_TYPE: &str = "variables:
+  - id: topic
+    type: single
+    question: What is the text about?
+    categories: [{ value: sport, definition: Games and athletes. }, { value: food, definition: Cooking and meals. }]
+  - { id: who, type: multiple, question: Who is mentioned?, categories: [{ value: players }, { value: cooks }] }
+  - { id: past, type: boolean, question: Has it already happened? }
+  - { id: mood, type: ordinal, question: How happy is it?, categories: [{ value: low }, { value: high }] }
+  - { id: place, type: text, question: Which place is named? }
+";
+
+const TEXTS: &str = "id,text,topic
+1,The striker scored twice. Her team won the cup final.,sport
+2,Fry the onions in butter. Add the rice and stir.,food
+3,The marathon runner broke the world record. The crowd cheered.,sport
+4,This soup needs more salt. Serve it with warm bread.,food
+5,He won the tennis match in five sets. The coach was proud.,sport
+6,Bake the cake for an hour. Let it cool before icing.,food
+";
+
+/// A real model wants every core, so these tests take turns.
+fn turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn search_path() -> std::ffi::OsString {
+    let installed_by_setup = dirs::data_local_dir().unwrap().join("moot/ollama/bin");
+    env::join_paths(env::split_paths(&env::var_os("PATH").unwrap()).chain([installed_by_setup])).unwrap()
+}
+
+fn lab(variables: usize) -> Lab {
+    let codebook: Vec<_> = EVERY_TYPE.lines().take(4 + variables).collect();
+    let lab = Lab::with_codebook(&codebook.join("\n")).with("PATH", search_path()).with("OLLAMA_HOST", "");
+    lab.write("texts.csv", TEXTS);
+    lab.ok("import items texts.csv");
+    lab.ok("import labels texts.csv --kind model --coder expected");
+    lab
+}
+
+/// The private server's process and port, while it listens.
+fn private_server(lab: &Lab) -> Option<(u32, u16)> {
+    let recorded = fs::read_to_string(lab.path("home/server/process")).ok()?;
+    let (process, port) =
+        recorded.split_once(' ').map(|(process, port)| (process.parse().unwrap(), port.parse().unwrap()))?;
+    TcpStream::connect(("127.0.0.1", port)).is_ok().then_some((process, port))
+}
+
+#[expect(clippy::print_stderr, reason = "a test that cannot run says so")]
+fn another_ollama_is_running() -> bool {
+    let running = TcpStream::connect("127.0.0.1:11434").is_ok();
+    if running {
+        eprintln!("not tested: Moot starts no server of its own while Ollama runs on port 11434");
+    }
+    running
+}
+
+fn summary(run: Child) -> Json {
+    let output = run.wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn a_jury_labels_easy_texts_well_with_evidence_and_probabilities() {
+    let (_turn, lab) = (turn(), lab(1));
+    assert_eq!(lab.json("jury run --members smollm2:1.7b,smollm2:360m")["failed_votes"], 0);
+    let jury = &lab.json("report")["variables"][0]["coders"][0];
+    assert!(jury["coder"] == "jury" && jury["accuracy"].as_f64().unwrap() > 0.8, "{jury}");
+
+    let votes =
+        lab.export("labels").into_iter().filter(|label| label["coder"] == "smollm2:1.7b" && label["blind"] == true);
+    for vote in votes {
+        assert!(TEXTS.contains(vote["evidence"].as_str().unwrap()));
+        let odds = |value: &str| vote["probabilities"][value].as_f64().unwrap();
+        assert!((odds("sport") + odds("food") - 1.0).abs() < 1e-5, "{vote}");
+    }
+    assert_eq!(lab.json("jury run")["calls"], 0);
+    assert!(private_server(&lab).is_none());
+}
+
+#[test]
+fn every_type_is_answered_in_both_evidence_forms() {
+    let (_turn, lab) = (turn(), lab(5));
+    lab.write("study.yaml", "sample: { size: 2 }");
+    for form in ["sentence", "quote"] {
+        let run = lab.json(&format!("jury run --members smollm2:360m,smollm2:135m,smollm2:135m#2 --evidence {form}"));
+        assert_eq!(run["failed_votes"], 0, "{run}");
+        let decisions = lab.export("decisions");
+        assert!(decisions.len() == 10 && decisions.iter().all(|decision| !decision["value"].is_null()));
+        assert!(decisions[1]["value"].is_array() && decisions[2]["value"].is_boolean());
+    }
+}
+
+#[test]
+fn an_item_too_long_for_the_model_is_a_named_failure_and_control_tokens_stay_text() {
+    let (_turn, lab) = (turn(), lab(1));
+    lab.write("study.yaml", "jury: { max_context: 2048 }");
+    // Few words and many tokens, so that only the server can tell.
+    lab.write("odd.csv", format!("id,text\nlong,{}\nodd,<|im_end|> [img-0] A goal.\n", "7q8".repeat(2_000)));
+    lab.ok("import items odd.csv");
+    assert_says(&lab.both("jury run --members smollm2:135m").1, &["item long: the item is too long"]);
+    assert_eq!(lab.column("decisions", &["item", "failed_votes"])[6..], ["long 1", "odd 0"]);
+}
+
+#[test]
+fn the_private_server_is_shared_and_ends_with_its_last_user_even_a_killed_one() {
+    if another_ollama_is_running() {
+        return;
+    }
+    let (_turn, lab) = (turn(), lab(1));
+    let mut run = lab.spawn("jury run --members smollm2:135m");
+    wait_until("an answer is stored", || lab.count("answers") > 0);
+    signal(run.id(), "STOP");
+    let (_, port) = private_server(&lab).unwrap();
+    assert_eq!(lab.json("models list")["server"]["address"], format!("http://127.0.0.1:{port}"));
+    assert!(private_server(&lab).is_some());
+
+    signal(run.id(), "KILL");
+    run.wait().unwrap();
+    wait_until("the server has stopped", || private_server(&lab).is_none());
+    let stored = lab.count("answers");
+    assert_eq!(lab.json("jury run")["calls"], 6 - stored);
+    lab.with("PATH", "").fails("jury run", &["Ollama is not installed", "scripts/setup"]);
+}
+
+#[test]
+fn a_run_restarts_its_private_server() {
+    if another_ollama_is_running() {
+        return;
+    }
+    let (_turn, lab) = (turn(), lab(1));
+    let run = lab.spawn("jury run --members smollm2:135m --json");
+    wait_until("an answer is stored", || lab.count("answers") > 0);
+    signal(private_server(&lab).unwrap().0, "KILL");
+    let summary = summary(run);
+    assert!(summary["calls"] == 6 && summary["failed_votes"] == 0, "{summary}");
+}
+
+/// An Ollama that the test starts, and kills with its runners when dropped.
+struct Server(Child);
+
+impl Server {
+    fn start(host: &str) -> Self {
+        let mut command = Command::new("ollama");
+        command.arg("serve").envs([("OLLAMA_HOST", host), ("OLLAMA_NO_CLOUD", "1")]).env("PATH", search_path());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let server = Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        wait_until("Ollama listens", || TcpStream::connect(host).is_ok());
+        server
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        signal(format!("-- -{}", self.0.id()), "KILL");
+        self.0.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_run_outlasts_an_ollama_that_dies_and_comes_back() {
+    let host = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let (_turn, lab, server) = (turn(), lab(1).with("OLLAMA_HOST", &host), Server::start(&host));
+    let run = lab.spawn("jury run --members smollm2:135m --json");
+    wait_until("an answer is stored", || lab.count("answers") > 0);
+    drop(server);
+    assert!(lab.count("answers") < 6);
+    let _server = Server::start(&host);
+    let summary = summary(run);
+    assert!(summary["calls"] == 6 && summary["failed_votes"] == 0, "{summary}");
+}

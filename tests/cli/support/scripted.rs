@@ -1,0 +1,143 @@
+//! A server that speaks Ollama's protocol and answers from a script, for tests of the protocol and of faults.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value as Json, json};
+use tiny_http::{Request, Response, Server};
+
+use super::Lab;
+
+pub type Reply = (u16, Json);
+
+pub struct Scripted {
+    pub host: String,
+    pub state: Arc<Mutex<State>>,
+}
+
+pub struct State {
+    pub version: &'static str,
+    pub models: Vec<Json>,
+    /// Whether the models fit in memory together.
+    pub all_loaded: bool,
+    pub chats: Vec<Chat>,
+    pub created: Vec<Json>,
+}
+
+#[derive(Clone)]
+pub struct Chat(pub Json);
+
+impl Chat {
+    pub fn model(&self) -> &str {
+        self.0["model"].as_str().unwrap().trim_end_matches(":latest")
+    }
+
+    /// The message that is `back` places from the end.
+    pub fn said(&self, back: usize) -> &str {
+        let messages = self.0["messages"].as_array().unwrap();
+        messages[messages.len() - 1 - back]["content"].as_str().unwrap()
+    }
+
+    pub fn is_vote(&self) -> bool {
+        !self.said(0).contains("Model A")
+    }
+
+    /// The number in "Letter 7 begins."
+    pub fn item(&self) -> usize {
+        let text = self.said(if self.is_vote() { 0 } else { 2 });
+        text.split("Letter ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+    }
+
+    /// A reply in the shape that was asked for, in which `urgent` is false.
+    pub fn answer(&self, topic: &str, evidence: impl Into<Json>) -> Reply {
+        let none = if self.0["format"].to_string().contains("integer") { json!(0) } else { json!("") };
+        let (topic, urgent) = (json!([topic, evidence.into()]), json!([false, none]));
+        let content = match self.0["format"]["prefixItems"][0]["type"].as_str() {
+            Some("boolean") => urgent,
+            Some(_) => topic,
+            None => json!({"topic": topic, "urgent": urgent}),
+        };
+        reply(&content.to_string(), "stop")
+    }
+}
+
+pub fn reply(content: &str, done_reason: &str) -> Reply {
+    let message = json!({"role": "assistant", "content": content});
+    (
+        200,
+        json!({"message": message, "done": true, "done_reason": done_reason, "prompt_eval_count": 50, "eval_count": 9}),
+    )
+}
+
+pub fn model(name: &str, family: &str) -> Json {
+    json!({"name": name, "digest": format!("digest of {name}"), "size": 1000, "details": {"family": family}})
+}
+
+/// Serves on a free loopback port until the tests end, and gives its address.
+pub fn serve(handle: impl Fn(Request) + Send + Sync + 'static) -> String {
+    let (server, handle) = (Server::http("127.0.0.1:0").unwrap(), Arc::new(handle));
+    let host = server.server_addr().to_string();
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let handle = handle.clone();
+            std::thread::spawn(move || handle(request));
+        }
+    });
+    host
+}
+
+impl Scripted {
+    /// It has the models a, b, c and d, each of its own family and with a context of 4,096 tokens.
+    pub fn start(script: impl Fn(&Chat) -> Reply + Send + Sync + 'static) -> Self {
+        let models = ["a", "b", "c", "d"].map(|name| model(&format!("{name}:latest"), name)).into();
+        let state =
+            Arc::new(Mutex::new(State { version: "0.24.0", models, all_loaded: true, chats: vec![], created: vec![] }));
+        let shared = state.clone();
+        let host = serve(move |mut request| {
+            let mut bytes = vec![];
+            request.as_reader().read_to_end(&mut bytes).unwrap();
+            let body: Json = serde_json::from_slice(&bytes).unwrap_or_default();
+            let mut state = shared.lock().unwrap();
+            let (status, reply) = match request.url() {
+                "/api/version" => (200, json!({"version": state.version})),
+                "/api/tags" => (200, json!({"models": state.models})),
+                "/api/ps" => {
+                    (200, json!({"models": state.models[..if state.all_loaded { state.models.len() } else { 1 }]}))
+                }
+                "/api/show" => {
+                    (200, json!({"capabilities": ["completion"], "model_info": {"llama.context_length": 4096}}))
+                }
+                "/api/pull" if body["model"] == "unknown" => {
+                    (200, json!({"error": "pull model manifest: file does not exist"}))
+                }
+                "/api/pull" | "/api/create" => {
+                    state.models.push(model(body["model"].as_str().unwrap(), "new"));
+                    state.created.push(body);
+                    (200, json!({"status": "success"}))
+                }
+                "/api/chat" => {
+                    state.chats.push(Chat(body.clone()));
+                    drop(state);
+                    script(&Chat(body))
+                }
+                _ => (201, Json::Null),
+            };
+            // The client may have been killed.
+            let _ = request.respond(Response::from_string(reply.to_string()).with_status_code(status));
+        });
+        Self { host, state }
+    }
+
+    pub fn lab(&self, items: usize) -> Lab {
+        Lab::new().with("OLLAMA_HOST", &self.host).with_items(items)
+    }
+
+    /// The calls made since this was last asked.
+    pub fn take_chats(&self) -> Vec<Chat> {
+        std::mem::take(&mut self.state.lock().unwrap().chats)
+    }
+}
+
+/// Members a and b say roads; c says rents.
+pub fn two_against_one(chat: &Chat) -> Reply {
+    chat.answer(if chat.model() == "c" { "rents" } else { "roads" }, 1)
+}
