@@ -51,9 +51,9 @@ fn lab(variables: usize) -> Lab {
 
 /// The private server's process and port, while it listens.
 fn private_server(lab: &Lab) -> Option<(u32, u16)> {
-    let recorded = fs::read_to_string(lab.path("home/server/process")).ok()?;
+    let recorded = fs::read_to_string(lab.path("home/server/server")).ok()?;
     let (process, port) =
-        recorded.split_once(' ').map(|(process, port)| (process.parse().unwrap(), port.parse().unwrap()))?;
+        recorded.split_once(' ').and_then(|(process, port)| process.parse().ok().zip(port.parse().ok()))?;
     TcpStream::connect(("127.0.0.1", port)).is_ok().then_some((process, port))
 }
 

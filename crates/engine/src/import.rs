@@ -22,7 +22,7 @@ use crate::{Context, Error, Result};
 use table::{Row, Table};
 
 /// Small enough that another writer waits only milliseconds for its turn.
-const CHUNK_ROWS: usize = 2_000;
+const CHUNK_ROWS: usize = 4_000;
 const CHUNK_BYTES: u64 = 4_000_000;
 const PREVIEW_ROWS: usize = 6;
 const PREVIEW_CHARACTERS: usize = 300;

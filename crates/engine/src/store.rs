@@ -15,7 +15,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, functions::FunctionFlags};
-use rusqlite::{Transaction, TransactionBehavior};
+use rusqlite::{Transaction, TransactionBehavior, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
 pub use answers::{Conversation, NewAnswer, Usage};
@@ -65,8 +65,11 @@ impl Store {
             })?;
         }
         db.pragma_update(None, "synchronous", "full")?;
+        db.pragma_update(None, "journal_size_limit", 16_000_000)?;
         db.pragma_update(None, "cache_size", -64_000)?;
         db.set_prepared_statement_cache_capacity(64);
+        // Otherwise SQLite plans a cached statement again for each value bound to it.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // LIKE ignores the case of ASCII letters only.
         db.create_scalar_function("holds_words", 2, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
             Ok(call.get_raw(0).as_str()?.to_lowercase().contains(call.get_raw(1).as_str()?))

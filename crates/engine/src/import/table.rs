@@ -95,7 +95,7 @@ impl Table {
             }
             Some(b'{') if extension != "csv" && extension != "tsv" => json_lines::open(text().at_path(&path)?, &path),
             _ if matches!(&*extension, "jsonl" | "ndjson") => json_lines::open(text().at_path(&path)?, &path),
-            _ if start.iter().take(200).any(|&byte| byte == 0) => {
+            _ if start.iter().take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) => {
                 Err(Error::new("the file is not a text table", unsupported).at(path.display()))
             }
             _ => delimited::open(&start, text, expected, &path),

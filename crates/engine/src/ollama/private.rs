@@ -2,11 +2,12 @@
 //!
 //! File locks say who is alive, since they end with their process however it dies:
 //! - each Moot that uses the server holds a shared lock on `users`;
-//! - the server itself holds `server`, which it is handed as its standard input;
+//! - the server itself holds `server`, which it is handed as its standard input, and which names its process and port;
 //! - a small keeper process holds `keeper` and waits for `users`, to stop the server should the last Moot be killed.
 
 use std::env;
 use std::fs::{self, File};
+use std::io::{self, Seek, Write};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -25,6 +26,7 @@ pub struct Lease {
     dir: PathBuf,
     program: PathBuf,
     users: File,
+    server: ServerFile,
 }
 
 impl Lease {
@@ -32,7 +34,7 @@ impl Lease {
         let (program, dir) = (program(home)?, home.folder(FOLDER)?);
         let users = files::open(&dir.join("users"))?;
         users.lock_shared().at_path(&dir)?;
-        Ok(Self { dir, program, users })
+        Ok(Self { server: ServerFile::open(&dir)?, dir, program, users })
     }
 
     /// The running server, started if need be.
@@ -44,11 +46,11 @@ impl Lease {
             keeper.arg(KEEPER_FLAG).arg(&self.dir).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             spawn_apart(keeper)?;
         }
-        if !is_running(&self.dir) {
+        if self.server.running().is_none() {
             self.start()?;
         }
         let deadline = Instant::now() + Duration::from_secs(60);
-        while let Some((_, port)) = recorded(&self.dir).filter(|_| is_running(&self.dir) && Instant::now() < deadline) {
+        while let Some((_, port)) = self.server.running().filter(|_| Instant::now() < deadline) {
             match Client::connect(Address::loopback(port), true) {
                 Ok(client) => return Ok(client),
                 Err(_) => std::thread::sleep(POLL),
@@ -61,8 +63,8 @@ impl Lease {
 
     fn start(&self) -> Result<()> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        let (alive, log) = (files::open(&self.dir.join("server"))?, files::open(&self.dir.join("ollama.log"))?);
-        alive.lock().and_then(|()| log.set_len(0)).at_path(&self.dir)?;
+        let (mut alive, log) = (files::open(&self.dir.join("server"))?, files::open(&self.dir.join("ollama.log"))?);
+        alive.lock().and_then(|()| alive.set_len(0)).and_then(|()| log.set_len(0)).at_path(&self.dir)?;
         let mut command = Command::new(&self.program);
         command.arg("serve").env("OLLAMA_HOST", format!("127.0.0.1:{port}")).env("OLLAMA_NO_CLOUD", "1");
         // These would copy users' texts into logs.
@@ -70,9 +72,9 @@ impl Lease {
         if self.dir.join("pulling").exists() {
             command.env("OLLAMA_NOPRUNE", "1");
         }
-        command.stdin(alive).stdout(log.try_clone()?).stderr(log);
+        command.stdin(alive.try_clone()?).stdout(log.try_clone()?).stderr(log);
         let process = spawn_apart(command).at_path(&self.program)?;
-        files::replace_text(&self.dir.join("process"), &format!("{process} {port}"))
+        write!(alive, "{process} {port}").at_path(&self.dir)
     }
 }
 
@@ -81,7 +83,7 @@ impl Drop for Lease {
         if self.users.unlock().is_ok() {
             // Either this process or the keeper now gets the lock, unless another Moot is using the server.
             match self.users.try_lock() {
-                Ok(()) => stop(&self.dir),
+                Ok(()) => self.server.stop(),
                 Err(_) => drop(self.users.lock_shared()),
             }
         }
@@ -102,10 +104,11 @@ pub fn keep_if_asked() -> bool {
     let Some(dir) = arguments.next().filter(|flag| flag == KEEPER_FLAG).and(arguments.next()).map(PathBuf::from) else {
         return false;
     };
-    if let (Ok(users), Ok(Some(_keeper))) = (files::open(&dir.join("users")), files::try_lock(&dir.join("keeper")))
+    if let (Ok(users), Ok(server)) = (files::open(&dir.join("users")), ServerFile::open(&dir))
+        && let Ok(Some(_keeper)) = files::try_lock(&dir.join("keeper"))
         && users.lock().is_ok()
     {
-        stop(&dir);
+        server.stop();
     }
     true
 }
@@ -120,30 +123,39 @@ fn program(home: &Home) -> Result<PathBuf> {
     })
 }
 
-fn is_running(dir: &Path) -> bool {
-    files::is_locked(&dir.join("server"))
-}
+/// Kept open, so that the server can be stopped even after its folder has been deleted.
+struct ServerFile(File);
 
-/// The server's process id and port.
-fn recorded(dir: &Path) -> Option<(u32, u16)> {
-    let text = fs::read_to_string(dir.join("process")).ok()?;
-    let (process, port) = text.split_once(' ')?;
-    Some((process.parse().ok()?, port.parse().ok()?))
-}
+impl ServerFile {
+    fn open(dir: &Path) -> Result<Self> {
+        files::open(&dir.join("server")).map(Self)
+    }
 
-fn stop(dir: &Path) {
-    for force in [false, true] {
-        let Some((process, _)) = recorded(dir).filter(|_| is_running(dir)) else { return };
-        end_group(process, force);
-        let deadline = Instant::now() + Duration::from_secs(3);
-        while is_running(dir) && Instant::now() < deadline {
-            std::thread::sleep(POLL);
+    /// The server's process id and port, while it lives.
+    fn running(&self) -> Option<(u32, u16)> {
+        let mut file = &self.0;
+        if file.try_lock_shared().is_ok() {
+            return file.unlock().ok().and(None);
+        }
+        let text = file.rewind().and_then(|()| io::read_to_string(file)).ok()?;
+        let (process, port) = text.split_once(' ')?;
+        Some((process.parse().ok()?, port.parse().ok()?))
+    }
+
+    fn stop(&self) {
+        for force in [false, true] {
+            let Some((process, _)) = self.running() else { return };
+            end_group(process, force);
+            let deadline = Instant::now() + Duration::from_secs(3);
+            while self.running().is_some() && Instant::now() < deadline {
+                std::thread::sleep(POLL);
+            }
         }
     }
 }
 
 /// Starts a process that Ctrl-C in this terminal does not reach. When it ends, so do its children.
-fn spawn_apart(mut command: Command) -> std::io::Result<u32> {
+fn spawn_apart(mut command: Command) -> io::Result<u32> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut child = command.spawn()?;

@@ -13,12 +13,15 @@ pub struct Pending(pub(super) Key);
 impl Store {
     pub fn begin_import(&self, file: &Path) -> Result<Pending> {
         self.discard_pending_imports()?;
+        // Only the write that ends the import has to reach the disk before it returns; it takes the others along.
+        self.db.execute_batch("PRAGMA synchronous = normal; PRAGMA wal_autocheckpoint = 50000")?;
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let sql = "INSERT INTO imports (file, late, at) VALUES (?, EXISTS (SELECT 1 FROM uses), ?)";
         self.insert(sql, (name, self.now())).map(Pending)
     }
 
     pub fn finish_import(&self, import: Pending, items: u64, columns: &[String]) -> Result<()> {
+        self.db.pragma_update(None, "synchronous", "full")?;
         self.execute(
             "UPDATE imports SET pending = 0, items = ?, columns = ? WHERE key = ?",
             (items, Json(columns), import.0),

@@ -11,6 +11,7 @@ CREATE TABLE imports (
     late    INTEGER NOT NULL,
     at      INTEGER NOT NULL
 ) STRICT;
+CREATE UNIQUE INDEX one_pending_import ON imports (pending) WHERE pending;
 
 CREATE TABLE item_rows (
     key      INTEGER PRIMARY KEY,
@@ -20,7 +21,7 @@ CREATE TABLE item_rows (
     metadata TEXT NOT NULL,
     text     TEXT NOT NULL
 ) STRICT;
-CREATE VIEW items AS SELECT * FROM item_rows WHERE import NOT IN (SELECT key FROM imports WHERE pending);
+CREATE VIEW items AS SELECT * FROM item_rows WHERE import IS NOT (SELECT key FROM imports WHERE pending);
 
 CREATE TABLE sample (
     item   INTEGER PRIMARY KEY,
@@ -40,7 +41,7 @@ CREATE TABLE coder_rows (
     origin TEXT NOT NULL,
     import INTEGER NOT NULL
 ) STRICT;
-CREATE VIEW coders AS SELECT * FROM coder_rows WHERE import NOT IN (SELECT key FROM imports WHERE pending);
+CREATE VIEW coders AS SELECT * FROM coder_rows WHERE import IS NOT (SELECT key FROM imports WHERE pending);
 
 -- Append-only. A row has a value or a failure, never both.
 CREATE TABLE judgement_rows (
@@ -67,7 +68,7 @@ CREATE TABLE judgement_rows (
     CHECK ((value IS NULL) != (failure IS NULL))
 ) STRICT;
 CREATE INDEX judgements_by_item ON judgement_rows (item);
-CREATE VIEW judgements AS SELECT * FROM judgement_rows WHERE import NOT IN (SELECT key FROM imports WHERE pending);
+CREATE VIEW judgements AS SELECT * FROM judgement_rows WHERE import IS NOT (SELECT key FROM imports WHERE pending);
 
 -- Which coders have judged which variable under which meaning, so that no screen has to scan the judgements.
 CREATE TABLE use_rows (
@@ -77,7 +78,7 @@ CREATE TABLE use_rows (
     import   INTEGER NOT NULL,
     PRIMARY KEY (variable, meaning, coder, import)
 ) STRICT, WITHOUT ROWID;
-CREATE VIEW uses AS SELECT * FROM use_rows WHERE import NOT IN (SELECT key FROM imports WHERE pending);
+CREATE VIEW uses AS SELECT * FROM use_rows WHERE import IS NOT (SELECT key FROM imports WHERE pending);
 
 -- The answers to "do people's labels still hold?" after an edit.
 CREATE TABLE carryovers (
