@@ -12,15 +12,22 @@ export interface Look {
   tint: string;
 }
 
-export const tintAt = (index: number) => `--hue: ${(HUES[index % HUES.length] ?? 0) + 13 * Math.floor(index / 10)}`;
+/** The steps of a scale run through the spectrum in order. Other categories are kept as far apart as can be. */
+export function tintAt({ type, categories = [] }: Variable, index: number): string {
+  if (type === 'ordinal') return `--hue: ${25 + (225 * index) / Math.max(1, categories.length - 1)}`;
+  return `--hue: ${(HUES[index % HUES.length] ?? 0) + 13 * Math.floor(index / HUES.length)}`;
+}
 
 /** One look for each category of a list, and otherwise just one. */
 export function looks(variable: Variable, value: Value): Look[] {
-  if (typeof value === 'boolean') return [{ value, name: value ? 'Yes' : 'No', tint: value ? tintAt(2) : GREY }];
+  if (typeof value === 'boolean')
+    return [{ value, name: value ? 'Yes' : 'No', tint: value ? tintAt(variable, 2) : GREY }];
   if (value.length === 0) return [{ value, name: 'None', tint: GREY }];
   if (Array.isArray(value)) return value.flatMap((one) => looks(variable, one));
   const index = variable.categories?.findIndex((category) => category.value === value) ?? -1;
-  return [{ value, name: variable.categories?.[index]?.label || value, tint: index < 0 ? GREY : tintAt(index) }];
+  return [
+    { value, name: variable.categories?.[index]?.label || value, tint: index < 0 ? GREY : tintAt(variable, index) },
+  ];
 }
 
 export const tintOf = (variable: Variable, value: Value | null) =>

@@ -131,7 +131,7 @@ test('a coder with items still to label is asked before seeing the jury’s labe
   moot('demo', `${dir}/demo`, '--no-run');
   await writeFile(`${dir}/labels.csv`, 'id,topic\nc01,parks\n');
   moot('-C', `${dir}/demo`, 'import', 'labels', `${dir}/labels.csv`, '--kind', 'human', '--coder', 'coder-1');
-  moot('-C', `${dir}/demo`, 'jury', 'run', '--members', 'model-labelled');
+  moot('-C', `${dir}/demo`, 'jury', 'run', '--members', 'model-reference');
   await using(openWindow({ args: [`${dir}/demo`], env: { ...env, USER: 'coder-1' } }), async (window) => {
     await window.click('Decisions');
     await window.shows(/You still have 17 sample items to label/);

@@ -108,15 +108,14 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
     }
     let position = lens.position(&query.variable)?;
     let (variable, scope) = (&lens.codebook.variables[position], lens.scope(position));
-    let sample = reference::sampled(store, &lens)?;
-    let reference = reference::choose(&lens, &sample, position, study.settings()?.reference.as_deref())?.coder;
+    let reference = reference::coder(store, &lens, position, study.settings()?.reference.as_deref())?;
     let differs = |truth: &Value, decision: &DecisionRow| {
         decision.value.as_ref().is_none_or(|value| !variable.same(truth, value))
     };
 
     let mut among = (query.reference_value.is_some() || query.only == Some(Only::Differs)).then(Vec::new);
     if let Some((among, reference)) = among.as_mut().zip(reference) {
-        for one in &sample {
+        for one in reference::sampled(store, &lens)? {
             if let Some((truth, decision)) =
                 one.record.blind_value(position, reference.key).zip(store.decision(scope, one.item)?)
                 && query.reference_value.as_ref().is_none_or(|wanted| wanted == truth)

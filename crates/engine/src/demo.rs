@@ -12,7 +12,7 @@ use crate::{Context, Result, files, study};
 const CODEBOOK: &str = include_str!("../demo/codebook.yaml");
 const COMMENTS: &str = include_str!("../demo/comments.csv");
 /// A model wrote the demo's texts and their reference labels, and the coder's name says so.
-const REFERENCE: &str = "model-labelled";
+const REFERENCE: &str = "model-reference";
 const FILE: &str = "demo-comments.csv";
 
 /// Makes the demo in the context's folder, unless it is there already, and gives that folder's full path.

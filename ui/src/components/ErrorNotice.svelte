@@ -1,12 +1,11 @@
 <script lang="ts">
   import type { ErrorReply } from '../api/types';
-  import { sentence } from '../format';
+  import { sentence, withoutOptions } from '../format';
   import Notice from './Notice.svelte';
 
   let { error, retry }: { error: ErrorReply | null | undefined; retry?: () => void } = $props();
 
-  // A hint names a command's option in brackets. Here the form has a control for it.
-  const hint = $derived((error?.hint ?? '').replace(/ \(`[^)]*`\)/g, '').split('`'));
+  const hint = $derived(withoutOptions(error?.hint ?? '').split('`'));
 </script>
 
 {#if error}

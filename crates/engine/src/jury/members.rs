@@ -15,7 +15,7 @@ use crate::record::Lens;
 use crate::store::{CoderKind, Key, Origin};
 use crate::{Context, Error, Result};
 
-/// What a model that cannot stop thinking may spend on it.
+/// Some models think even when told not to, and may spend this much on it.
 const THINKING_TOKENS: usize = 2_048;
 
 pub struct Member {
@@ -107,7 +107,7 @@ fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settin
         basis: digest::of(&(&model.digest, &sampling, settings.jury.evidence, prompt::VERSION)),
         sampling,
         think: shown.can("thinking").then(|| if always_thinks { json!("low") } else { json!(false) }),
-        thinking_tokens: if shown.can("thinking") { THINKING_TOKENS * usize::from(always_thinks) } else { 0 },
+        thinking_tokens: if shown.can("thinking") { THINKING_TOKENS } else { 0 },
         limit: model.context.map_or(max_context, |own| own.min(max_context)),
         model,
     })

@@ -133,8 +133,8 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
             };
             for question in vote.iter().chain(&known) {
                 let read: usize = question.conversation.messages().map(Message::tokens).sum();
-                let written = reply::budget(&sitting.variables(&question.variables), form) + live.thinking_tokens;
-                longest = longest.max(read + 2 * written + dispute_tokens as usize);
+                let written = reply::budget(&sitting.variables(&question.variables), form);
+                longest = longest.max(read + 2 * written + live.thinking_tokens + dispute_tokens as usize);
                 let effort = if question.blind { &mut *voting } else { &mut *owed };
                 if effort.calls == 0.0 && question.blind {
                     effort.input += question.conversation.briefing.iter().map(Message::tokens).sum::<usize>() as f64;

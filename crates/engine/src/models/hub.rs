@@ -18,6 +18,8 @@ use crate::{Context, Error, Result, files};
 
 /// How many times in a row a download may break without bringing a byte.
 const FRUITLESS_TRIES: u32 = 3;
+/// A connection is given up after this long, in case it has stalled. The download then resumes on a new one.
+const PATIENCE: Duration = Duration::from_secs(300);
 const RESUMES: &str = "Check the network and try again: the download resumes where it stopped.";
 
 #[derive(Deserialize)]
@@ -55,7 +57,7 @@ pub fn with_download(context: &Context, repository: &str, take: impl FnOnce(&Pat
         ));
     }
     let endpoint = Address::parse(&env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into()))?;
-    let mut config = agent_config().timeout_recv_response(Some(Duration::from_secs(300)));
+    let mut config = agent_config().timeout_recv_response(Some(PATIENCE)).timeout_recv_body(Some(PATIENCE));
     if endpoint.is_loopback() {
         config = config.proxy(None);
     }

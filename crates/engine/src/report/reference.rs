@@ -33,10 +33,8 @@ pub struct Reference<'a> {
 pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Option<&str>) -> Result<Reference<'a>> {
     let labelled =
         |coder: &Coder| sample.iter().filter(|one| one.record.blind_value(variable, coder.key).is_some()).count();
-    let outsiders = lens.coders.values().filter(|coder| {
-        (coder.kind == CoderKind::Human || coder.origin == Origin::Imported) && !lens.members().contains(&coder.key)
-    });
-    let mut counted: Vec<_> = outsiders.map(|coder| (coder, labelled(coder))).filter(|(_, items)| *items > 0).collect();
+    let mut counted: Vec<_> =
+        outsiders(lens).map(|coder| (coder, labelled(coder))).filter(|(_, items)| *items > 0).collect();
     counted.sort_by_key(|&(_, items)| Reverse(items));
     let people: Vec<_> =
         counted.iter().filter(|(coder, items)| coder.kind == CoderKind::Human && *items >= ENOUGH_ITEMS).collect();
@@ -52,4 +50,18 @@ pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Op
         _ => (None, format!("{} coders could serve, so one must be named", counted.len())),
     };
     Ok(Reference { coder, reason, candidates: counted.into_iter().map(|(coder, _)| coder).collect() })
+}
+
+/// The coder that `choose` gives, found without reading the sample where there is no choice to make.
+pub fn coder<'a>(store: &Store, lens: &'a Lens, variable: usize, named: Option<&str>) -> Result<Option<&'a Coder>> {
+    match named {
+        Some(name) => lens.known_coder(name).map(Some),
+        None if outsiders(lens).count() <= 1 => Ok(outsiders(lens).next()),
+        None => Ok(choose(lens, &sampled(store, lens)?, variable, None)?.coder),
+    }
+}
+
+fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
+    let could_serve = |coder: &&Coder| coder.kind == CoderKind::Human || coder.origin == Origin::Imported;
+    lens.coders.values().filter(could_serve).filter(|coder| !lens.members().contains(&coder.key))
 }

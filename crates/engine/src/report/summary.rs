@@ -40,14 +40,14 @@ pub fn sentences(report: &VariableReport, reference_kind: Option<CoderKind>) -> 
         if let Some((best, best_accuracy)) =
             members.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, best)| *best > accuracy.max(floor) + 0.005)
         {
-            said.push(format!("{} alone scores higher, at {}.", best.coder, percent(best_accuracy)));
+            said.push(format!("One member, {}, scores higher alone: {}.", best.coder, percent(best_accuracy)));
         }
         if jury.circular {
             said.push(format!(
                 "The comparison is circular: {reference} is of a member's family, and shares its mistakes."
             ));
         } else if reference_kind == Some(CoderKind::Model) {
-            said.push(format!("{reference} is a model, so this is agreement with a model and not with people."));
+            said.push("The reference is model-labelled, so this is agreement with a model and not with people.".into());
         }
     } else if report.decided == 0 {
         said.push("The jury has not labelled this variable as it now reads.".into());

@@ -1,14 +1,16 @@
 <script lang="ts">
   import SlidersHorizontal from '@lucide/svelte/icons/sliders-horizontal';
   import type { Snippet } from 'svelte';
-  import { tintAt } from '../../categories';
+  import GrowingText from '../../components/GrowingText.svelte';
   import type { CategoryForm } from './draft.svelte';
 
-  let {
-    category = $bindable(),
-    index,
-    children,
-  }: { category: CategoryForm; index: number; children: Snippet } = $props();
+  interface Props {
+    category: CategoryForm;
+    index: number;
+    tint: string;
+    children: Snippet;
+  }
+  let { category = $bindable(), index, tint, children }: Props = $props();
   let open = $state(false);
 
   const extended = $derived(
@@ -18,14 +20,9 @@
 
 <li class="stack">
   <div class="row">
-    <span class="dot tinted" style={tintAt(index)}></span>
+    <span class="dot tinted" style={tint}></span>
     <input class="value" aria-label="Category {index + 1}" placeholder="Category" bind:value={category.value} />
-    <input
-      class="grow"
-      aria-label="Definition {index + 1}"
-      placeholder="When does it apply?"
-      bind:value={category.definition}
-    />
+    <GrowingText label="Definition {index + 1}" placeholder="When does it apply?" bind:value={category.definition} />
     <button
       type="button"
       class={['icon-button', { extended }]}

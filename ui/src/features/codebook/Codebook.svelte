@@ -4,6 +4,7 @@
   import type { Overview } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import GrowingText from '../../components/GrowingText.svelte';
   import ListButtons from '../../components/ListButtons.svelte';
   import Page from '../../components/Page.svelte';
   import PathField from '../../components/PathField.svelte';
@@ -48,7 +49,7 @@
 
 <svelte:window onkeydown={(event) => (event.ctrlKey || event.metaKey) && event.key === 's' && save()} />
 
-<Page title="Codebook" lead="The questions to ask of each text. Clear definitions matter more than large models.">
+<Page title="Codebook" lead="The questions to ask of each text, and what each answer means.">
   {#snippet actions()}<button class="button" onclick={() => (file = '')}>Load from a file</button>{/snippet}
 
   <EditedVariables {study} answered />
@@ -56,8 +57,11 @@
     <label class="field"><span>Study</span><input bind:value={draft.form.name} /></label>
     <label class="field">
       <span>Instructions for every variable</span>
-      <textarea rows="1" bind:value={draft.form.instructions} placeholder="Judge only by what the text says."
-      ></textarea>
+      <GrowingText
+        label="Instructions"
+        bind:value={draft.form.instructions}
+        placeholder="Judge only by what the text says."
+      />
     </label>
   </div>
 

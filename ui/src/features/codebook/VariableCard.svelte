@@ -2,6 +2,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import { tick, type Snippet } from 'svelte';
   import type { VariableType } from '../../api/types';
+  import { tintAt } from '../../categories';
   import ListButtons from '../../components/ListButtons.svelte';
   import CategoryRow from './CategoryRow.svelte';
   import { hasCategories, newCategory, type VariableForm } from './draft.svelte';
@@ -43,7 +44,7 @@
   {#if hasCategories(variable)}
     <ul class="stack" bind:this={list}>
       {#each variable.categories as category, index (category)}
-        <CategoryRow bind:category={() => category, () => {}} {index}>
+        <CategoryRow bind:category={() => category, () => {}} {index} tint={tintAt(variable, index)}>
           <ListButtons
             list={variable.categories}
             {index}

@@ -3,7 +3,7 @@
   import { choosePath } from '../../api/desktop';
   import Loaded from '../../components/Loaded.svelte';
   import Page from '../../components/Page.svelte';
-  import { bytes, number, sentence } from '../../format';
+  import { bytes, number, sentence, withoutOptions } from '../../format';
   import { downloads } from '../../state/downloads.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
@@ -98,7 +98,7 @@
             {#each all as { name, health, finding, hint } (name)}
               <div>
                 <h3>{name} <span class="tag {health === 'good' ? 'accent' : 'warn'}">{HEALTH[health]}</span></h3>
-                <p class="muted small">{sentence(finding)} {hint.replace(/ \(`[^)]*`\)/g, '').replaceAll('`', '')}</p>
+                <p class="muted small">{sentence(finding)} {withoutOptions(hint).replaceAll('`', '')}</p>
               </div>
             {/each}
           {/snippet}

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { untrack } from 'svelte';
   import { onCloseRequest, onFileDrop } from '../../api/desktop';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
@@ -21,7 +20,7 @@
   import { SCREENS } from './screens';
   import Sidebar from './Sidebar.svelte';
 
-  const WATCH_MS = 2000;
+  const WATCH_MS = 1500;
   const VIEWS = { home: Home, items: Items, codebook: Codebook, jury: Jury, decisions: Decisions, results: Results };
   const MODALS = {
     'import items': ImportItems,
@@ -54,16 +53,18 @@
     }),
   );
 
-  const decided = $derived(session.jury.progress?.done);
+  // Follows a run, this window's or a terminal's. A look reads the whole sample, so a large one gets fewer.
+  const running = $derived(session.jury.running || session.overview?.running);
+  const interval = $derived(Math.max(WATCH_MS, session.overview?.sample ?? 0));
   $effect(() => {
-    if (decided) void untrack(session.refresh);
-  });
-
-  // A run that the command line started shows here too.
-  $effect(() => {
-    if (!session.overview?.running || session.jury.running) return;
-    const timer = setTimeout(session.refresh, WATCH_MS);
-    return () => clearTimeout(timer);
+    if (!running) return;
+    let seen: number | undefined;
+    const timer = setInterval(() => {
+      const done = session.jury.running ? session.jury.progress?.done : undefined;
+      if (done === undefined || done !== seen) void session.refresh();
+      seen = done;
+    }, interval);
+    return () => clearInterval(timer);
   });
 </script>
 
