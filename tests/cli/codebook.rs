@@ -29,3 +29,20 @@ fn after_an_edit_peoples_labels_are_set_aside_until_someone_says_that_they_hold(
     assert_says(&lab.both("export labels").1, &["earlier wording"]);
     assert_eq!((current(), lab.count("judgements")), (vec!["urgent".to_owned()], 2));
 }
+
+#[test]
+fn labels_follow_a_renamed_category_and_survive_a_renamed_variable() {
+    let lab = Lab::new().with_items(2);
+    lab.write("labels.csv", "id,topic\n1,parks\n2,rents\n");
+    lab.ok("import labels labels.csv --kind human --coder r1");
+    lab.edit("codebook.yaml", "value: parks", "value: green");
+    assert_says(&lab.both("codebook keep topic").1, &["\"parks\" is no longer a category", "--rename parks=NEW"]);
+    assert_eq!(lab.column("labels", &["value"]), ["rents"]);
+    lab.ok("codebook keep topic --rename parks=green");
+    assert_eq!(lab.column("labels", &["value"]), ["green", "rents"]);
+
+    lab.edit("codebook.yaml", "id: topic", "id: theme");
+    assert_says(&lab.both("status").1, &["no longer has \"topic\""]);
+    lab.edit("codebook.yaml", "id: theme", "id: topic");
+    assert_eq!(lab.export("labels").len(), 2);
+}

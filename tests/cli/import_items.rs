@@ -78,6 +78,11 @@ fn repeating_an_import_changes_nothing_even_without_ids() {
     assert_eq!((&again["added"], &again["unchanged"]), (&json!(0), &json!(3)));
     assert_eq!(lab.export("items"), before);
     assert_eq!(before[2]["year"], "2021");
+
+    lab.write("later.csv", "text,year\nNo,2022\n");
+    for added in [1, 0] {
+        assert_eq!(lab.json("import items later.csv")["added"], added);
+    }
 }
 
 #[test]

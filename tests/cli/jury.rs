@@ -161,3 +161,24 @@ fn imported_votes_need_no_server_and_do_not_deliberate() {
     lab.with("OLLAMA_HOST", &server.host).ok("jury run --members x,a");
     assert!(server.take_chats().iter().all(|chat| chat.model() == "a"));
 }
+
+#[test]
+fn a_changed_imported_vote_takes_its_decision_back() {
+    let lab = Lab::new().with_items(2);
+    lab.write("votes.csv", "id,coder,topic\n1,x,parks\n1,y,parks\n1,z,roads\n2,x,rents\n");
+    lab.ok("import labels votes.csv --kind model");
+    assert_says(&lab.both("jury run --members x,y,z").1, &["x abstains on urgent"]);
+    lab.write("change.csv", "id,topic\n1,roads\n");
+    assert_says(&lab.both("import labels change.csv --coder x --repeats last").1, &["run the jury again"]);
+    assert_eq!(topics(&lab, &["item"]), ["2"]);
+    assert!(!lab.column("labels", &["item", "coder"]).contains(&"1 jury".into()));
+    assert_says(&lab.both("export decisions").1, &["\"topic\" is decided on 1 of 2"]);
+    lab.ok("jury run");
+    assert_eq!(topics(&lab, &["value", "stage"])[0], "roads majority");
+
+    let copy = Lab::new().with_items(2);
+    copy.write("labels.csv", lab.ok("export labels"));
+    copy.ok("import labels labels.csv");
+    copy.ok("jury run --members x,y,z");
+    assert_eq!(copy.export("decisions"), lab.export("decisions"));
+}

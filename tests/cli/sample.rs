@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use crate::support::Lab;
+use crate::support::{Lab, assert_says};
 
 fn with_rows(ids: impl Iterator<Item = usize>, settings: &str) -> Lab {
     let lab = Lab::new();
@@ -46,7 +46,8 @@ fn items_that_come_after_labelling_began_are_drawn_at_the_same_rate() {
     let lab = with_rows(0..500, "sample: { size: 50 }");
     let first = drawn(&lab);
     lab.write("labels.csv", "id,topic\n1,roads\n");
-    lab.ok("import labels labels.csv --kind human --coder r1");
+    let notes = lab.both("import labels labels.csv --kind human --coder r1").1;
+    assert_says(&notes, &["labels 0 of its 50 items", "No column was taken as labels for: urgent"]);
     add(&lab, 500..700);
     assert!(drawn(&lab).is_superset(&first));
     assert_eq!(drawn(&lab).len(), 70);

@@ -25,7 +25,7 @@ async function scratch(t) {
 }
 
 test('a spreadsheet goes through a jury to an exported file', async (t) => {
-  const { dir, env } = await scratch(t);
+  const { dir, env, moot } = await scratch(t);
   await writeFile(`${dir}/reviews.csv`, TEXTS);
   await using(openWindow({ env }), async (window) => {
     await window.shows(/Try the demo/);
@@ -98,9 +98,12 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
     );
 
     await window.click('Codebook');
-    await window.type('Definition 1', 'Recipes.');
+    await window.type('Category 1', 'meals');
     await window.click('Save codebook');
+    await window.choose('“food” is no longer a category', 'meals');
     await window.click('They still hold');
+    await window.shows(/still count/);
+    assert.match(`${moot('-C', `${dir}/study`, 'export', 'labels')}`, /2,Topic,expected,meals/);
     await window.click('Decisions');
     await window.shows(/No decisions yet/);
 

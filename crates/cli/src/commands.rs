@@ -63,3 +63,11 @@ impl Command {
         }
     }
 }
+
+/// Reads an argument of the form `NAME=VALUE`.
+fn pair(written: &str) -> Result<(String, String), &'static str> {
+    written
+        .split_once('=')
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("it needs an = between its two parts")
+}

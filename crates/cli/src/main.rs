@@ -62,7 +62,7 @@ fn the_reference_page_is_current() {
         "# Command reference\n\nGenerated from `moot --help`. Every command takes `-C DIR`, the study's folder (by default the \
          current one),\nand `--json`. Results go to stdout, and progress and notes to stderr. A failure exits with 1 and gives \
          its cause and\na remedy; under `--json` it is one line on stderr, `{\"error\": {\"code\", \"message\", \"hint\"}}`. \
-         Ctrl-C exits with 130.\n",
+         A mistake in the\narguments exits with 2, and Ctrl-C with 130.\n",
     );
     let mut command = Arguments::command();
     command.build();

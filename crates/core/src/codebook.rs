@@ -144,6 +144,7 @@ mod tests {
     #[test]
     fn mistakes_are_named_with_their_line_and_a_remedy() {
         check("question: Who", "qestion: Who", 13, "unknown key \"qestion\"", "\"question\"");
+        check("{ value: 2, definition: Annoyed. }", "2", 25, "entry with keys", "{ value: yes }");
         check("type: boolean", "type: bool", 18, "boolean", "spelling");
         check("id: urgent", "id: Topic", 17, "two variables", "another id");
         check("value: rents", "value: ROADS", 9, "twice", "own value");

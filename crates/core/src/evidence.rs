@@ -5,6 +5,9 @@ use ts_rs::TS;
 
 use crate::text::{Normalised, normalise};
 
+/// A quotation of this many bytes may stop within a word, as one does that ran into its limit of length.
+const MAY_BE_CUT_FROM: usize = 30;
+
 /// Offsets in Unicode code points; `end` is exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Span {
@@ -68,7 +71,9 @@ fn find(quote: &str, source: &Normalised) -> Option<Span> {
     // "polite" is not evidence in a text that says "impolite". Scripts from U+0E00 on may not space their words.
     let in_word = |c: char| c.is_alphanumeric() && c < '\u{e00}';
     let starts_mid_word = |at: usize| quote.starts_with(in_word) && source.text[..at].ends_with(in_word);
-    let (at, _) = source.text.match_indices(quote).find(|(at, _)| !starts_mid_word(*at))?;
+    let ends_mid_word = |at: usize| quote.ends_with(in_word) && source.text[at + quote.len()..].starts_with(in_word);
+    let is_whole = |at: usize| !starts_mid_word(at) && (quote.len() >= MAY_BE_CUT_FROM || !ends_mid_word(at));
+    let (at, _) = source.text.match_indices(quote).find(|(at, _)| is_whole(*at))?;
     Some(Span { start: source.origins[at], end: source.origins[at + quote.len() - 1] + 1 })
 }
 
@@ -91,6 +96,7 @@ mod tests {
         check("天气", "今天天气很好", Some("天气"));
         check("polite", "So impolite, never polite", Some("polite"));
         check("polite", "So impolite", None);
+        check("e", "every one", None);
         check("on time", "It is late", None);
     }
 

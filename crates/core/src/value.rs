@@ -1,6 +1,6 @@
 //! A coder's answer to one variable, and how it is written in a table.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,16 @@ pub enum Value {
 }
 
 impl Value {
+    /// The same answer after categories have been given new values.
+    pub fn renamed(&self, renames: &BTreeMap<String, String>) -> Self {
+        let new = |old: &String| renames.get(old).unwrap_or(old).clone();
+        match self {
+            Self::Flag(_) => self.clone(),
+            Self::One(value) => Self::One(new(value)),
+            Self::Many(values) => Self::Many(values.iter().map(new).collect()),
+        }
+    }
+
     /// Each category of a list, or else the value itself.
     pub fn parts(&self) -> Vec<Self> {
         match self {
@@ -63,7 +73,11 @@ impl Variable {
         if let Some(category) = self.category_named(name).or_else(|| self.category(whole_number()?)) {
             return Ok(category.value.clone());
         }
-        let closest = nearest(name, self.categories.iter().flat_map(|category| category.names())).unwrap_or_default();
+        // A spreadsheet turns +1 and 01 into 1, whose nearest spelling could be the opposite, -1.
+        let (names, number) =
+            (self.categories.iter().flat_map(|category| category.names()), name.trim().parse::<f64>());
+        let same_number = names.clone().find(|own| number.is_ok() && own.parse() == number);
+        let closest = same_number.or_else(|| nearest(name, names)).unwrap_or_default();
         let values = listing(self.categories.iter().map(|category| category.value.as_str()));
         let separator = if self.kind == VariableType::Multiple { " Separate several with |." } else { "" };
         Err(Problem::new(

@@ -5,6 +5,13 @@ use serde_saphyr::{Error, RenderOptions, SnippetMode, UserMessageFormatter};
 
 use crate::problem::{Problem, listing, nearest};
 
+/// The parser's words for the commonest mistakes, then the message and the hint to give instead.
+const PLAINER: [(&str, &str, &str); 3] = [
+    ("expected mapping start", "this must be an entry with keys", "A category, for example, is { value: yes }."),
+    ("expected sequence start", "this must be a list", "Write it in brackets, as [a, b], even if it has one entry."),
+    ("expected a nonzero", "this must be a whole number above 0", "Write it in digits."),
+];
+
 pub fn parse<T: DeserializeOwned>(source: &str) -> Result<T, Problem> {
     // The default budget of nodes is below what a codebook within Moot's limits may hold.
     let options = serde_saphyr::options! {
@@ -38,10 +45,9 @@ fn explain(error: &Error) -> Problem {
             options.snippets = SnippetMode::Off;
             let rendered = error.render_with_options(options);
             let cause = rendered.rsplit_once(" at line ").map_or(&*rendered, |(cause, _)| cause);
-            Problem::new(
-                cause,
-                "Check the spelling and indentation there, and put quotes around text that holds a colon.",
-            )
+            let plainer = PLAINER.iter().find(|(jargon, ..)| cause.contains(jargon));
+            let usual = "Check the spelling and indentation there, and put quotes around text that holds a colon.";
+            plainer.map_or_else(|| Problem::new(cause, usual), |(_, message, hint)| Problem::new(*message, *hint))
         }
     }
 }

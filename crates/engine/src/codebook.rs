@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use moot_core::{codebook::Codebook, yaml};
+use moot_core::{codebook::Codebook, value::Value, yaml};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -81,17 +81,38 @@ pub(crate) fn edited_variables(store: &Store, lens: &Lens) -> Result<Vec<EditedV
     Ok(edited.collect())
 }
 
+/// The variables that have labels but are no longer in the codebook.
+pub(crate) fn removed_variables(store: &Store, lens: &Lens) -> Result<BTreeSet<String>> {
+    let ids = store.uses()?.into_iter().map(|(id, ..)| id);
+    Ok(ids.filter(|id| lens.variables().all(|(_, variable)| variable.id != *id)).collect())
+}
+
+/// The values in people's earlier labels of a variable that are no longer categories.
+pub fn lost_values(context: &Context, variable: String) -> Result<BTreeSet<String>> {
+    let study = context.open_study()?;
+    let codebook = study.codebook()?;
+    let variable = codebook.variable(&variable)?;
+    let given = study.store.peoples_earlier_values(&variable.id, &codebook.meaning(variable))?;
+    let names = given.iter().flat_map(Value::parts).map(|part| part.to_string());
+    Ok(names.filter(|name| variable.kind.has_categories() && variable.category(name).is_none()).collect())
+}
+
 #[derive(Debug, Deserialize, TS)]
 pub struct LabelsHold {
     pub variable: String,
     pub holds: bool,
+    /// Old values, each with the category that it now stands for.
+    pub renames: BTreeMap<String, String>,
 }
 
 /// Records whether people's labels still hold after an edit.
-pub fn rule_on_labels(context: &Context, LabelsHold { variable, holds }: LabelsHold) -> Result<()> {
+pub fn rule_on_labels(context: &Context, LabelsHold { variable, holds, mut renames }: LabelsHold) -> Result<()> {
     let study = context.open_study()?;
     let lens = Lens::new(&study.store, study.codebook()?)?;
     let scope = lens.scope(lens.position(&variable)?);
+    for new in renames.values_mut() {
+        *new = lens.codebook.variable(&variable)?.parse(new)?.to_string();
+    }
     let edited = edited_variables(&study.store, &lens)?.into_iter().find(|edited| edited.variable == scope.variable);
     let edited = edited.ok_or_else(|| {
         Error::new(format!("no person labelled \"{variable}\" under an earlier wording"), "There is nothing to answer.")
@@ -104,7 +125,13 @@ pub fn rule_on_labels(context: &Context, LabelsHold { variable, holds }: LabelsH
                 old.variable == scope.variable && old.made == made && !old.holds && old.meaning != scope.meaning
             };
             let holds = holds && !earlier.iter().any(set_aside);
-            let carryover = Carryover { variable: scope.variable.into(), made, meaning: scope.meaning.into(), holds };
+            let carryover = Carryover {
+                variable: scope.variable.into(),
+                made,
+                meaning: scope.meaning.into(),
+                holds,
+                renames: renames.clone(),
+            };
             study.store.add_carryover(&carryover, &person)
         })
     })

@@ -67,6 +67,7 @@ commands! {
     read_codebook: Host => codebook::read,
     save_codebook: Host => codebook::save,
     label_columns: Host => codebook::label_columns,
+    lost_values: Host => codebook::lost_values,
     rule_on_labels: Host => codebook::rule_on_labels,
 
     preview_items: Host => import::items::preview,

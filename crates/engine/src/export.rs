@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
 
-use moot_core::codebook::same_name;
+use moot_core::codebook::{Variable, same_name};
 use moot_core::evidence::Evidence;
 use moot_core::jury::{Ballot, FINAL, rules};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ pub use sheet::Format;
 use crate::error::AtPath;
 use crate::record::Lens;
 use crate::sample::{self, Stratifier};
-use crate::store::{CoderKind, Item, Judgement};
+use crate::store::{Item, Judgement};
 use crate::study::{self, Study};
 use crate::task::Unit;
 use crate::{Code, Context, Error, Result, files};
@@ -85,8 +85,14 @@ pub fn write(context: &Context, contents: Contents, format: Format, out: &mut dy
         if outdated > 0 {
             notes.push(format!("{outdated} labels made under an earlier wording of their variable are left out."));
         }
-        if rows == 0 && contents == Contents::Decisions {
-            notes.push("The jury has decided nothing under this codebook yet. Run it first.".into());
+        if contents == Contents::Decisions {
+            let sample = study.store.draw()?.size();
+            for (position, Variable { id, .. }) in lens.variables() {
+                let decided = study.store.decided_sample_items(lens.scope(position))?;
+                let note =
+                    format!("\"{id}\" is decided on {decided} of {sample} sample items. Run the jury for the rest.");
+                notes.extend((decided < sample).then_some(note));
+            }
         }
         Ok(Exported { rows, notes })
     })
@@ -146,7 +152,7 @@ impl Exporter<'_> {
                 let (coder, Some(ballot)) = (&lens.coders[&judgement.coder], judgement.ballot()) else { continue };
                 let vote = record.get(position, coder.key, true).and_then(Judgement::ballot);
                 let variable = &lens.codebook.variables[position];
-                let deliberated = judgement.basis.is_some() && !judgement.blind && coder.kind == CoderKind::Model;
+                let deliberated = !judgement.blind && lens.is_of_a_jury(judgement);
                 let ballot = match vote.filter(|_| deliberated) {
                     Some(vote) if !rules::replaces(variable, vote, ballot) => vote,
                     _ => ballot,
@@ -190,7 +196,7 @@ fn evidence_cells(ballot: Option<&Ballot>, text: &str) -> [Json; 4] {
     let (words, span) = (evidence.words(text), evidence.span());
     [
         json!(words),
-        json!(words.map(|_| span.is_some())),
+        json!((*evidence != Evidence::NotAsked).then_some(span.is_some())),
         json!(span.map(|span| span.start)),
         json!(span.map(|span| span.end)),
     ]

@@ -15,7 +15,7 @@ use ts_rs::TS;
 pub use table::TableFile;
 pub(crate) use table::cell_text;
 
-use crate::store::{Pending, Store};
+use crate::store::Pending;
 use crate::study::{Exclusive, Study};
 use crate::task::Unit;
 use crate::{Context, Error, Result};
@@ -49,14 +49,15 @@ impl Preview {
     }
 }
 
-/// Hands each row to `add`, and then has `finish` make them visible. After an error the study is as it was.
+/// Hands each row to `add`, then calls `finish` in the write that makes them visible.
+/// After an error the study is as it was.
 fn all_or_nothing<T>(
     context: &Context,
     study: &Study,
     table: &mut Table,
     state: &mut T,
     add: impl Fn(&mut T, Pending, &[String], &Row) -> Result<()>,
-    finish: impl FnOnce(&T, &Store, Pending) -> Result<()>,
+    finish: impl FnOnce(&mut T, Pending) -> Result<()>,
 ) -> Result<()> {
     let _lock = study.hold(Exclusive::Import)?;
     let import = study.store.begin_import(&table.path)?;
@@ -84,7 +85,7 @@ fn all_or_nothing<T>(
             return Err(Error::new("the file has no rows below its header", "Check that it is the right file.")
                 .at(table.path.display()));
         }
-        finish(state, &study.store, import)
+        study.store.finish_import(import, || finish(state, import))
     };
     let result = read_all();
     let discarded = study.store.discard_pending_imports();

@@ -4,7 +4,7 @@ use moot_core::{codebook::Codebook, settings::Settings};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::codebook::{EditedVariable, edited_variables};
+use crate::codebook::{EditedVariable, edited_variables, removed_variables};
 use crate::record::Lens;
 use crate::store::{Coder, CoderKind, Run};
 use crate::study::{Exclusive, name_of};
@@ -30,6 +30,7 @@ pub struct Overview {
     /// Whether some process is running the jury now.
     pub running: bool,
     pub edited: Vec<EditedVariable>,
+    pub notes: Vec<String>,
 }
 
 pub fn run(context: &Context, (): ()) -> Result<Overview> {
@@ -37,6 +38,8 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
     let (store, settings) = (&study.store, study.settings()?);
     let draw = sample::refresh(store, &settings.sample);
     let lens = Lens::new(store, study.codebook()?)?;
+    let removal_note =
+        |id| format!("The codebook no longer has \"{id}\". Its labels are kept, and come back if that id does.");
     Ok(Overview {
         name: Some(lens.codebook.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| name_of(&study.dir)),
         settings,
@@ -53,6 +56,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         last_run: store.last_run()?,
         running: study.is_held(Exclusive::Run),
         edited: edited_variables(store, &lens)?,
+        notes: removed_variables(store, &lens)?.iter().map(removal_note).collect(),
         codebook: lens.codebook,
     })
 }

@@ -1,13 +1,13 @@
 //! Which of an item's judgements are current. Every reader of judgements asks here.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use moot_core::codebook::{Codebook, Variable, same_name};
-use moot_core::problem::{excerpt, listing};
+
 use moot_core::value::Value;
 
+use crate::Result;
 use crate::store::{Coder, CoderKind, Judgement, Key, Scope, Store};
-use crate::{Error, Result};
 
 /// The study as it now stands: its codebook, its coders and its jury.
 pub struct Lens {
@@ -16,8 +16,8 @@ pub struct Lens {
     pub coders: BTreeMap<Key, Coder>,
     pub jury: Option<Jury>,
     positions: HashMap<String, usize>,
-    /// For each variable, the earlier meanings under which people's labels were said to hold.
-    carried: Vec<HashSet<String>>,
+    /// For each variable, the earlier meanings under which people's labels were said to hold, with their renames.
+    carried: Vec<HashMap<String, BTreeMap<String, String>>>,
 }
 
 #[derive(Debug, Clone)]
@@ -38,11 +38,11 @@ impl Lens {
     pub fn new(store: &Store, codebook: Codebook) -> Result<Self> {
         let meanings: Vec<String> = codebook.variables.iter().map(|variable| codebook.meaning(variable)).collect();
         let positions: HashMap<_, _> = codebook.variables.iter().map(|variable| variable.id.clone()).zip(0..).collect();
-        let mut carried = vec![HashSet::new(); meanings.len()];
+        let mut carried = vec![HashMap::new(); meanings.len()];
         for carryover in store.carryovers()?.into_iter().filter(|carryover| carryover.holds) {
             if let Some(&position) = positions.get(&carryover.variable).filter(|&&at| meanings[at] == carryover.meaning)
             {
-                carried[position].insert(carryover.made);
+                carried[position].insert(carryover.made, carryover.renames);
             }
         }
         let coders = store.coders()?.into_iter().map(|coder| (coder.key, coder)).collect();
@@ -67,16 +67,6 @@ impl Lens {
         self.coders.values().find(|coder| same_name(&coder.name, name))
     }
 
-    pub fn known_coder(&self, name: &str) -> Result<&Coder> {
-        self.coder(name).ok_or_else(|| {
-            let hint = match listing(self.coders.values().map(|coder| coder.name.as_str())) {
-                none if none.is_empty() => "Import that coder's labels first.".into(),
-                names => format!("The coders are {names}."),
-            };
-            Error::new(format!("the study has no coder \"{}\"", excerpt(name)), hint)
-        })
-    }
-
     pub fn members(&self) -> &[Key] {
         self.jury.as_ref().map_or(&[], |jury| &jury.members)
     }
@@ -87,44 +77,46 @@ impl Lens {
         Scope { basis, variable: &self.codebook.variables[variable].id, meaning: &self.meanings[variable] }
     }
 
-    /// Whether what a coder judged under `meaning` counts for the variable as it now reads.
-    pub fn holds(&self, variable: usize, coder: Key, meaning: &str) -> bool {
-        let is_person = || self.coders.get(&coder).is_some_and(|coder| coder.kind == CoderKind::Human);
-        self.meanings[variable] == meaning || (self.carried[variable].contains(meaning) && is_person())
+    /// Whether a judgement counts for the variable as it now reads. A carried one is given today's category values.
+    pub fn admit(&self, variable: usize, judgement: &mut Judgement) -> bool {
+        if judgement.meaning == self.meanings[variable] {
+            return true;
+        }
+        let by_person = self.coders.get(&judgement.coder).is_some_and(|coder| coder.kind == CoderKind::Human);
+        let (Some(renames), Ok(ballot), true) =
+            (self.carried[variable].get(&judgement.meaning), &mut judgement.outcome, by_person)
+        else {
+            return false;
+        };
+        ballot.value = ballot.value.renamed(renames);
+        self.codebook.variables[variable].allows(&ballot.value)
     }
 
-    pub fn counts(&self, variable: usize, judgement: &Judgement) -> bool {
-        let allowed = judgement.value().is_none_or(|value| self.codebook.variables[variable].allows(value));
-        allowed && self.holds(variable, judgement.coder, &judgement.meaning)
+    /// Whether a judgement is a member's deliberation or a source's outcome, which hold for one jury only.
+    pub fn is_of_a_jury(&self, judgement: &Judgement) -> bool {
+        judgement.basis.is_some() && (!judgement.blind || self.coders[&judgement.coder].kind == CoderKind::Derived)
     }
 
     pub fn record(&self, store: &Store, item: Key) -> Result<Record> {
         let mut record = Record::default();
-        for judgement in store.judgements(item)? {
+        for mut judgement in store.judgements(item)? {
             let (Some(&variable), Some(coder)) =
                 (self.positions.get(&judgement.variable), self.coders.get(&judgement.coder))
             else {
                 continue;
             };
-            if !self.counts(variable, &judgement) {
+            if !self.admit(variable, &mut judgement) {
                 if judgement.blind && coder.kind != CoderKind::Derived {
                     record.outdated.insert((variable, coder.key), judgement);
                 }
                 continue;
             }
-            let of_a_jury = |judgement: &Judgement| {
-                judgement.basis.is_some() && (!judgement.blind || coder.kind == CoderKind::Derived)
-            };
-            if of_a_jury(&judgement) && judgement.basis.as_ref() != self.jury.as_ref().map(|jury| &jury.basis) {
+            if self.is_of_a_jury(&judgement) && judgement.basis.as_ref() != self.jury.as_ref().map(|jury| &jury.basis) {
                 continue;
             }
             if judgement.blind && self.members().contains(&coder.key) {
-                // What members said in deliberation answered votes that no longer stand.
-                for &member in self.members() {
-                    if record.get(variable, member, false).is_some_and(of_a_jury) {
-                        record.current.remove(&(variable, member, false));
-                    }
-                }
+                // The deliberation and the outcome rested on votes that no longer stand.
+                record.current.retain(|&(at, ..), earlier| at != variable || !self.is_of_a_jury(earlier));
             }
             record.current.insert((variable, coder.key, judgement.blind), judgement);
         }

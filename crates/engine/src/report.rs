@@ -51,6 +51,8 @@ pub struct VariableReport {
     pub coders: Vec<CoderScore>,
     pub commonest: Option<Commonest>,
     pub decided: usize,
+    /// Those of them for which no member had a vote. No stage counts them.
+    pub unlabelled: usize,
     pub stages: Vec<StageShare>,
     pub flipped: usize,
     /// How often the jury gave each category.
@@ -85,6 +87,8 @@ pub struct Commonest {
 pub struct StageShare {
     pub stage: Stage,
     pub items: usize,
+    /// Those of them that have a reference label.
+    pub scored: usize,
     pub accuracy: Option<f64>,
 }
 
@@ -175,13 +179,10 @@ impl Reporter<'_> {
                 score: score(&|index| Some(judgement(index)?.value().cloned())),
             })
         };
-        let stage_share = |stage| StageShare {
-            stage,
-            items: decided().filter(|decision| decision.stage == stage).count(),
-            accuracy: score(&|index| {
-                Some(decisions[index].as_ref().filter(|decision| decision.stage == stage)?.value.clone())
-            })
-            .accuracy,
+        let stage_share = |stage| {
+            let labelled = |decision: &&DecisionRow| decision.stage == stage && decision.value.is_some();
+            let score = score(&|index| Some(decisions[index].as_ref().filter(labelled)?.value.clone()));
+            StageShare { stage, items: decided().filter(labelled).count(), scored: score.n, accuracy: score.accuracy }
         };
         let weighted: Vec<_> =
             truths.iter().zip(self.sample).filter_map(|(truth, one)| Some(((*truth)?, one.weight))).collect();
@@ -207,6 +208,7 @@ impl Reporter<'_> {
                 .collect(),
             commonest: usual.map(|value| Commonest { score: score(&|_| Some(Some(value.clone()))), value }),
             decided: decided().count(),
+            unlabelled: decided().filter(|decision| decision.value.is_none()).count(),
             stages: Stage::ALL.map(stage_share).into(),
             flipped: decided().filter(|decision| decision.flipped).count(),
             values: counted(given.flat_map(Value::parts)).map(|(value, items)| ValueCount { value, items }).collect(),

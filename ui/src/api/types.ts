@@ -17,6 +17,7 @@ export interface Commands {
   read_codebook: { params: string; reply: Codebook };
   save_codebook: { params: CodebookEdit; reply: null };
   label_columns: { params: null; reply: Array<LabelColumn> };
+  lost_values: { params: string; reply: Array<string> };
   rule_on_labels: { params: LabelsHold; reply: null };
   preview_items: { params: ItemsImport; reply: ItemsPreview };
   import_items: { params: ItemsImport; reply: ItemsImported };
@@ -214,7 +215,11 @@ variable: string | null, value: string | null, evidence: string | null,
  */
 variables: { [key in string]: string }, };
 
-export type LabelsHold = { variable: string, holds: boolean, };
+export type LabelsHold = { variable: string, holds: boolean,
+/**
+ * Old values, each with the category that it now stands for.
+ */
+renames: { [key in string]: string }, };
 
 export type LabelsImport = { file: TableFile,
 /**
@@ -314,7 +319,7 @@ jury: Array<string>, last_run: Run | null,
 /**
  * Whether some process is running the jury now.
  */
-running: boolean, edited: Array<EditedVariable>, };
+running: boolean, edited: Array<EditedVariable>, notes: Array<string>, };
 
 export type Page<T> = { rows: Array<T>,
 /**
@@ -412,7 +417,11 @@ export type RunSummary = {
 /**
  * False if it was paused.
  */
-finished: boolean, items: number, decided: number, seconds: number, stages: { [key in Stage]?: number }, failed_votes: number,
+finished: boolean, items: number, decided: number, seconds: number, stages: { [key in Stage]?: number },
+/**
+ * Decisions for which no member had a vote.
+ */
+unlabelled: number, failed_votes: number,
 /**
  * The first of each kind, as "member, item: cause".
  */
@@ -461,7 +470,11 @@ export type Span = { start: number, end: number, };
 
 export type Stage = "unanimous" | "majority" | "deliberation" | "no_majority";
 
-export type StageShare = { stage: Stage, items: number, accuracy: number | null, };
+export type StageShare = { stage: Stage, items: number,
+/**
+ * Those of them that have a reference label.
+ */
+scored: number, accuracy: number | null, };
 
 export type Suggested = { name: string,
 /**
@@ -507,7 +520,11 @@ reference_reason: string, reference_candidates: Array<string>,
 /**
  * The jury's sources, its members in order, then the other coders.
  */
-coders: Array<CoderScore>, commonest: Commonest | null, decided: number, stages: Array<StageShare>, flipped: number,
+coders: Array<CoderScore>, commonest: Commonest | null, decided: number,
+/**
+ * Those of them for which no member had a vote. No stage counts them.
+ */
+unlabelled: number, stages: Array<StageShare>, flipped: number,
 /**
  * How often the jury gave each category.
  */

@@ -25,14 +25,16 @@
 </script>
 
 <div class="row flow">
-  <p class="source"><strong>{number(report.decided)}</strong><span class="muted small">decided</span></p>
+  <p class="source">
+    <strong>{number(report.decided - report.unlabelled)}</strong><span class="muted small">decided</span>
+  </p>
   <svg width={WIDTH} {height} aria-hidden="true">
     {#each bands as { stage, path } (stage)}
       <path d={path} fill="var({stage === 'no_majority' ? '--warn' : '--accent'})" opacity={SHADES[stage]} />
     {/each}
   </svg>
   <ul class="grow">
-    {#each stages as { stage, items, accuracy } (stage)}
+    {#each stages as { stage, items, scored, accuracy } (stage)}
       <li>
         <button
           class="row"
@@ -43,7 +45,10 @@
         >
           <strong class="items">{number(items)}</strong>
           <span class="grow cut">{STAGES[stage].name}</span>
-          {#if accuracy !== null}<span class="muted small">{percent(accuracy)} right</span>{/if}
+          {#if accuracy !== null}<span class="muted small">
+              {percent(accuracy)}
+              {scored < items ? `of ${number(scored)}` : ''} right
+            </span>{/if}
         </button>
       </li>
     {/each}

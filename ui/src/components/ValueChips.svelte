@@ -16,7 +16,7 @@
 <style>
   .chip {
     display: inline-block;
-    max-width: 240px;
+    max-width: min(100%, 380px);
     padding: 1px 9px 1px 8px;
     overflow: hidden;
     border-radius: 99px;

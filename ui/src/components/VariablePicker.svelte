@@ -1,7 +1,7 @@
 <script lang="ts">
   import { NO_FILTER, session } from '../state/session.svelte';
 
-  const MOST_TABS = 6;
+  const MOST_TABS = 4;
   const variables = $derived(session.overview?.codebook.variables ?? []);
 
   function choose(id: string) {

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use moot_engine::codebook::{self, LabelsHold};
 use moot_engine::{Context, Result};
 
@@ -6,17 +8,33 @@ use crate::console::Console;
 #[derive(clap::Subcommand)]
 pub enum Codebook {
     /// People's labels of an edited variable still hold, and count as current
-    Keep { variable: String },
+    Keep {
+        variable: String,
+        /// A category whose value was changed
+        #[arg(long, value_name = "OLD=NEW", value_parser = super::pair)]
+        rename: Vec<(String, String)>,
+    },
     /// People's labels of an edited variable no longer hold; they are kept, as outdated
     Outdate { variable: String },
 }
 
 impl Codebook {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let holds = matches!(self, Self::Keep { .. });
-        let (Self::Keep { variable } | Self::Outdate { variable }) = self;
-        codebook::rule_on_labels(context, LabelsHold { variable: variable.clone(), holds })?;
-        console.result(&serde_json::json!({ "variable": variable, "holds": holds }), |_| {
+        let (variable, holds, renames) = match self {
+            Self::Keep { variable, rename } => (variable, true, BTreeMap::from_iter(rename)),
+            Self::Outdate { variable } => (variable, false, BTreeMap::new()),
+        };
+        let mut lost = codebook::lost_values(context, variable.clone())?;
+        lost.retain(|value| holds && !renames.contains_key(value));
+        codebook::rule_on_labels(context, LabelsHold { variable: variable.clone(), holds, renames })?;
+        let note = |value| {
+            format!(
+                "\"{value}\" is no longer a category, so labels with it stay outdated. \
+                 If it has a new value, repeat this with `--rename {value}=NEW`."
+            )
+        };
+        console.notes(&lost.iter().map(note).collect::<Vec<_>>());
+        console.result(&serde_json::json!({ "variable": variable, "holds": holds, "lost_values": lost }), |_| {
             format!(
                 "People's earlier labels of \"{variable}\" {}.",
                 if holds { "count as current" } else { "are outdated" }

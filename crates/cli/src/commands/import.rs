@@ -71,7 +71,7 @@ pub struct Labels {
     #[arg(long, value_name = "COL")]
     evidence: Option<String>,
     /// In a wide table, a variable's column [default: the variable's id]
-    #[arg(long, value_name = "VARIABLE=COL", value_parser = mapping)]
+    #[arg(long, value_name = "VARIABLE=COL", value_parser = super::pair)]
     map: Vec<(String, String)>,
 }
 
@@ -85,10 +85,6 @@ enum Kind {
 enum Repeats {
     First,
     Last,
-}
-
-fn mapping(written: &str) -> Result<(String, String), &'static str> {
-    written.split_once('=').map(|(variable, column)| (variable.into(), column.into())).ok_or("write it as VARIABLE=COL")
 }
 
 impl From<File> for TableFile {

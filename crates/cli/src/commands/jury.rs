@@ -109,9 +109,12 @@ fn describe_run(summary: &RunSummary) -> String {
     if !stages.is_empty() {
         text += &format!("Decisions: {}.\n", stages.join(", "));
     }
+    if summary.unlabelled > 0 {
+        text += &format!("{} without a label, since no member had a vote.\n", count(summary.unlabelled, "decision"));
+    }
     if summary.failed_votes > 0 {
         text += &format!(
-            "{} failed and gave no label. `moot report` lists the causes.\n",
+            "{} failed. `moot report` lists the causes, and `--retry-failed` asks again.\n",
             count(summary.failed_votes, "vote")
         );
     }

@@ -29,7 +29,10 @@ fn describe(variable: &VariableReport) -> String {
     text.extend(variable.summary.iter().map(|sentence| format!("  {sentence}\n")));
     let name = |coder: &CoderScore| format!("{}{}", coder.coder, if coder.circular { " (circular)" } else { "" });
     if let Some(reference) = &variable.reference {
-        let usual = variable.commonest.iter().map(|usual| row(format!("always {}", usual.value), &usual.score));
+        let usual = variable
+            .commonest
+            .iter()
+            .map(|usual| row(format!("always {}", usual.value).replace(" |", " none"), &usual.score));
         let rows = variable.coders.iter().map(|coder| row(name(coder), &coder.score)).chain(usual);
         text += &format!(
             "\n{}\n",
@@ -44,7 +47,10 @@ fn describe(variable: &VariableReport) -> String {
         text += &format!("\n{}\n", table::render(["Coder", "Items"], 1, rows));
     }
     let stages = variable.stages.iter().filter(|share| share.items > 0).map(|share| {
-        let right = share.accuracy.map(|accuracy| format!(" ({:.0}% right)", 100.0 * accuracy)).unwrap_or_default();
+        let right = share
+            .accuracy
+            .map(|accuracy| format!(" ({:.0}% of {} right)", 100.0 * accuracy, share.scored))
+            .unwrap_or_default();
         format!("{} {}{right}", share.items, share.stage.words())
     });
     if variable.decided > 0 {
@@ -53,6 +59,9 @@ fn describe(variable: &VariableReport) -> String {
             stages.collect::<Vec<_>>().join(", "),
             count(variable.flipped, "outcome")
         );
+    }
+    if variable.reference.is_none() && variable.reference_candidates.len() > 1 {
+        text += "  Choose the reference with `--reference CODER`.\n";
     }
     for failure in &variable.failures {
         text += &format!("  {} failed on {}: {}\n", failure.coder, count(failure.items, "item"), failure.cause);

@@ -6,6 +6,7 @@ use crate::console::{Console, count};
 pub fn run(context: &Context, console: &Console) -> Result<()> {
     let overview = overview::run(context, ())?;
     console.notes(&overview.edited.iter().filter_map(|edited| edited.question()).collect::<Vec<_>>());
+    console.notes(&overview.notes);
     console.result(&overview, describe)
 }
 

@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::table::{Row, Table, TableFile, cell_text};
 use super::{ContentIds, Preview, all_or_nothing};
-use crate::store::{Metadata, Pending, Store};
+use crate::store::{Item, Metadata, Pending, Store};
 use crate::{Context, Error, Result, sample};
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -79,8 +79,12 @@ pub fn run(context: &Context, request: ItemsImport) -> Result<ItemsImported> {
         other_metadata: 0,
         result: ItemsImported { items: study.store.item_count()?, ..ItemsImported::default() },
     };
-    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, store, import| {
-        store.finish_import(import, importer.result.added, &Vec::from_iter(importer.metadata_columns.iter().cloned()))
+    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
+        importer.store.describe_items(
+            import,
+            importer.result.added,
+            &Vec::from_iter(importer.metadata_columns.iter().cloned()),
+        )
     })?;
 
     let Importer { mut result, other_metadata, id, .. } = importer;
@@ -88,12 +92,22 @@ pub fn run(context: &Context, request: ItemsImport) -> Result<ItemsImported> {
         result.notes.push("The file has no column named id, so ids come from the texts.".into());
     }
     if other_metadata > 0 {
-        result
-            .notes
-            .push(format!("{other_metadata} of the rows repeat an item with other metadata. It keeps what it had."));
+        result.notes.push(format!(
+            "Items that were there already keep the metadata that they had. Rows that differ in it: {other_metadata}."
+        ));
     }
     match sample::refresh(&study.store, &settings.sample) {
-        Ok(draw) => result.sample = draw.size(),
+        Ok(draw) => {
+            result.sample = draw.size();
+            let late = draw.strata.last().filter(|last| last.late_import.is_some() && result.added > 0);
+            result.notes.extend(late.map(|late| {
+                format!(
+                    "Labelling had begun, so the new items are drawn at the rate of the first ones: {} of {}. \
+                     A smaller sample size lowers that rate.",
+                    late.drawn, late.items
+                )
+            }));
+        }
         Err(error) => result.notes.push(format!("No sample could be drawn: {error}. {}", error.hint)),
     }
     Ok(result)
@@ -127,14 +141,15 @@ impl Importer<'_> {
             let hint = "Fill it in, remove the row, or choose to skip empty texts (`--skip-empty`).";
             return if self.request.skip_empty { Ok(()) } else { Err(Error::new("the text is empty", hint)) };
         }
-        let id = match self.id {
-            Some(_) => row.filled(self.id).ok_or_else(|| Error::new("the id is empty", "Give every row an id."))?,
-            None => self.content_ids.next(&text),
-        };
+
         let mut metadata: Metadata = (columns.iter().zip(&row.cells).enumerate())
             .filter(|(at, (_, cell))| Some(*at) != self.id && !self.text.contains(at) && !cell_text(cell).is_empty())
             .map(|(_, (name, cell))| (name.clone(), cell.clone()))
             .collect();
+        let id = match self.id {
+            Some(_) => row.filled(self.id).ok_or_else(|| Error::new("the id is empty", "Give every row an id."))?,
+            None => self.content_id(&text, &metadata)?,
+        };
         if !self.request.split_paragraphs {
             return self.add_item(import, row.number, &id, &text, &metadata);
         }
@@ -143,6 +158,23 @@ impl Importer<'_> {
             self.add_item(import, row.number, &format!("{id}#{number}"), paragraph, &metadata)?;
         }
         Ok(())
+    }
+
+    /// The same short answer from another respondent, in another file, is another item.
+    fn content_id(&mut self, text: &str, metadata: &Metadata) -> Result<String> {
+        loop {
+            let id = self.content_ids.next(text);
+            let first_part = if self.request.split_paragraphs { &format!("{id}#1") } else { &id };
+            let stored = self.store.item_key(first_part)?.map(|key| self.store.item(key)).transpose()?;
+            let conflicts = |stored: Item| {
+                metadata.iter().any(|(column, cell)| {
+                    stored.metadata.get(column).is_some_and(|old| cell_text(old) != cell_text(cell))
+                })
+            };
+            if !stored.is_some_and(conflicts) {
+                return Ok(id);
+            }
+        }
     }
 
     fn add_item(&mut self, import: Pending, row: u64, id: &str, text: &str, metadata: &Metadata) -> Result<()> {

@@ -95,23 +95,17 @@ pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {
         content_ids: ContentIds::default(),
         passed_over: BTreeSet::new(),
         stray_quotes: 0,
+        reopened: 0,
+        sample: study.store.sample()?.into_iter().map(|(item, _)| (item, false)).collect(),
+        outside_sample: 0,
         result: LabelsImported::default(),
     };
-    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |_, store, import| {
-        store.finish_import(import, 0, &[])
+    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
+        importer.reopened = study.store.reopen_decisions(import, lens.scope(0).basis, lens.members())?;
+        Ok(())
     })?;
-
-    let Importer { mut result, passed_over, stray_quotes, .. } = importer;
-    if !passed_over.is_empty() {
-        let names = listing(passed_over.iter().map(String::as_str));
-        result.notes.push(format!("The rows of {names} were passed over: those labels come from running the jury."));
-    }
-    if stray_quotes > 0 {
-        result.notes.push(format!(
-            "{stray_quotes} of the quotations are not in their item's text. They are kept and marked so."
-        ));
-    }
-    Ok(result)
+    let notes = importer.notes();
+    Ok(LabelsImported { notes, ..importer.result })
 }
 
 struct Importer<'a> {
@@ -124,10 +118,45 @@ struct Importer<'a> {
     content_ids: ContentIds,
     passed_over: BTreeSet<String>,
     stray_quotes: u64,
+    reopened: usize,
+    /// For each drawn item, whether the file labels it.
+    sample: HashMap<Key, bool>,
+    outside_sample: u64,
     result: LabelsImported,
 }
 
 impl Importer<'_> {
+    fn notes(&self) -> Vec<String> {
+        let Self { columns, stray_quotes, reopened, .. } = self;
+        let has_column = |position| columns.labels.iter().any(|label| label.variable.is_none_or(|own| own == position));
+        let columnless =
+            listing(self.lens.variables().filter(|(at, _)| !has_column(*at)).map(|(_, variable)| &*variable.id));
+        let passed_over = listing(self.passed_over.iter().map(String::as_str));
+        let (covered, sample) = (self.sample.values().filter(|&&labelled| labelled).count(), self.sample.len());
+        let named_coder = self.request.coder.as_ref().is_some_and(|name| !name.is_empty());
+        let notes = [
+            (!columnless.is_empty(), format!("No column was taken as labels for: {columnless}.")),
+            (named_coder && columns.coder.is_some(), "The file names its coders, so those names were used.".into()),
+            (!passed_over.is_empty(), format!("The rows of {passed_over} were passed over: a run makes those labels.")),
+            (
+                *stray_quotes > 0,
+                format!("Quotations that are not in their item's text are kept and marked: {stray_quotes}."),
+            ),
+            (
+                *reopened > 0,
+                format!("Members' votes changed, so run the jury again. Decisions taken back: {reopened}."),
+            ),
+            (
+                self.outside_sample > 0 && covered < sample,
+                format!(
+                    "Scores use only the random sample, and the file labels {covered} of its {sample} items. \
+                     Its other labels are kept. To use more of them, enlarge the sample."
+                ),
+            ),
+        ];
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    }
+
     fn add_row(&mut self, import: Pending, _: &[String], row: &Row) -> Result<()> {
         let id = self.item_id(row);
         let labels: Vec<_> =
@@ -141,6 +170,10 @@ impl Importer<'_> {
             let hint = "Import the items first, and check that the ids are spelt alike: 007 is not 7.";
             Error::new(format!("the study has no item \"{}\"", excerpt(&id)), hint)
         })?;
+        match self.sample.get_mut(&item) {
+            Some(labelled) => *labelled = true,
+            None => self.outside_sample += 1,
+        }
         labels.into_iter().try_for_each(|(column, cell)| self.add_label(import, row, item, &coder, column, &cell))
     }
 
@@ -212,7 +245,7 @@ impl Importer<'_> {
             blind.ok_or_else(|| Error::new("\"blind\" is neither true nor false", "Write one of them, or nothing."))?;
 
         let mut own = self.store.judgements_for_import(import, item, &variable.id, coder.key)?;
-        own.retain(|old| old.blind == blind && self.lens.counts(position, old));
+        own.retain_mut(|old| old.blind == blind && self.lens.admit(position, old));
         let mut earlier = own.pop();
         // A repeat within the file replaces its own pending row, so that importing the file again changes nothing.
         if let Some(repeated) = earlier.take_if(|old| self.request.repeats == Some(Repeats::Last) && import.made(old)) {
@@ -237,6 +270,7 @@ impl Importer<'_> {
         }
         let evidence = match column.evidence.map(|at| row.filled(Some(at))) {
             None => Evidence::NotAsked,
+            Some(None) if self.columns.evidence_in_text.is_some_and(|at| row.text(at).is_empty()) => Evidence::NotAsked,
             Some(None) => Evidence::Absent,
             Some(Some(quote)) => Evidence::quoted(&quote, &self.store.item(item)?.text),
         };

@@ -18,7 +18,8 @@ use crate::{Context, Result};
 /// Writing a token takes about this many times as long as reading one.
 const WRITING_COST: f64 = 3.0;
 /// Seconds to read a token, for each GB of model on one CPU core. It stands in until a model has been timed here.
-const UNTIMED_PACE: f64 = 0.017;
+const UNTIMED_PACE: f64 = 0.015;
+const UNTIMED_OVERHEAD: f64 = 0.001;
 /// The share of items assumed to be disputed until this many have been voted on.
 const ASSUMED_DISPUTES: f64 = 0.75;
 const ENOUGH_VOTED: usize = 10;
@@ -165,7 +166,10 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
         let (votes, deliberations) = (voting.calls as usize, deliberating.calls.ceil() as usize);
         let pace = member.live.as_ref().filter(|_| votes + deliberations > 0).map_or(0.0, |live| {
             plan.timed &= paces.contains_key(&live.model.digest);
-            paces.get(&live.model.digest).copied().unwrap_or(UNTIMED_PACE * live.model.size as f64 / 1e9 / cores)
+            paces
+                .get(&live.model.digest)
+                .copied()
+                .unwrap_or(UNTIMED_OVERHEAD + UNTIMED_PACE * live.model.size as f64 / 1e9 / cores)
         });
         let seconds = pace * (voting.units() + deliberating.units());
         plan.calls += votes + deliberations;
@@ -182,6 +186,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
     }
     plan.items_to_ask = plan.to_ask.len();
     plan.notes = members::family_notes(&sitting.members);
+    plan.notes.extend(sitting.notes_on_imported_members()?);
     if too_long > 0 {
         plan.notes.push(format!(
             "{too_long} of the items may not fit in a context of {smallest_limit} tokens. An item that does not is \

@@ -35,6 +35,8 @@ pub struct RunSummary {
     pub usage: Usage,
     pub seconds: f64,
     pub stages: BTreeMap<Stage, usize>,
+    /// Decisions for which no member had a vote.
+    pub unlabelled: usize,
     pub failed_votes: usize,
     /// The first of each kind, as "member, item: cause".
     pub failures: Vec<String>,
@@ -230,7 +232,10 @@ impl Runner<'_> {
                     None => {}
                 }
             }
-            *self.summary.stages.entry(decision.stage).or_default() += 1;
+            match decision.outcome {
+                Some(_) => *self.summary.stages.entry(decision.stage).or_default() += 1,
+                None => self.summary.unlabelled += 1,
+            }
             self.summary.failed_votes += failed_votes;
 
             let value = decision.outcome.as_ref().map(|ballot| ballot.value.clone());

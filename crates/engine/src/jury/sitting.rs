@@ -9,6 +9,7 @@ use moot_core::digest;
 use moot_core::jury::prompt::{self, Dispute, Message, Role};
 use moot_core::jury::reply::{Exhibit, Shape};
 use moot_core::jury::{Ballot, rules};
+use moot_core::problem::listing;
 use moot_core::settings::Settings;
 
 use super::JuryRequest;
@@ -83,6 +84,21 @@ impl Sitting {
 
     pub fn basis(&self) -> &str {
         self.lens.scope(0).basis
+    }
+
+    /// Names the variables on which an imported member has no current label at all.
+    pub fn notes_on_imported_members(&self) -> Result<Vec<String>> {
+        let uses = self.study.store.uses()?;
+        let note = |member: &Member| {
+            let has =
+                |at: usize, id: &String| uses.contains(&(id.clone(), self.lens.meanings[at].clone(), member.coder));
+            let lacking =
+                listing(self.lens.variables().filter(|(at, variable)| !has(*at, &variable.id)).map(|(_, v)| &*v.id));
+            let note =
+                format!("{} abstains on {lacking}: import its labels for the codebook as it now reads.", member.name);
+            (!lacking.is_empty()).then_some(note)
+        };
+        Ok(self.members.iter().filter(|member| member.live.is_none()).filter_map(note).collect())
     }
 
     /// The members that are asked, and not imported.

@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::Result;
+use moot_core::problem::{excerpt, listing};
+
 use crate::record::{Lens, Record};
 use crate::store::{Coder, CoderKind, Key, Origin, Store};
+use crate::{Error, Result};
 
 /// With fewer sample items than this, a person is the reference only if named or alone.
 const ENOUGH_ITEMS: usize = 50;
@@ -40,14 +42,17 @@ pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Op
         counted.iter().filter(|(coder, items)| coder.kind == CoderKind::Human && *items >= ENOUGH_ITEMS).collect();
 
     let (coder, reason) = match (named, &people[..], &counted[..]) {
-        (Some(name), ..) => (Some(lens.known_coder(name)?), "it was named".into()),
+        (Some(name), ..) => (Some(named_coder(lens, name)?), "it was named".into()),
         (_, [(person, items)], _) => (Some(*person), format!("this person labelled {items} items of the sample")),
         (_, [(person, _), ..], _) => {
             (Some(*person), format!("of {} people, this one labelled the most items of the sample", people.len()))
         }
         (_, _, [(only, _)]) => (Some(*only), "it is the only imported coder that is not on the jury".into()),
         (_, _, []) => (None, "no coder outside the jury has current labels on the sample".into()),
-        _ => (None, format!("{} coders could serve, so one must be named", counted.len())),
+        _ => (
+            None,
+            format!("a reference must be chosen from {}", listing(counted.iter().map(|(coder, _)| &*coder.name))),
+        ),
     };
     Ok(Reference { coder, reason, candidates: counted.into_iter().map(|(coder, _)| coder).collect() })
 }
@@ -55,7 +60,7 @@ pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Op
 /// The coder that `choose` gives, found without reading the sample where there is no choice to make.
 pub fn coder<'a>(store: &Store, lens: &'a Lens, variable: usize, named: Option<&str>) -> Result<Option<&'a Coder>> {
     match named {
-        Some(name) => lens.known_coder(name).map(Some),
+        Some(name) => named_coder(lens, name).map(Some),
         None if outsiders(lens).count() <= 1 => Ok(outsiders(lens).next()),
         None => Ok(choose(lens, &sampled(store, lens)?, variable, None)?.coder),
     }
@@ -64,4 +69,15 @@ pub fn coder<'a>(store: &Store, lens: &'a Lens, variable: usize, named: Option<&
 fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
     let could_serve = |coder: &&Coder| coder.kind == CoderKind::Human || coder.origin == Origin::Imported;
     lens.coders.values().filter(could_serve).filter(|coder| !lens.members().contains(&coder.key))
+}
+
+fn named_coder<'a>(lens: &'a Lens, name: &str) -> Result<&'a Coder> {
+    let independent = |coder: &&Coder| coder.kind != CoderKind::Derived;
+    lens.coder(name).filter(independent).ok_or_else(|| {
+        let hint = match listing(lens.coders.values().filter(independent).map(|coder| &*coder.name)) {
+            none if none.is_empty() => "Import that coder's labels first.".into(),
+            names => format!("It can be any of {names}."),
+        };
+        Error::new(format!("the study has no coder \"{}\" that could be the reference", excerpt(name)), hint)
+    })
 }

@@ -9,6 +9,10 @@ fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
+fn items_have(count: usize) -> String {
+    if count == 1 { "1 item has".into() } else { format!("{count} items have") }
+}
+
 pub fn sentences(report: &VariableReport, reference_kind: Option<CoderKind>) -> Vec<String> {
     let mut said = vec![];
     let jury = report.coders.iter().find(|coder| coder.coder == FINAL);
@@ -50,7 +54,7 @@ pub fn sentences(report: &VariableReport, reference_kind: Option<CoderKind>) -> 
             said.push("The reference is model-labelled, so this is agreement with a model and not with people.".into());
         }
     } else if report.decided == 0 {
-        said.push("The jury has not labelled this variable as it now reads.".into());
+        said.push("The jury has not labelled this variable yet.".into());
     } else {
         said.push(match &report.reference {
             Some(reference) => {
@@ -58,13 +62,16 @@ pub fn sentences(report: &VariableReport, reference_kind: Option<CoderKind>) -> 
             }
             None => format!(
                 "The jury labelled {} items. They cannot be scored: {}.",
-                report.decided, report.reference_reason
+                report.decided - report.unlabelled,
+                report.reference_reason
             ),
         });
     }
     if let Some(split) = report.stages.iter().find(|share| share.stage == Stage::NoMajority && share.items > 0) {
-        let items = if split.items == 1 { "1 item has".into() } else { format!("{} items have", split.items) };
-        said.push(format!("{items} no majority, and there the first member's answer stands."));
+        said.push(format!("{} no majority, and there the first member's answer stands.", items_have(split.items)));
+    }
+    if report.unlabelled > 0 {
+        said.push(format!("{} no label, since no member had a vote.", items_have(report.unlabelled)));
     }
     if report.outdated > 0 {
         said.push(format!("Labels made under an earlier wording are left out ({}).", report.outdated));

@@ -2,7 +2,7 @@ use moot_core::{jury::rules::Stage, value::Value};
 use rusqlite::{Row, params};
 
 use super::columns::{Json, Word};
-use super::{Key, Store};
+use super::{Key, Pending, Store};
 use crate::Result;
 
 /// One jury's decisions on one meaning of one variable.
@@ -52,6 +52,14 @@ impl Store {
         let sql = "REPLACE INTO decisions (basis, variable, meaning, item, value, stage, flipped, failed_votes)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
         self.execute(sql, (basis, variable, meaning, item, Json(value), Word(stage), flipped, failed_votes)).map(drop)
+    }
+
+    /// Takes back the decisions for which an import has brought a member's vote, and counts them.
+    pub fn reopen_decisions(&self, import: Pending, basis: &str, members: &[Key]) -> Result<usize> {
+        let sql = "DELETE FROM decisions AS d WHERE basis = ? AND EXISTS (SELECT 1 FROM judgement_rows j
+            WHERE j.item = d.item AND j.variable = d.variable AND j.meaning = d.meaning AND blind AND import = ?
+            AND coder IN (SELECT value FROM json_each(?)))";
+        self.execute(sql, (basis, import.0, Json(members)))
     }
 
     pub fn decision(&self, Scope { basis, variable, meaning }: Scope, item: Key) -> Result<Option<DecisionRow>> {

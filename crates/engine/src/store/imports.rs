@@ -20,13 +20,18 @@ impl Store {
         self.insert(sql, (name, self.now())).map(Pending)
     }
 
-    pub fn finish_import(&self, import: Pending, items: u64, columns: &[String]) -> Result<()> {
+    pub fn describe_items(&self, import: Pending, items: u64, columns: &[String]) -> Result<()> {
+        self.execute("UPDATE imports SET items = ?, columns = ? WHERE key = ?", (items, Json(columns), import.0))
+            .map(drop)
+    }
+
+    /// Makes the import visible, in one write with `last_step`.
+    pub fn finish_import(&self, import: Pending, last_step: impl FnOnce() -> Result<()>) -> Result<()> {
         self.db.pragma_update(None, "synchronous", "full")?;
-        self.execute(
-            "UPDATE imports SET pending = 0, items = ?, columns = ? WHERE key = ?",
-            (items, Json(columns), import.0),
-        )?;
-        Ok(())
+        self.write(|| {
+            last_step()?;
+            self.execute("UPDATE imports SET pending = 0 WHERE key = ?", [import.0]).map(drop)
+        })
     }
 
     /// Removes what a refused or killed import left.

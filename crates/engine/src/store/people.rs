@@ -1,5 +1,10 @@
 //! What people have seen, and what they have said about their labels.
 
+use std::collections::BTreeMap;
+
+use moot_core::value::Value;
+
+use super::columns::{Json, json};
 use super::{Key, Store};
 use crate::Result;
 
@@ -10,21 +15,35 @@ pub struct Carryover {
     pub made: String,
     pub meaning: String,
     pub holds: bool,
+    pub renames: BTreeMap<String, String>,
 }
 
 impl Store {
-    pub fn add_carryover(&self, Carryover { variable, made, meaning, holds }: &Carryover, person: &str) -> Result<()> {
-        let sql = "INSERT INTO carryovers (variable, made, meaning, holds, person, at) VALUES (?, ?, ?, ?, ?, ?)";
-        self.execute(sql, (variable, made, meaning, holds, person, self.now())).map(drop)
+    pub fn add_carryover(
+        &self,
+        Carryover { variable, made, meaning, holds, renames }: &Carryover,
+        person: &str,
+    ) -> Result<()> {
+        let sql =
+            "INSERT INTO carryovers (variable, made, meaning, holds, renames, person, at) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        self.execute(sql, (variable, made, meaning, holds, Json(renames), person, self.now())).map(drop)
     }
 
     /// The latest answer to each question.
     pub fn carryovers(&self) -> Result<Vec<Carryover>> {
-        let sql = "SELECT variable, made, meaning, holds, max(key) FROM carryovers GROUP BY variable, made, meaning";
+        let sql =
+            "SELECT variable, made, meaning, holds, renames, max(key) FROM carryovers GROUP BY variable, made, meaning";
         self.all(sql, (), |row| {
-            let (variable, made, meaning, holds) = row.try_into()?;
-            Ok(Carryover { variable, made, meaning, holds })
+            let (variable, made, meaning, holds, Json(renames)) = row.try_into()?;
+            Ok(Carryover { variable, made, meaning, holds, renames })
         })
+    }
+
+    /// The different values that people gave a variable under any other meaning than this.
+    pub fn peoples_earlier_values(&self, variable: &str, meaning: &str) -> Result<Vec<Value>> {
+        let sql = "SELECT DISTINCT value FROM judgements WHERE variable = ? AND meaning != ? AND value IS NOT NULL
+            AND coder IN (SELECT key FROM coders WHERE kind = 'human')";
+        self.all(sql, (variable, meaning), |row| json(row, 0))
     }
 
     pub fn record_exposure(&self, person: &str, items: &[Key], opened: bool) -> Result<()> {

@@ -6,6 +6,7 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import GrowingText from '../../components/GrowingText.svelte';
   import ListButtons from '../../components/ListButtons.svelte';
+  import Notice from '../../components/Notice.svelte';
   import Page from '../../components/Page.svelte';
   import PathField from '../../components/PathField.svelte';
   import { Job } from '../../state/job.svelte';
@@ -27,6 +28,10 @@
   const columns = new Query(() => session.call('label_columns', null), { followsStudy: false });
   const offers = $derived(
     columns.value?.filter(({ name }) => !draft.form.variables.some(({ id }) => id === name)) ?? [],
+  );
+
+  const removed = $derived(
+    draft.before.variables.map(({ id }) => id).filter((id) => !draft.after.variables.some((kept) => kept.id === id)),
   );
 
   async function save() {
@@ -53,6 +58,7 @@
   {#snippet actions()}<button class="button" onclick={() => (file = '')}>Load from a file</button>{/snippet}
 
   <EditedVariables {study} answered />
+  {#each study.notes as note (note)}<Notice>{note}</Notice>{/each}
   <div class="about">
     <label class="field"><span>Study</span><input bind:value={draft.form.name} /></label>
     <label class="field">
@@ -90,6 +96,11 @@
   {#if draft.changed}
     <footer class="card stack">
       <ErrorNotice error={saving.error} />
+      {#if removed.length && study.coders.length}
+        <Notice>
+          Labels belong to a variable’s name. Those of {removed.join(', ')} will be hidden until that name is back.
+        </Notice>
+      {/if}
       <div class="row">
         <p class="grow muted">
           {study.last_run

@@ -23,7 +23,6 @@
   const models = installedModels();
   const report = new Query(() => session.call('report', { reference: null }));
   const shown = $derived(report.value?.variables.find(({ id }) => id === session.variable?.id));
-  const failed = $derived(report.value?.variables.some(({ failures }) => failures.length) ?? false);
 
   const missing = $derived.by(() => {
     if (!models.value) return [];
@@ -52,7 +51,7 @@
   {:else}
     <EditedVariables {study} />
     {#if study.settings.jury.members.length}
-      <RunCard {study} {missing} {failed} />
+      <RunCard {study} {missing} report={report.value} />
     {:else}
       <ErrorNotice error={models.error} retry={models.reload} />
     {/if}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
   import Play from '@lucide/svelte/icons/play';
-  import type { Overview } from '../../api/types';
+  import type { Overview, Report } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import ProgressBar from '../../components/ProgressBar.svelte';
@@ -14,9 +14,12 @@
     study: Overview;
     /** Members that are not installed, with the size of the download where it is known. */
     missing: { name: string; size?: number }[];
-    failed: boolean;
+    report: Report | undefined;
   }
-  let { study, missing, failed }: Props = $props();
+  let { study, missing, report }: Props = $props();
+
+  const failed = $derived(report?.variables.some(({ failures }) => failures.length));
+  const unlabelled = $derived(report?.variables.reduce((sum, { unlabelled }) => sum + unlabelled, 0));
 
   const busy = $derived(session.jury.running || study.running);
   const plan = new Query(() =>
@@ -56,7 +59,11 @@
           {#if calls === 0 && sameJury && decided === items}
             <div class="grow">
               <h2>All {count(items, 'item')} are decided</h2>
-              <p class="muted">Every answer is stored, so a run would make no model call.</p>
+              <p class="muted">
+                {unlabelled
+                  ? `${count(unlabelled, 'decision')} without a label, since no member had a vote.`
+                  : 'Every answer is stored, so a run would make no model call.'}
+              </p>
             </div>
             {#if failed}<button class="button" onclick={() => session.runJury(true)}>Retry failed votes</button>{/if}
             <button class="button" onclick={() => session.runJury()}>Run again</button>

@@ -118,5 +118,13 @@
   td {
     padding: 6px 8px 6px 0;
     border-top: 1px solid var(--line);
+    white-space: nowrap;
+  }
+  td:first-child {
+    overflow-wrap: anywhere;
+    white-space: normal;
+  }
+  th {
+    padding-right: 8px;
   }
 </style>

@@ -26,7 +26,7 @@
 
 {#if used.length > MOST_CATEGORIES}
   {#each worst.slice(0, 8) as { reference, jury, items }, index (index)}
-    <button class="row" onclick={() => open(reference, jury)}>
+    <button class="row wrap" onclick={() => open(reference, jury)}>
       <ValueChips {variable} value={reference} /> taken for <ValueChips {variable} value={jury} />
       <span class="link">{count(items, 'item')}</span>
     </button>
@@ -66,6 +66,9 @@
     </table>
   </div>
 {/if}
+<p class="muted small">
+  The reference’s label is on the left. Two categories that are often confused point to definitions to rewrite.
+</p>
 
 <style>
   .scroll {

@@ -40,6 +40,9 @@
 
   <EditedVariables {study} />
   <ErrorNotice error={saving.error} />
+  {#if query.error && study.settings.reference}
+    <div><button class="button" onclick={() => setReference(null)}>Let Moot choose the reference</button></div>
+  {/if}
   <Loaded {query}>
     {#snippet children({ variables, usage })}
       {const report = $derived(variables.find(({ id }) => id === variable?.id))}
@@ -47,9 +50,21 @@
         <NotRunYet {study} />
       {:else}
         <p class="prose summary">{report.summary.join(' ')}</p>
-        {#each report.failures as { coder, cause, items }, index (index)}
-          <Notice>{coder} failed on {count(items, 'item')}: {cause}.</Notice>
-        {/each}
+        {#if report.failures.length}
+          <Notice>
+            <details open={report.failures.length === 1}>
+              <summary>
+                {count(
+                  report.failures.reduce((sum, { items }) => sum + items, 0),
+                  'answer',
+                )} failed and gave no label
+              </summary>
+              {#each report.failures as { coder, cause, items }, index (index)}
+                <p>{coder}, on {count(items, 'item')}: {cause}.</p>
+              {/each}
+            </details>
+          </Notice>
+        {/if}
 
         <section class="card stack">
           <div class="row">
@@ -102,9 +117,6 @@
               <section class="card stack">
                 <h2>What is taken for what</h2>
                 <HeatMap {report} {variable} />
-                <p class="muted small">
-                  Rows are the reference’s labels. A large number off the diagonal points to two definitions to rewrite.
-                </p>
               </section>
             {/if}
             {#if report.values.length}

@@ -76,6 +76,9 @@
 </table>
 
 <style>
+  td:first-child {
+    overflow-wrap: anywhere;
+  }
   td {
     height: 34px;
     padding: 0;

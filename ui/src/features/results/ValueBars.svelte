@@ -24,7 +24,7 @@
         disabled={!items}
         onclick={() => session.showDecisions({ value }, report.id)}
       >
-        <span class="name cut">{name}</span>
+        <span class="name">{name}</span>
         <span class="grow"><span class="bar" style:width="{(100 * items) / report.decided}%"></span></span>
         <span class="figure">{number(items)}</span>
         <span class="figure muted small">{percent(items / report.decided)}</span>
@@ -44,7 +44,9 @@
     background: var(--hover);
   }
   .name {
-    width: 110px;
+    width: 34%;
+    line-height: 1.25;
+    overflow-wrap: anywhere;
   }
   .bar {
     display: block;

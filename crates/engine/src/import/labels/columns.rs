@@ -1,6 +1,6 @@
 //! Finding what each column of a labels file holds.
 
-use moot_core::codebook::Codebook;
+use moot_core::codebook::{Codebook, same_name};
 
 use super::{LabelColumns, LabelsImport};
 use crate::Result;
@@ -16,6 +16,8 @@ pub struct Columns {
     pub coder: Option<usize>,
     pub kind: Option<usize>,
     pub blind: Option<usize>,
+    /// Empty where the coder was never asked for evidence.
+    pub evidence_in_text: Option<usize>,
     pub variable: Option<usize>,
     pub labels: Vec<LabelColumn>,
 }
@@ -50,7 +52,11 @@ impl Columns {
                 .variables
                 .iter()
                 .find(|(id, _)| codebook.variable(id).is_ok_and(|named| named.id == variable.id));
-            if let Some(value) = table.choose(named.map(|(_, column)| column.as_str()), &[&variable.id])? {
+            // A column named text or id is the item's, even if a variable has that name too.
+            let own_name = [variable.id.as_str()];
+            let usual =
+                if ["text", "id"].iter().any(|name| same_name(name, &variable.id)) { &[] } else { &own_name[..] };
+            if let Some(value) = table.choose(named.map(|(_, column)| column.as_str()), usual)? {
                 let evidence = table.find(&format!("{}_evidence", variable.id));
                 labels.push(LabelColumn { variable: Some(position), value, evidence });
             }
@@ -76,6 +82,7 @@ impl Columns {
             // Only Moot's own export, which is long, is trusted to mean by these what Moot does.
             kind: variable.and(table.find("kind")),
             blind: variable.and(table.find("blind")),
+            evidence_in_text: variable.and(table.find("evidence_in_text")),
             variable,
             labels,
         })

@@ -87,6 +87,8 @@ CREATE TABLE carryovers (
     made     TEXT NOT NULL,
     meaning  TEXT NOT NULL,
     holds    INTEGER NOT NULL,
+    -- Old values with the categories that they now stand for, as a JSON object.
+    renames  TEXT NOT NULL,
     person   TEXT NOT NULL,
     at       INTEGER NOT NULL
 ) STRICT;
