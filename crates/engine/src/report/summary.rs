@@ -6,7 +6,8 @@ use super::{CoderScore, VariableReport};
 use crate::store::CoderKind;
 
 fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
+    // Halves go up, as in the window; `{:.0}` would round them to even.
+    format!("{}%", (100.0 * share).round())
 }
 
 fn items_have(count: usize) -> String {
