@@ -7,6 +7,7 @@ mod import_items;
 mod import_labels;
 mod jury;
 mod models;
+mod phrase;
 mod privacy;
 mod real_ollama;
 mod report;

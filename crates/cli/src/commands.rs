@@ -8,6 +8,7 @@ mod import;
 mod init;
 mod jury;
 mod models;
+mod phrase;
 mod privacy;
 mod report;
 mod status;
@@ -42,6 +43,8 @@ pub enum Command {
     Report(report::Report),
     /// Write items, labels or decisions as a table
     Export(export::Export),
+    /// Show which label some spoken words would confirm; needs no study
+    Phrase(phrase::Phrase),
     /// Show or change where texts may be sent
     Privacy(privacy::Privacy),
 }
@@ -59,6 +62,7 @@ impl Command {
             Self::Jury(command) => command.run(&context, console),
             Self::Report(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),
+            Self::Phrase(command) => command.run(console),
             Self::Privacy(command) => command.run(&context, console),
         }
     }

@@ -6,6 +6,7 @@ pub mod evidence;
 pub mod jury;
 pub mod limits;
 pub mod passages;
+pub mod phrases;
 pub mod problem;
 pub mod sample;
 pub mod settings;

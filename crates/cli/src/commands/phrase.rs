@@ -1,0 +1,22 @@
+use moot_core::phrases::{Language, confirmed};
+use moot_engine::Result;
+
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Phrase {
+    /// The labels to listen for
+    #[arg(long, value_name = "A,B", value_delimiter = ',', required = true, allow_hyphen_values = true)]
+    labels: Vec<String>,
+    /// Utterances, in the order in which they were spoken
+    #[arg(required = true)]
+    text: Vec<String>,
+}
+
+impl Phrase {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let labels: Vec<&str> = self.labels.iter().map(|label| label.trim()).collect();
+        let label = confirmed(&Language::english(), &labels, &self.text.join(" ")).map(|label| labels[label]);
+        console.result(&serde_json::json!({ "label": label }), |_| label.unwrap_or("Nothing is confirmed.").into())
+    }
+}
