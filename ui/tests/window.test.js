@@ -62,7 +62,7 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
     await window.click('Done');
 
     await window.click('Choose members');
-    await window.choose('Add a member', 'smollm2:360m');
+    await window.choose('Add a member', 'smollm2:1.7b');
     await window.shows(/6 items to label/);
     await window.choose('Add a member', 'smollm2:135m');
     await window.shows(/share a family/);
@@ -73,14 +73,14 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
     await window.shows(/All 6 items are decided/, 180);
 
     await window.click('Decisions');
-    await window.shows(/smollm2:360m/);
+    await window.shows(/smollm2:1.7b/);
     await window.shows(/<b>if a<b<\/b> holds/);
     const marked = await window.run('return [...document.querySelectorAll("mark")].map((mark) => mark.textContent)');
     const sentences = ['🏆🏆 The striker scored twice.', 'Her team won the cup final.', '<b>if a<b</b> holds.'];
     assert.ok(marked.length > 0 && marked.every((passage) => sentences.includes(passage)), `${marked}`);
     await window.press(KEYS.down);
     await until('the next item', () => window.run('return document.querySelector("article h2")?.textContent === "2"'));
-    await window.click('Read the conversation with smollm2:360m');
+    await window.click('Read the conversation with smollm2:1.7b');
     await window.shows(/\[1\] Fry the onions/);
     await window.click('Close');
     await window.type('Search', 'SOUP');
