@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 
 use moot_core::codebook::{Codebook, Variable, same_name};
-
 use moot_core::value::Value;
 
 use crate::Result;
@@ -71,10 +70,18 @@ impl Lens {
         self.jury.as_ref().map_or(&[], |jury| &jury.members)
     }
 
+    /// The hash of the jury, or nothing before one has run.
+    pub fn basis(&self) -> &str {
+        self.jury.as_ref().map_or("", |jury| &jury.basis)
+    }
+
     /// Where the jury's decisions on a variable are kept.
     pub fn scope(&self, variable: usize) -> Scope<'_> {
-        let basis = self.jury.as_ref().map_or("", |jury| &jury.basis);
-        Scope { basis, variable: &self.codebook.variables[variable].id, meaning: &self.meanings[variable] }
+        Scope {
+            basis: self.basis(),
+            variable: &self.codebook.variables[variable].id,
+            meaning: &self.meanings[variable],
+        }
     }
 
     /// Whether a judgement counts for the variable as it now reads. A carried one is given today's category values.
@@ -116,7 +123,8 @@ impl Lens {
             }
             if judgement.blind && self.members().contains(&coder.key) {
                 // The deliberation and the outcome rested on votes that no longer stand.
-                record.current.retain(|&(at, ..), earlier| at != variable || !self.is_of_a_jury(earlier));
+                let of_variable = (variable, Key::MIN, false)..=(variable, Key::MAX, true);
+                record.current.extract_if(of_variable, |_, earlier| self.is_of_a_jury(earlier)).for_each(drop);
             }
             record.current.insert((variable, coder.key, judgement.blind), judgement);
         }

@@ -8,6 +8,9 @@ export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'reference_value' |
 
 export const NO_FILTER: Filter = { stage: null, value: null, reference_value: null, only: null, search: '' };
 
+/** The jury as study.yaml has it. */
+const SAVED_JURY = { members: null, evidence: null, retry_failed: false };
+
 /** The open study, and what the window shows of it. */
 class Session {
   dir = $state<string>();
@@ -75,8 +78,9 @@ class Session {
     return this.change(job, 'save_settings', settings);
   }
 
-  runJury = (retry_failed = false) =>
-    this.change(this.jury, 'run_jury', { members: null, evidence: null, retry_failed });
+  planJury = () => this.call('plan_jury', SAVED_JURY);
+
+  runJury = (retry_failed = false) => this.change(this.jury, 'run_jury', { ...SAVED_JURY, retry_failed });
 
   showDecisions(filter: Partial<Filter>, variableId = this.variableId) {
     [this.filter, this.variableId, this.screen] = [{ ...NO_FILTER, ...filter }, variableId, 'decisions'];

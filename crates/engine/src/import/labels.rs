@@ -101,7 +101,7 @@ pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {
         result: LabelsImported::default(),
     };
     all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
-        importer.reopened = study.store.reopen_decisions(import, lens.scope(0).basis, lens.members())?;
+        importer.reopened = study.store.reopen_decisions(import, lens.basis(), lens.members())?;
         Ok(())
     })?;
     let notes = importer.notes();

@@ -139,7 +139,7 @@ impl<'a> Asker<'a> {
                 let earlier =
                     record.get(position, member.coder, question.blind).or(record.get(position, member.coder, true));
                 let judgement = Judgement {
-                    basis: Some(if question.blind { &live.basis } else { sitting.basis() }.to_owned()),
+                    basis: Some(if question.blind { &live.basis } else { sitting.lens.basis() }.to_owned()),
                     probabilities: answer.as_ref().ok().and_then(|answer| answer.probabilities.clone()),
                     answer: stored,
                     supersedes: earlier.map(|earlier| earlier.key),

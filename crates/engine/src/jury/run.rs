@@ -55,7 +55,7 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<RunSummary> {
     let questions = edited_variables(store, &sitting.lens)?.into_iter().filter_map(|edited| edited.question());
     plan.notes.iter().cloned().chain(questions).for_each(|note| context.task.note(note));
 
-    let key = store.begin_run(sitting.basis(), &manifest(&sitting, &plan))?;
+    let key = store.begin_run(sitting.lens.basis(), &manifest(&sitting, &plan))?;
     let mut runner = Runner {
         context,
         sitting: &sitting,

@@ -82,10 +82,6 @@ impl Sitting {
             Some(Jury { basis: digest::of(&seats), members: self.members.iter().map(|m| m.coder).collect() });
     }
 
-    pub fn basis(&self) -> &str {
-        self.lens.scope(0).basis
-    }
-
     /// Names the variables on which an imported member has no current label at all.
     pub fn notes_on_imported_members(&self) -> Result<Vec<String>> {
         let uses = self.study.store.uses()?;

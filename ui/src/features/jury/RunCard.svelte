@@ -22,11 +22,7 @@
   const unlabelled = $derived(report?.variables.reduce((sum, { unlabelled }) => sum + unlabelled, 0));
 
   const busy = $derived(session.jury.running || study.running);
-  const plan = new Query(() =>
-    busy || missing.length
-      ? undefined
-      : session.call('plan_jury', { members: null, evidence: null, retry_failed: false }),
-  );
+  const plan = new Query(() => (busy || missing.length ? undefined : session.planJury()));
   const decided = $derived(Math.min(...study.decided));
   const sameJury = $derived(study.jury.join() === study.settings.jury.members.join());
   const size = $derived(missing.every(({ size }) => size) && missing.reduce((sum, { size = 0 }) => sum + size, 0));

@@ -9,9 +9,7 @@ let launched = false;
 /** Opens the demo, and starts its jury if that needs no download. */
 export async function openDemo(dir: string) {
   await session.enter(await call('create_demo', null, { study: dir }));
-  const plan = await session
-    .call('plan_jury', { members: null, evidence: null, retry_failed: false })
-    .catch(() => null);
+  const plan = await session.planJury().catch(() => null);
   if (plan?.calls === 0) return;
   session.screen = 'jury';
   if (plan && !session.overview?.last_run) void session.runJury();
