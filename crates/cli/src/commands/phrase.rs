@@ -1,4 +1,4 @@
-use moot_core::phrases::{Language, confirmed};
+use moot_core::phrases::{Language, Listener};
 use moot_engine::Result;
 
 use crate::console::Console;
@@ -16,7 +16,9 @@ pub struct Phrase {
 impl Phrase {
     pub fn run(self, console: &Console) -> Result<()> {
         let labels: Vec<&str> = self.labels.iter().map(|label| label.trim()).collect();
-        let label = confirmed(&Language::english(), &labels, &self.text.join(" ")).map(|label| labels[label]);
+        let value = Listener::for_labels(Language::english(), &labels).confirmed(&self.text.join(" "));
+        let label = value.map(|value| value.to_string());
+        let label = label.as_deref();
         console.result(&serde_json::json!({ "label": label }), |_| label.unwrap_or("Nothing is confirmed.").into())
     }
 }

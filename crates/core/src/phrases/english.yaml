@@ -1,6 +1,16 @@
-# What Moot listens for in English. Write words in lower case, without punctuation.
+# What Moot listens for in English. docs/phrases.md explains the keys.
 
-# Endings and words that are spelt out before anything is matched.
+examples:
+  - { say: I label this X, does: "confirms X; also mark, call or rate" }
+  - { say: I go with X, does: confirms X; also choose or pick }
+  - { say: My answer is X, does: confirms X }
+  - { say: Final answer X, does: confirms X }
+  - { say: "No wait, X", does: corrects what you just confirmed }
+  - { say: Scratch that, does: withdraws your last answer }
+  - { say: Next item, does: goes on to the next item }
+priming: [I label this X., "Final answer, X.", I'll go with X., My answer is X.]
+
+# Words, and endings (those with a leading space), that are spelt out before anything is matched.
 spellings:
   "can't": can not
   cannot: can not
@@ -11,86 +21,167 @@ spellings:
   "'m": " am"
   "'ve": " have"
   "'re": " are"
-  "it's": it is
-  "that's": that is
-  "answer's": answer is
-  "label's": label is
-  "rating's": rating is
+  "'s": " is"
   "let's": let us
   gonna: going to
+  gotta: have to
+  imma: i will
   eye: i
-numbers: [zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve]
-sounds: [um, umm, uhm, uh, uhh, er, err, erm, ah, eh, hm, hmm, hmmm, mm, mmm]
+  ok: okay
+  alright: all right
+# What a recogniser writes for an answer. These count only as the last word of a sentence.
+misheard: { won: one, to: two, too: two, for: four, fore: four, ate: eight, know: "no" }
+numbers:
+  [zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen, fifteen, sixteen,
+   seventeen, eighteen, nineteen, twenty]
+sounds: [um, umm, ummm, uhm, uh, uhh, er, err, erm, ah, ahh, eh, hm, hmm, hmmm, mm, mmm, mhm]
 
-# A word in capitals is one of the parts below; ? makes it optional and * repeatable. X is the label.
+# A word in capitals is one of the parts below; ? makes it optional and * repeatable. X is the answer, VARIABLE is a
+# variable's id and PAUSE is any punctuation.
 confirmations:
   - i WILL* LABEL THIS AS* X
+  - i WILL* LABEL THIS FOR THE? VARIABLE AS* X
+  - i WILL* LABEL THE? VARIABLE AS* X
+  - i WILL* LABEL_THIS AS* X
   - i WILL* CHOOSE AS* X
-  - MY ANSWER FOR_THIS? IS AS* X
+  - i WILL* CHANGE my ANSWER to AS* X
+  - my ANSWER FOR_THIS? IS AS* X
+  - my ANSWER FOR THE? VARIABLE IS AS* X
+  - my VARIABLE ANSWER IS AS* X
+  - my ANSWER_IS AS* X
   - FINAL_ANSWER FOR_THIS? IS? AS* X
+  - FINAL_ANSWER FOR THE? VARIABLE IS? AS* X
+  - PAUSE finally answer X
   - X THAT_IS my? FINAL_ANSWER
-# These count only straight after a confirmation.
+  - X PAUSE FINAL_ANSWER PAUSE
+  - PAUSE it is AS* X THAT_IS my? FINAL_ANSWER
+# These two count only straight after a confirmation.
 corrections:
   - OH* CORRECT AGAIN* AS* X
+  - and X FOR THE? VARIABLE
 retractions:
   - OH* RETRACT
+  - OH* or MAYBE* X
+  - OH* no PAUSE not X
 withdrawals:
-  - SCRATCH
+  - OH* SCRATCH
+advances:
+  - SO* GO_TO? next item THANKS*
+namings:
+  - FOR THE? VARIABLE
 
 parts:
   WILL:
-    [will, would, shall, am, have, going to, just, still, now, also, definitely, actually, really, hereby, go ahead and]
+    [will, would, shall, am, have, have to, going to, just, still, now, then, also, definitely, actually, really, hereby,
+     simply, finally, therefore, honestly, go ahead and, like, you know]
   LABEL:
-    [label, labels, labeled, labelled, labeling, labelling, lable, mark, marked, marking, call, called, calling, rate,
-     rated, rating, be labeling, be labelling, be marking, be calling, be rating]
+    [label, labels, labeled, labelled, labeling, labelling, lable, labor, able, mark, marked, marking, call, called,
+     calling, rate, rated, rating, be labeling, be labelling, be marking, be calling, be rating]
   THIS:
-    [this, it, that, this one, that one, this message, this text, this item, this comment, this post, this tweet,
-     this review, this sentence, this email, that message]
+    [this, it, that, this one, that one, this one here, this message, this text, this item, this comment, this post,
+     this tweet, this review, this sentence, this email, this reply, this response, this article, this ticket, this answer,
+     that message, the message, the text]
+  # Where a recogniser runs two words together or loses one.
+  LABEL_THIS: [market as, mark as, marked as, label as, labeled as, label is, rated a, rated an, rated as, rate as]
   CHOOSE:
-    [choose, chose, chosen, choosing, pick, picked, picking, go with, going with, went with, gone with, be going with,
-     be choosing, be picking]
-  MY: [my]
-  ANSWER: [answer, label, rating, final answer, final label, final rating]
+    [choose, chose, chosen, choosing, chews, pick, picked, picking, pic, go with, going with, went with, gone with,
+     be going with, be choosing, be picking]
+  CHANGE: [change, changing]
+  ANSWER: [answer, label, lable, rating, final answer, final label, final rating]
+  ANSWER_IS: [answers, answers is, final answers]
   FINAL_ANSWER: [final answer]
-  FOR_THIS: [here, for this, for this one, on this, on this one, then]
-  IS: [is, was, will be, would be, is going to be, has to be, is still]
-  THAT_IS: [that is, is, and that is, that will be, this is]
-  AS: [as, a, an, like, just, definitely, clearly, simply, actually, really, well, you know]
-  OH: [oh, oops, okay, ok, actually, no, well, or]
+  FOR: [for, on, as for, as, regarding]
+  THE: [the, its]
+  FOR_THIS: [here, now, then, for this, for this one, on this, on this one, for this item, for this message]
+  IS: [is, was, will be, would be, is going to be, has to be, is still, is now, remains]
+  THAT_IS: [that is, is, and that is, that will be, that would be, this is]
+  AS: [as, a, an, like, just, definitely, clearly, simply, actually, really, obviously, well, you know, let me see, let us see]
+  OH: [oh, oops, whoops, ugh, okay, actually, "no", nope, well, or]
   CORRECT:
-    [no wait, wait, sorry, i mean, i meant, make that, make it, change that to, change it to, correction, rather,
-     actually no, no actually, scratch that]
+    ["no", wait, sorry, actually, oops, i mean, i meant, i meant to say, make that, make it, change that to, change it to,
+     correction, rather, scratch that, let me change that to, let us make that, i will make that, i will change that to]
   AGAIN:
-    [no, wait, sorry, actually, i mean, i meant, make that, make it, change that to, change it to, it is, that is, let me,
-     let us, i will]
-  RETRACT: [no wait, wait no, actually no, no actually, no no, no sorry, i take that back, never mind]
-  SCRATCH: [scratch that, strike that]
+    ["no", wait, sorry, actually, i mean, i meant, make that, make it, change that to, change it to, it is, that is, let me,
+     let us, i will, hold on, hang on]
+  RETRACT:
+    [no wait, wait no, actually no, no actually, no sorry, i take that back, i take it back, never mind, just kidding,
+     make that, change that, i meant, or not, or maybe not, that is not my final answer, no that is wrong,
+     no that is not right]
+  MAYBE: [maybe, perhaps, possibly, is it, a]
+  SCRATCH: [scratch that, strike that, scrap that]
+  SO: [okay, all right, right, so, and, now, then, yeah, good, done, please]
+  GO_TO:
+    [on to the, onto the, go to the, go on to the, move on to the, move to the, moving on to the, moving to the,
+     let us go to the, let us move on to the, let us move to the, let us go on to the, on to, onto, go to, move on to,
+     moving on to]
+  THANKS: [please, now, then, thanks, thank you]
+
+answers:
+  "yes": ["yes", "true"]
+  "no": ["no", "false", nope]
+  none: [none, none of them, none of these, none of those, none of the above]
+  minus: [minus, negative]
+  plus: [plus]
+  and: [and, and also, as well as, plus, also]
+  both: [both]
+  out_of: [out of, stars out of]
 
 guards:
-  # Earlier in the phrase's clause.
-  negating: [not, never, no way, neither, nor, hardly, doubt, unsure, nobody, wrong to]
-  # Straight before the phrase.
-  asking: [should, shall, would, could, can, do, did, will, may, might, must, am, is, have, dare, why, how, what about]
+  # Earlier in the phrase's clause, or within the phrase.
+  negating: [not, never, no way, neither, nor, hardly, doubt, unsure, nobody, wrong to, would have, unlikely, no chance, no reason]
+  # Straight before the phrase: these ask, or make it someone else's.
+  asking:
+    [should, shall, would, could, can, do, did, will, may, might, must, am, is, was, have, dare, why, how, what about,
+     how about, how come, his, her, their, your, whose, its, "no"]
   # Earlier in the phrase's sentence.
   supposing:
-    [if, unless, suppose, supposing, imagine, assume, assuming, pretend, whether, before, until, when, whenever, in case,
-     let us say, hypothetically, maybe, perhaps, otherwise, without, normally, usually, sometimes, earlier, previously,
-     yesterday, last time, at first, initially, originally, every time, wonder, wondering, in that case, as long as,
-     provided, had it, were it, had they, wish, either]
+    [if, if so, unless, suppose, supposing, imagine, assume, assuming, pretend, whether, before, until, when, whenever,
+     once i, in case, let us say, hypothetically, maybe, perhaps, possibly, otherwise, without, normally, usually, sometimes,
+     ordinarily, typically, in general, earlier, previously, yesterday, last time, at first, initially, originally,
+     every time, wonder, wondering, in that case, in which case, as long as, provided, had it, were it, had they, wish,
+     either, for example, for instance, in theory, part of me, on one hand, on the one hand, chance, tempted]
   quoting:
     [says, said, say, saying, writes, wrote, write, reads, asks, asked, replies, replied, told, tells, goes, quote, states,
-     claims, according to, reading]
+     claims, according to, reading, the phrase, the words, was like, he is like, she is like, they are like, thinks, thought]
+  # A supposing word within one of these reaches only to the end of its clause.
+  conceding: [even if, even when, even without, not sure if, not sure whether, not know if, not know whether, maybe a, maybe it is a bit]
   # These start the speaker's own assertion afresh, and end the reach of the words above.
-  resuming: [so, but, therefore, anyway, end quote, unquote, which is why, that is why, that said, which means]
-  # Straight after the label, and anywhere later in its sentence but for a reason.
-  wavering: [or, wait, maybe, perhaps, and a half, point, versus, ish]
-  conditioning: [if, unless, when, whenever, except, provided, assuming, only if, as long as, last time, earlier, yesterday]
-  explaining: [because, since, cause, as, given, even, although, though]
-  # A phrase that holds one of these is taken back by a later "but".
+  resuming:
+    [so, but, therefore, anyway, regardless, either way, in any case, so yeah, so okay, so i think, so i guess, but yeah,
+     but i think, but i guess, but now, end quote, end of quote, unquote, which is why, that is why, that said,
+     that being said, having said that, like i said, as i said, i have to say, i must say, i suppose, which means,
+     no doubt, without a doubt, after reading, on reading, reading it again, reading this again, reading it back,
+     on second thought, no wait, scratch that]
+  # A sentence cannot end with these, so a full stop or comma after one is only the speaker drawing breath.
+  unfinished:
+    [if, unless, whether, supposing, assuming, let us say, now suppose, the, not think, not think that, not believe, not saying,
+     would not say, not sure that, not mean, doubt that, message says, text says, post says, email says, review says, she says,
+     he says, she writes, he writes, she said, he said, she wrote, he wrote, it reads, quote unquote, why would, why should]
+  # A label's word within one of these is not the label.
+  idioms:
+    [this one, that one, just pick one, just choose one, one i, one that, one for, one they, one with, choose to, chose to,
+     choosing to, one too, it too, this too, that too, neither here nor]
+  # Straight after the label.
+  wavering:
+    [or, wait, hold on, hang on, maybe, perhaps, possibly, and a half, point, versus, ish, no wait, i mean maybe, not really,
+     said no one, he says, she says, he said, she said, he writes, she writes, he wrote, she wrote, end quote, unquote]
+  # Later in the label's sentence, unless a reason comes first.
+  conditioning:
+    [if, unless, when, whenever, except, provided, assuming, suppose, imagine, as long as, depending, last time, earlier,
+     yesterday, usually, normally, sometimes, too often, all the time, every time, most of the time, for most, on most,
+     by mistake, by accident, for the last one, on the last one, for the previous, on the previous, for the next, on the next]
+  # A sentence that starts with one of these finishes a condition in the sentence before.
+  concluding: [then]
+  explaining: [because, since, cause, as, given, even, although, though, due to, based on]
+  # A phrase that holds one of these is taken back by a later objecting word, and by a recalling one on either side.
   tentative: [would, was, labeled, labelled, marked, called, rated, chose, picked, went]
   objecting: [but]
-  # What may follow a label with no pause. Anything else makes it part of another phrase, as in "polite people".
+  recalling: [last one, previous, other one, first time, last week, before, ago, back then, otherwise, in another, in a different]
+  # What may follow a label with no pause, besides a reason. Anything else makes it part of another phrase, as in
+  # "polite people". After a list, only the words that open a clause may follow.
+  opening:
+    [i, it is, it, that is, there is, there are, they, this, so, okay, all right, yeah, yep, next, final answer, done,
+     moving on, move on, on to, let us, please, sorry, actually, make, change, scratch, my, here, for this, on this, for sure]
   continuing:
-    [because, since, cause, as, given, even, although, though, and, but, so, then, here, now, too, overall, anyway, again,
-     for, on, out of, stars, star, i, it, that is, there is, they, this, okay, ok, yeah, yep, next, final answer, done,
-     moving on, please, no, not, sorry, actually, make, change, scratch, my, with, in the end, after all]
+    [and, but, then, now, too, overall, anyway, again, for, on, out of, stars, star, "no", not, with, in the end, after all,
+     over, instead, rather than, definitely, obviously, all the way]

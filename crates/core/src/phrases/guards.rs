@@ -1,45 +1,185 @@
 //! Telling a phrase that is asserted from one that is negated, asked, supposed or quoted.
 
-use super::labels::Labels;
-use super::language::Guards;
-use super::words::{Pause, Word};
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use super::answers::Answer;
+use super::matching::Matcher;
+use super::phrase_list::PhraseList;
+use super::words::{Pause, Word, breaks_at};
+use crate::value::Value;
 
 /// No guard reaches further than this, which keeps the work linear where a recogniser gives no full stops.
 const REACH: usize = 40;
 
+/// `english.yaml` says what each list does.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guards {
+    pub negating: PhraseList,
+    pub asking: PhraseList,
+    pub supposing: PhraseList,
+    pub quoting: PhraseList,
+    pub conceding: PhraseList,
+    pub resuming: PhraseList,
+    pub unfinished: PhraseList,
+    pub idioms: PhraseList,
+    pub wavering: PhraseList,
+    pub conditioning: PhraseList,
+    pub concluding: PhraseList,
+    pub explaining: PhraseList,
+    pub tentative: PhraseList,
+    pub recalling: PhraseList,
+    pub objecting: PhraseList,
+    pub opening: PhraseList,
+    pub continuing: PhraseList,
+}
+
 impl Guards {
-    /// Whether what comes before `start` lets a phrase that begins there be the speaker's own assertion.
-    pub fn may_open(&self, words: &[Word], start: usize) -> bool {
-        let sentence = since(&words[start.saturating_sub(REACH)..start], Pause::Stop);
-        let sentence = &sentence[self.resuming.last_end(sentence).unwrap_or(0)..];
-        let clause = since(sentence, Pause::Short);
-        let asked = self.asking.last_end(clause) == Some(clause.len());
-        let framed = self.supposing.first(sentence).or(self.quoting.first(sentence)).is_some();
-        !(words[start].quoted || asked || framed || self.negating.first(clause).is_some())
+    pub fn lists(&mut self) -> [&mut PhraseList; 17] {
+        [
+            &mut self.negating,
+            &mut self.asking,
+            &mut self.supposing,
+            &mut self.quoting,
+            &mut self.conceding,
+            &mut self.resuming,
+            &mut self.unfinished,
+            &mut self.idioms,
+            &mut self.wavering,
+            &mut self.conditioning,
+            &mut self.concluding,
+            &mut self.explaining,
+            &mut self.tentative,
+            &mut self.recalling,
+            &mut self.objecting,
+            &mut self.opening,
+            &mut self.continuing,
+        ]
     }
 
-    /// Whether what comes after the phrase `start..end` leaves it standing.
-    pub fn may_close(&self, words: &[Word], labels: &Labels, start: usize, end: usize) -> bool {
-        let pause = words[end - 1].pause;
-        if pause >= Pause::Stop || end == words.len() {
-            return pause != Pause::Question;
-        }
-        let rest = &words[end..words.len().min(end + REACH)];
-        let rest = &rest[..rest.iter().position(|word| word.pause >= Pause::Stop).map_or(rest.len(), |last| last + 1)];
-        let before_reason = &rest[..self.explaining.first(rest).unwrap_or(rest.len())];
+    /// Whether what comes before a phrase lets it be the speaker's own assertion. `frame` is its words up to the label.
+    pub fn may_open(&self, words: &[Word], frame: Range<usize>) -> bool {
+        let before = &words[frame.start.saturating_sub(REACH)..frame.start];
+        let whole_sentence = since(before, Pause::Stop);
+        let sentence = &whole_sentence[self.fresh_start(whole_sentence)..];
+        let clause = since(sentence, Pause::Short);
+        let is_tentative = self.tentative.is_in(&words[frame.clone()]);
 
-        let runs_on = pause == Pause::None && !self.continuing.start_at(rest, 0);
-        let wavers = self.wavering.start_at(rest, 0) || self.conditioning.first(before_reason).is_some();
+        let negated = self.negating.is_in(clause) || self.negating.is_in(&words[frame.clone()]);
+        let is_conceded = |end: usize| end <= sentence.len() - clause.len() && self.is_conceded(sentence, end);
+        let supposed = self.supposing.within(sentence).any(|found| !is_conceded(found.end));
+        let follows_condition = (self.concluding.starts_at(sentence, 0) || (is_tentative && sentence.is_empty()))
+            && self.is_bare_condition(last(&before[..before.len() - whole_sentence.len()], Pause::Stop));
+        let recalled = is_tentative && self.recalling.is_in(sentence);
+        let quoted = words[frame.start].quoted || self.quoting.is_in(sentence);
+        !(negated || self.is_asked(before, clause) || supposed || follows_condition || recalled || quoted)
+    }
+
+    /// Missing a withdrawal leaves a wrong label, so doubt in an earlier clause does not count against it.
+    pub fn may_withdraw(&self, words: &[Word], at: usize) -> bool {
+        let sentence = since(&words[at.saturating_sub(REACH)..at], Pause::Stop);
+        let clause = since(sentence, Pause::Short);
+        !self.quoting.ends_at(sentence, sentence.len())
+            && self.may_open(&words[at - clause.len()..], clause.len()..clause.len())
+    }
+
+    /// Where the speaker last starts afresh: after a quotation, or after a word such as "so".
+    fn fresh_start(&self, sentence: &[Word]) -> usize {
+        // The "so" of "not so sure" and of "if so" starts nothing.
+        let stands_apart = |found: &Range<usize>| {
+            let at_edge =
+                breaks_at(sentence, found.start, Pause::Short) || breaks_at(sentence, found.end, Pause::Short);
+            let is_supposing = self.supposing.around(sentence, found.start).any(|other| other.len() > found.len());
+            (found.len() > 1 || at_edge) && !is_supposing
+        };
+        let resumed = self.resuming.within(sentence).filter(stands_apart).map(|found| found.end).max();
+        let quotation = sentence.iter().rposition(|word| word.quoted).map(|last| last + 1);
+        let in_condition = quotation.is_some_and(|end| self.supposing.is_in(&sentence[..end]));
+        resumed.max(quotation.filter(|_| !in_condition)).unwrap_or(0)
+    }
+
+    /// "Even if it is short, I…" asserts what follows the comma, but "even if, um, I…" does not.
+    fn is_conceded(&self, sentence: &[Word], end: usize) -> bool {
+        self.conceding.around(sentence, end - 1).any(|found| sentence[found.end - 1].pause == Pause::None)
+    }
+
+    /// "Should I…", also where the speaker hesitates after the first word.
+    fn is_asked(&self, before: &[Word], clause: &[Word]) -> bool {
+        let lone = last(before, Pause::Short);
+        let hesitates = lone.last().is_some_and(|word| word.pause == Pause::Short);
+        self.asking.ends_at(clause, clause.len())
+            || (hesitates && self.asking.ends(lone, 0).any(|end| end == lone.len()))
+    }
+
+    /// "If it is a joke." has no main clause, so a recogniser has cut it from one.
+    fn is_bare_condition(&self, sentence: &[Word]) -> bool {
+        let last_clause = last(sentence, Pause::Short);
+        self.conditioning.starts_at(last_clause, 0) && self.supposing.starts_at(last_clause, 0)
+    }
+
+    /// Whether what comes after the phrase leaves its answer standing.
+    pub fn may_close(&self, matcher: Matcher, phrase: Range<usize>, answer: &Answer) -> bool {
+        let (words, end) = (matcher.words, phrase.end);
+        let pause = words[end - 1].pause;
+        let rest = first(&words[end..words.len().min(end + REACH)], Pause::Stop);
+        let is_tentative = self.tentative.is_in(&words[phrase.start..answer.start]);
+        if pause == Pause::Question || !self.completes_list(matcher, rest, pause, answer) {
+            return false;
+        }
+        if pause == Pause::Stop || rest.is_empty() {
+            let is_one_clause = first(rest, Pause::Short).len() == rest.len();
+            return !(is_tentative && is_one_clause && self.is_bare_condition(rest));
+        }
+        let before_reason = &rest[..self.explaining.within(rest).next().map_or(rest.len(), |reason| reason.start)];
+
+        let goes_on = [&self.continuing, &self.opening, &self.explaining].iter().any(|list| list.starts_at(rest, 0));
+        let runs_on = pause == Pause::None && !goes_on && matcher.naming(end).is_none();
+        let wavers = self.wavering.starts_at(rest, 0) || self.conditioning.is_in(before_reason);
         let asks = before_reason.last().is_some_and(|last| last.pause == Pause::Question);
-        let taken_back = self.tentative.first(&words[start..end]).is_some() && self.objecting.first(rest).is_some();
-        let lists_another = labels
-            .at(words, end)
-            .is_some_and(|(_, after)| words[after - 1].pause > Pause::None || after == words.len());
+        let recalled = self.recalling.is_in(first(before_reason, Pause::Short)) && pause == Pause::None;
+        let taken_back = is_tentative && (self.objecting.is_in(rest) || recalled);
+        let next = matcher.language.answers.and.ends(words, end).max().unwrap_or(end);
+        let another = matcher.answers.label_end(matcher.language, words, next, answer.variable);
+        let lists_another = another.is_some_and(|after| breaks_at(words, after, Pause::Short));
         !(runs_on || wavers || asks || taken_back || lists_another)
+    }
+
+    /// A list must be followed by a new clause, since any other word may be a part of it that was not recognised.
+    fn completes_list(&self, matcher: Matcher, rest: &[Word], pause: Pause, answer: &Answer) -> bool {
+        if !matches!(answer.value, Value::Many(_)) || rest.is_empty() {
+            return true;
+        }
+        let joined = matcher.language.answers.and.ends(rest, 0).max();
+        if joined.is_none() && (pause == Pause::Stop || self.explaining.starts_at(rest, 0)) {
+            return true;
+        }
+        let next = joined.unwrap_or(0);
+        let label_at = |at| matcher.answers.label_end(matcher.language, rest, at, answer.variable).is_some();
+        let adds_more = matcher.language.answers.and.within(rest).any(|and| label_at(and.end));
+        let turns_to_variable = Matcher { words: rest, ..matcher }.naming(next).is_some();
+        (self.opening.starts_at(rest, next) || turns_to_variable) && !adds_more
+    }
+
+    /// Whether a sentence ends at `end`, or goes on only to give a reason.
+    pub fn settles(&self, words: &[Word], end: usize) -> bool {
+        end == words.len() || breaks_at(words, end, Pause::Stop) || self.explaining.starts_at(words, end)
     }
 }
 
 /// The words after the last pause of this length or more.
-fn since(words: &[Word], pause: Pause) -> &[Word] {
+pub fn since(words: &[Word], pause: Pause) -> &[Word] {
     &words[words.iter().rposition(|word| word.pause >= pause).map_or(0, |last| last + 1)..]
+}
+
+/// The last clause or sentence, whether or not a pause ends it.
+pub fn last(words: &[Word], pause: Pause) -> &[Word] {
+    let inner = words.len().saturating_sub(1);
+    &words[inner - since(&words[..inner], pause).len()..]
+}
+
+/// The words up to the first pause of this length or more.
+fn first(words: &[Word], pause: Pause) -> &[Word] {
+    &words[..words.iter().position(|word| word.pause >= pause).map_or(words.len(), |last| last + 1)]
 }

@@ -2,89 +2,193 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::words::Word;
-use crate::problem::Problem;
+use super::guards::Guards;
+use super::pattern::{Pattern, Shape, is_part_name};
+use super::phrase_list::PhraseList;
+use super::words::{Lexicon, folded};
+use crate::problem::{Problem, excerpt};
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+const ENGLISH: &str = include_str!("english.yaml");
+
+#[derive(Debug, Clone)]
 pub struct Language {
-    pub(super) spellings: indexmap::IndexMap<String, String>,
-    pub(super) numbers: Vec<String>,
-    pub(super) sounds: Vec<String>,
-    pub(super) confirmations: Vec<String>,
-    pub(super) corrections: Vec<String>,
-    pub(super) retractions: Vec<String>,
-    pub(super) withdrawals: Vec<String>,
-    pub(super) parts: BTreeMap<String, Phrases>,
+    pub(super) lexicon: Lexicon,
+    pub(super) misheard: IndexMap<String, String>,
+    pub(super) confirmations: Vec<Pattern>,
+    pub(super) corrections: Vec<Pattern>,
+    pub(super) retractions: Vec<Pattern>,
+    pub(super) withdrawals: Vec<Pattern>,
+    pub(super) advances: Vec<Pattern>,
+    pub(super) namings: Vec<Pattern>,
+    pub(super) answers: AnswerWords,
     pub(super) guards: Guards,
+    examples: Vec<Example>,
+    priming: Vec<String>,
 }
 
-#[derive(Debug, Deserialize)]
+/// A phrase for the desk to list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Guards {
-    pub negating: Phrases,
-    pub asking: Phrases,
-    pub supposing: Phrases,
-    pub quoting: Phrases,
-    pub resuming: Phrases,
-    pub wavering: Phrases,
-    pub conditioning: Phrases,
-    pub explaining: Phrases,
-    pub tentative: Phrases,
-    pub objecting: Phrases,
-    pub continuing: Phrases,
+#[ts(rename = "PhraseExample")]
+pub struct Example {
+    pub say: String,
+    pub does: String,
 }
 
-/// Alternatives of one or more words each.
-#[derive(Debug, Deserialize)]
-pub(super) struct Phrases(Vec<String>);
+/// The words of an answer that no codebook gives.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct AnswerWords {
+    pub yes: Vec<String>,
+    pub no: Vec<String>,
+    pub none: Vec<String>,
+    pub minus: Vec<String>,
+    pub plus: Vec<String>,
+    pub and: PhraseList,
+    pub both: PhraseList,
+    pub out_of: PhraseList,
+}
 
-impl Phrases {
-    /// Where each alternative that starts at `at` ends.
-    pub fn ends<'a>(&'a self, words: &'a [Word], at: usize) -> impl Iterator<Item = usize> + 'a {
-        self.0.iter().filter_map(move |phrase| {
-            phrase.split(' ').try_fold(at, |next, wanted| {
-                words.get(next).is_some_and(|word| word.text == wanted).then_some(next + 1)
-            })
-        })
-    }
-
-    pub fn start_at(&self, words: &[Word], at: usize) -> bool {
-        self.ends(words, at).next().is_some()
-    }
-
-    /// Where the first alternative in `words` starts.
-    pub fn first(&self, words: &[Word]) -> Option<usize> {
-        (0..words.len()).find(|&at| self.start_at(words, at))
-    }
-
-    /// Where the last alternative in `words` ends.
-    pub fn last_end(&self, words: &[Word]) -> Option<usize> {
-        (0..words.len()).flat_map(|at| self.ends(words, at)).max()
-    }
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    extends: Option<String>,
+    examples: Vec<Example>,
+    priming: Vec<String>,
+    spellings: IndexMap<String, String>,
+    misheard: IndexMap<String, String>,
+    numbers: Vec<String>,
+    sounds: Vec<String>,
+    confirmations: Vec<String>,
+    corrections: Vec<String>,
+    retractions: Vec<String>,
+    withdrawals: Vec<String>,
+    advances: Vec<String>,
+    namings: Vec<String>,
+    parts: BTreeMap<String, PhraseList>,
+    answers: AnswerWords,
+    guards: Guards,
 }
 
 impl Language {
     pub fn english() -> Self {
-        Self::from_yaml(include_str!("english.yaml")).expect("the bundled language file is valid")
+        Self::from_yaml(ENGLISH).expect("the bundled language file is valid")
     }
 
+    /// A study's own file. With `extends: english` it adds to the bundled one, and without, it replaces it.
     pub fn from_yaml(source: &str) -> Result<Self, Problem> {
-        let language: Self = crate::yaml::parse(source)?;
-        let Guards { negating, asking, supposing, quoting, .. } = &language.guards;
-        if [negating, asking, supposing, quoting].iter().any(|guard| guard.0.is_empty()) {
-            let hint = "Without them, \"I would not label this polite\" would confirm a label.";
+        let own: File = crate::yaml::parse(source)?;
+        let file = match own.extends.as_deref().map(folded).as_deref() {
+            None => own,
+            Some("english") => crate::yaml::parse::<File>(ENGLISH)?.extended_by(own),
+            Some(other) => {
+                let message = format!("there is no language \"{}\" to extend", excerpt(other));
+                return Err(Problem::new(message, "Write \"extends: english\", or leave the line out."));
+            }
+        };
+        file.check()?;
+        file.prepare()
+    }
+
+    pub fn examples(&self) -> &[Example] {
+        &self.examples
+    }
+
+    /// Sentences with an X for the label, with which the recogniser is primed.
+    pub fn priming(&self) -> &[String] {
+        &self.priming
+    }
+}
+
+impl AnswerWords {
+    fn names(&mut self) -> [&mut Vec<String>; 5] {
+        [&mut self.yes, &mut self.no, &mut self.none, &mut self.minus, &mut self.plus]
+    }
+
+    fn lists(&mut self) -> [&mut PhraseList; 3] {
+        [&mut self.and, &mut self.both, &mut self.out_of]
+    }
+}
+
+impl File {
+    fn extended_by(mut self, mut own: Self) -> Self {
+        self.examples.extend(own.examples);
+        self.priming.extend(own.priming);
+        self.spellings.extend(own.spellings);
+        self.misheard.extend(own.misheard);
+        self.numbers.extend(own.numbers);
+        self.sounds.extend(own.sounds);
+        self.confirmations.extend(own.confirmations);
+        self.corrections.extend(own.corrections);
+        self.retractions.extend(own.retractions);
+        self.withdrawals.extend(own.withdrawals);
+        self.advances.extend(own.advances);
+        self.namings.extend(own.namings);
+        for (name, mut part) in own.parts {
+            self.parts.entry(name).or_default().take_from(&mut part);
+        }
+        self.answers.names().into_iter().zip(own.answers.names()).for_each(|(names, more)| names.append(more));
+        self.answers.lists().into_iter().zip(own.answers.lists()).for_each(|(list, more)| list.take_from(more));
+        self.guards.lists().into_iter().zip(own.guards.lists()).for_each(|(list, more)| list.take_from(more));
+        self
+    }
+
+    fn check(&self) -> Result<(), Problem> {
+        let Guards { negating, asking, supposing, quoting, .. } = &self.guards;
+        if [negating, asking, supposing, quoting].iter().any(|guard| guard.is_empty()) {
+            let hint = "Without them, \"I would not label this polite\" would confirm a label. Under \"guards\", \
+                        list negating, asking, supposing and quoting, or add \"extends: english\".";
             return Err(Problem::new("the words that negate, ask, suppose and quote must all be listed", hint));
         }
-        let patterns = [&language.confirmations, &language.corrections, &language.retractions, &language.withdrawals];
-        let slots = patterns.into_iter().flatten().flat_map(|pattern| pattern.split(' '));
-        let is_unknown =
-            |name: &&str| *name != "X" && name.starts_with(char::is_uppercase) && !language.parts.contains_key(*name);
-        if let Some(name) = slots.map(|slot| slot.trim_end_matches(['?', '*'])).find(is_unknown) {
-            return Err(Problem::new(format!("a phrase uses {name}, which is not among the parts"), "Add it there."));
+        if self.confirmations.is_empty() {
+            return Err(Problem::new("no phrase confirms a label", "Add one, as in \"confirmations: [I choose X]\"."));
         }
-        Ok(language)
+        let is_taken = |name: &str| ["VARIABLE", "PAUSE"].contains(&name);
+        if let Some(name) = self.parts.keys().find(|name| !is_part_name(name) || is_taken(name)) {
+            let hint = "Name it in two or more capitals, and not VARIABLE or PAUSE.";
+            return Err(Problem::new(format!("a part cannot be called \"{}\"", excerpt(name)), hint));
+        }
+        let has_x = |sentence: &str| sentence.split(|c: char| !c.is_alphanumeric()).any(|word| word == "X");
+        match self.priming.iter().find(|sentence| !has_x(sentence)) {
+            Some(sentence) => Err(Problem::new(
+                format!("the priming sentence \"{}\" has no X", excerpt(sentence)),
+                "Put a capital X where the label is said.",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn prepare(mut self) -> Result<Language, Problem> {
+        let fold_list = |list: &[String]| list.iter().map(|word| folded(word)).collect();
+        let fold_map = |map: &IndexMap<String, String>| map.iter().map(|(a, b)| (folded(a), folded(b))).collect();
+        let lexicon = Lexicon {
+            spellings: fold_map(&self.spellings),
+            numbers: fold_list(&self.numbers),
+            sounds: fold_list(&self.sounds),
+        };
+        for list in self.parts.values_mut().chain(self.answers.lists()).chain(self.guards.lists()) {
+            list.prepare(&lexicon)?;
+        }
+        let patterns = |written: &[String], shape| -> Result<Vec<Pattern>, Problem> {
+            written.iter().map(|written| Pattern::new(written, shape, &self.parts, &lexicon)).collect()
+        };
+        Ok(Language {
+            confirmations: patterns(&self.confirmations, Shape::WithAnswer)?,
+            corrections: patterns(&self.corrections, Shape::WithAnswer)?,
+            retractions: patterns(&self.retractions, Shape::Free)?,
+            withdrawals: patterns(&self.withdrawals, Shape::Free)?,
+            advances: patterns(&self.advances, Shape::Free)?,
+            namings: patterns(&self.namings, Shape::WithVariable)?,
+            misheard: fold_map(&self.misheard),
+            lexicon,
+            answers: self.answers,
+            guards: self.guards,
+            examples: self.examples,
+            priming: self.priming,
+        })
     }
 }

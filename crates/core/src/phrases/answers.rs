@@ -1,0 +1,192 @@
+//! The answers that a codebook allows, as they are spoken.
+
+use std::collections::BTreeSet;
+
+use super::Language;
+use super::names::Names;
+use super::words::{Pause, Word, breaks_at};
+use crate::codebook::{Variable, VariableType};
+use crate::value::Value;
+
+#[derive(Debug)]
+pub struct Answers {
+    variables: Vec<Choices>,
+    /// The variables that have each name among their answers.
+    owners: Names<usize>,
+    /// Yes, no and none, which could answer anything.
+    general: Names<()>,
+    pub ids: Names<usize>,
+}
+
+#[derive(Debug)]
+struct Choices {
+    kind: VariableType,
+    names: Names<Value>,
+    top_of_scale: Option<i64>,
+}
+
+/// The words `start..end`, read as an answer.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Answer {
+    pub start: usize,
+    pub end: usize,
+    pub variable: usize,
+    pub value: Value,
+    pub exact: bool,
+}
+
+impl Answers {
+    pub fn new(language: &Language, variables: &[Variable]) -> Self {
+        let mut answers = Self { variables: vec![], owners: Names::new(), general: Names::new(), ids: Names::new() };
+        let words = &language.answers;
+        for name in [&words.yes, &words.no, &words.none].into_iter().flatten() {
+            answers.general.add(language, name, &());
+        }
+        for (position, variable) in variables.iter().enumerate() {
+            answers.ids.add(language, &variable.id, &position);
+            let mut names = Names::new();
+            for (name, value) in spoken_answers(language, variable) {
+                names.add(language, &name, &value);
+                answers.owners.add(language, &name, &position);
+            }
+            let top_of_scale = variable.categories.iter().filter_map(|category| category.value.parse().ok()).max();
+            answers.variables.push(Choices { kind: variable.kind, names, top_of_scale });
+        }
+        answers
+    }
+
+    pub fn is_spoken(&self, variable: usize) -> bool {
+        self.variables.get(variable).is_some_and(|choices| choices.kind != VariableType::Text)
+    }
+
+    /// Each variable's answer that starts at `at`. Only the `likely` variable is allowed a near miss.
+    pub fn at(&self, language: &Language, words: &[Word], at: usize, likely: usize) -> Vec<Answer> {
+        let is_unbroken = |idiom: &[Word]| idiom[..idiom.len() - 1].iter().all(|word| word.pause == Pause::None);
+        if language.guards.idioms.around(words, at).any(|idiom| is_unbroken(&words[idiom])) {
+            return vec![];
+        }
+        let after_both = language.answers.both.ends(words, at).max();
+        let owners =
+            [Some(at), after_both].into_iter().flatten().filter_map(|at| self.owners.exact(language, words, at));
+        let variables: BTreeSet<usize> = owners.flat_map(|(_, owners)| owners).copied().chain([likely]).collect();
+        let answer = |variable: usize| {
+            let choices = self.variables.get(variable)?;
+            let label = |at| choices.label(language, words, at, variable == likely);
+            let (end, value, exact) = if choices.kind == VariableType::Multiple {
+                let both = after_both.and_then(|at| list(language, words, at, &label));
+                both.filter(|(_, value, _)| value.parts().len() > 1).or_else(|| list(language, words, at, &label))?
+            } else {
+                label(at)?
+            };
+            Some(Answer { start: at, end: choices.after_scale(language, words, end)?, variable, value, exact })
+        };
+        variables.into_iter().filter_map(answer).collect()
+    }
+
+    /// Where a label of `variable` that starts at `at` ends.
+    pub fn label_end(&self, language: &Language, words: &[Word], at: usize, variable: usize) -> Option<usize> {
+        Some(self.variables[variable].names.exact(language, words, at)?.0)
+    }
+
+    /// Whether an answer is yes, no, none or a number, and so says nothing of which variable it is for.
+    pub fn is_general(&self, language: &Language, words: &[Word], answer: &Answer) -> bool {
+        let is_number = |word: &Word| {
+            let signs = [&language.answers.minus, &language.answers.plus];
+            let meant = language.misheard.get(&word.text).unwrap_or(&word.text);
+            language.lexicon.in_digits(meant).parse::<f64>().is_ok() || signs.iter().any(|sign| sign.contains(meant))
+        };
+        let scale = language.answers.out_of.within(&words[answer.start..answer.end]).next();
+        let said = &words[answer.start..scale.map_or(answer.end, |scale| answer.start + scale.start)];
+        (said.iter().all(is_number) && said.iter().any(|word| !language.answers.minus.contains(&word.text)))
+            || self.is_yes_or_no(language, words, answer)
+    }
+
+    pub fn is_yes_or_no(&self, language: &Language, words: &[Word], answer: &Answer) -> bool {
+        self.general.exact(language, words, answer.start).is_some_and(|(end, _)| end == answer.end)
+    }
+}
+
+/// Where a label ends, its value, and whether it was said exactly.
+type Label = (usize, Value, bool);
+
+impl Choices {
+    fn label(&self, language: &Language, words: &[Word], at: usize, may_be_near: bool) -> Option<Label> {
+        let exact = self.names.exact(language, words, at);
+        // "Polite I" is a label and the next word, not a near miss for that label.
+        let goes_further = |&(end, value): &(usize, &Value)| {
+            exact.is_none_or(|(exact_end, values)| end > exact_end && !values.contains(value))
+        };
+        match (may_be_near.then(|| self.names.near(language, words, at)).flatten().filter(goes_further), exact) {
+            (Some((end, value)), _) => Some((end, value.clone(), false)),
+            (None, Some((end, [value]))) => Some((end, value.clone(), true)),
+            _ => None,
+        }
+    }
+
+    /// Passes over "out of five", unless that is another scale than the variable's.
+    fn after_scale(&self, language: &Language, words: &[Word], end: usize) -> Option<usize> {
+        let after = language.answers.out_of.ends(words, end).max().filter(|_| words[end - 1].pause < Pause::Stop);
+        let top =
+            after.and_then(|at| Some((at, language.lexicon.in_digits(&words.get(at)?.text).parse::<i64>().ok()?)));
+        match top {
+            Some((at, top)) => self.top_of_scale.is_none_or(|own| own == top).then_some(at + 1),
+            None => Some(end),
+        }
+    }
+}
+
+/// As many labels as follow one another, or "none" alone.
+fn list(language: &Language, words: &[Word], at: usize, label: &impl Fn(usize) -> Option<Label>) -> Option<Label> {
+    let (mut end, first, mut all_exact) = label(at)?;
+    let Value::One(first) = first else { return Some((end, first, all_exact)) };
+    let mut values = BTreeSet::from([first]);
+    while words[end - 1].pause != Pause::Question {
+        let joined = language.answers.and.ends(words, end).filter_map(label).max();
+        let Some((next_end, Value::One(value), exact)) = joined.or_else(|| label(end)) else { break };
+        let goes_on = breaks_at(words, next_end, Pause::Short) || language.answers.and.starts_at(words, next_end);
+        // A repeat ends the list, which also bounds the work.
+        if (words[end - 1].pause == Pause::Stop && !goes_on) || !values.insert(value) {
+            break;
+        }
+        (end, all_exact) = (next_end, all_exact && exact);
+    }
+    Some((end, Value::Many(values), all_exact))
+}
+
+fn spoken_answers(language: &Language, variable: &Variable) -> Vec<(String, Value)> {
+    let words = &language.answers;
+    let each = |names: &[String], value: Value| names.iter().map(|name| (name.clone(), value.clone())).collect();
+    if variable.kind == VariableType::Boolean {
+        let sides: [Vec<_>; 2] = [each(&words.yes, Value::Flag(true)), each(&words.no, Value::Flag(false))];
+        return sides.concat();
+    }
+    let mut answers = vec![];
+    for category in &variable.categories {
+        let names = category.names().chain(category.spoken.iter().map(String::as_str));
+        let names: Vec<String> = names.flat_map(|name| ways_to_say(language, name)).collect();
+        answers.extend(each(&names, Value::One(category.value.clone())));
+    }
+    if variable.kind == VariableType::Multiple {
+        // A category that is called "none" keeps its name.
+        let taken: BTreeSet<String> = answers.iter().map(|(name, _)| name.to_lowercase()).collect();
+        let free: Vec<_> = words.none.iter().filter(|name| !taken.contains(&name.to_lowercase())).cloned().collect();
+        answers.extend(each(&free, Value::Many(BTreeSet::new())));
+    }
+    answers
+}
+
+/// A name as it is written, and with its signs as words.
+fn ways_to_say(language: &Language, name: &str) -> Vec<String> {
+    let words = &language.answers;
+    let mut ways = vec![name.to_owned()];
+    if let Some(number) = name.strip_prefix(['-', '−']).filter(|rest| rest.starts_with(char::is_numeric)) {
+        ways.extend(words.minus.iter().map(|minus| format!("{minus} {number}")));
+    }
+    if name.contains('+') {
+        ways.extend(words.plus.iter().map(|plus| name.replace('+', &format!(" {plus} "))));
+    }
+    if name.contains('&') {
+        ways.extend(words.and.written().iter().map(|and| name.replace('&', &format!(" {and} "))));
+    }
+    ways
+}

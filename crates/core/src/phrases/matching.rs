@@ -1,0 +1,95 @@
+//! Fitting a language's phrases to spoken words, whether or not the speaker means them.
+
+use super::Language;
+use super::answers::{Answer, Answers};
+use super::pattern::{Filling, Pattern, Slot};
+use super::words::{Pause, Word, breaks_at};
+
+/// An answer that opens a phrase is looked for only where the rest of the phrase comes within this many words.
+const LONGEST_OPENING_ANSWER: usize = 12;
+
+/// One way to read a phrase.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reading {
+    pub end: usize,
+    pub answer: Option<Answer>,
+    /// The variable that the phrase names.
+    pub named: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Matcher<'a> {
+    pub language: &'a Language,
+    pub answers: &'a Answers,
+    pub words: &'a [Word],
+}
+
+impl Matcher<'_> {
+    /// The readings from `at` that take the most words. `likely` is the variable that an answer is expected for.
+    pub fn longest(&self, patterns: &[Pattern], at: usize, likely: usize) -> Vec<Reading> {
+        let possible = patterns.iter().filter(|pattern| self.may_start(&pattern.0, at));
+        let mut readings: Vec<Reading> = possible.flat_map(|pattern| self.read(&pattern.0, at, likely)).collect();
+        let end = readings.iter().map(|reading| reading.end).max();
+        readings.retain(|reading| Some(reading.end) == end);
+        readings
+    }
+
+    /// Where a phrase such as "for the tone" that starts at `at` ends, and the variable that it names.
+    pub fn naming(&self, at: usize) -> Option<(usize, usize)> {
+        let reading = self.longest(&self.language.namings, at, 0).pop()?;
+        Some((reading.end, reading.named?))
+    }
+
+    fn may_start(&self, slots: &[Slot], at: usize) -> bool {
+        match &slots[0].filling {
+            Filling::Words(words) if *slots[0].times.start() > 0 => words.starts_at(self.words, at),
+            Filling::Answer => {
+                let guards = &self.language.guards;
+                let ends = at + 1..self.words.len().min(at + 1 + LONGEST_OPENING_ANSWER);
+                (breaks_at(self.words, at, Pause::Short) || guards.resuming.ends_at(self.words, at))
+                    && !(guards.negating.ends_at(self.words, at) && !breaks_at(self.words, at, Pause::Stop))
+                    && ends.into_iter().any(|end| !self.read(&slots[1..], end, 0).is_empty())
+            }
+            _ => true,
+        }
+    }
+
+    fn read(&self, slots: &[Slot], at: usize, likely: usize) -> Vec<Reading> {
+        let mut readings = vec![Reading { end: at, answer: None, named: None }];
+        for slot in slots {
+            let mut kept = if slot.times.contains(&0) { readings.clone() } else { vec![] };
+            for _ in 0..*slot.times.end() {
+                // No phrase runs across a question mark.
+                readings.retain(|reading| reading.end == at || self.words[reading.end - 1].pause != Pause::Question);
+                readings = readings.iter().flat_map(|reading| self.advance(reading, &slot.filling, likely)).collect();
+                if readings.is_empty() {
+                    break;
+                }
+                readings.sort();
+                readings.dedup();
+                kept.extend_from_slice(&readings);
+            }
+            if kept.is_empty() {
+                return kept;
+            }
+            readings = kept;
+        }
+        readings
+    }
+
+    fn advance(&self, reading: &Reading, filling: &Filling, likely: usize) -> Vec<Reading> {
+        let (Self { language, answers, words }, at) = (*self, reading.end);
+        match filling {
+            Filling::Words(list) => list.ends(words, at).map(|end| Reading { end, ..reading.clone() }).collect(),
+            Filling::Pause => breaks_at(words, at, Pause::Short).then(|| reading.clone()).into_iter().collect(),
+            Filling::Variable => match answers.ids.exact(language, words, at) {
+                Some((end, &[variable])) => vec![Reading { end, named: Some(variable), ..reading.clone() }],
+                _ => vec![],
+            },
+            Filling::Answer => {
+                let found = answers.at(language, words, at, reading.named.unwrap_or(likely)).into_iter();
+                found.map(|answer| Reading { end: answer.end, answer: Some(answer), named: reading.named }).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Recognising a name in spoken words, however they were split or slightly misheard.
+
+use std::collections::HashMap;
+
+use super::Language;
+use super::words::{Pause, Word, breaks_at};
+
+/// A recogniser may split a name into this many more words than it has.
+const EXTRA_WORDS: usize = 2;
+
+/// What each name stands for, by its letters and digits without spaces.
+#[derive(Debug)]
+pub struct Names<T> {
+    meanings: HashMap<String, Vec<T>>,
+    most_words: usize,
+}
+
+impl<T: Clone + PartialEq> Names<T> {
+    pub fn new() -> Self {
+        Self { meanings: HashMap::new(), most_words: 0 }
+    }
+
+    pub fn add(&mut self, language: &Language, name: &str, meaning: &T) {
+        let words = language.lexicon.writing(name);
+        if words.is_empty() {
+            return;
+        }
+        self.most_words = self.most_words.max(words.len() + EXTRA_WORDS);
+        let meanings = self.meanings.entry(squashed(language, &words)).or_default();
+        if meanings.last() != Some(meaning) {
+            meanings.push(meaning.clone());
+        }
+    }
+
+    /// The longest name that starts at `at`: where it ends, and all that it stands for.
+    pub fn exact(&self, language: &Language, words: &[Word], at: usize) -> Option<(usize, &[T])> {
+        let spans =
+            (at + 1..=words.len().min(at + self.most_words)).rev().filter(|&end| may_be_one_name(words, at, end));
+        let mut said = spans.map(|end| (end, squashed(language, &words[at..end])));
+        let written = said.find_map(|(end, name)| Some((end, self.meanings.get(&name)?.as_slice())));
+        written.or_else(|| {
+            let meant =
+                language.misheard.get(&words.get(at)?.text).filter(|_| breaks_at(words, at + 1, Pause::Stop))?;
+            Some((at + 1, self.meanings.get(&language.lexicon.in_digits(meant))?.as_slice()))
+        })
+    }
+
+    /// The longest run of words from `at` that is close to the names of exactly one meaning.
+    pub fn near(&self, language: &Language, words: &[Word], at: usize) -> Option<(usize, &T)> {
+        let is_unbroken = |end: &usize| words[at..end - 1].iter().all(|word| word.pause == Pause::None);
+        (at + 1..=words.len().min(at + self.most_words)).rev().filter(is_unbroken).find_map(|end| {
+            let said = squashed(language, &words[at..end]);
+            let mut close = self.meanings.iter().filter(|(name, _)| is_near(name, &said)).flat_map(|(_, all)| all);
+            close.next().filter(|first| close.all(|other| other == *first)).map(|meaning| (end, meaning))
+        })
+    }
+}
+
+/// "Bug. Report." is one name that a recogniser cut, but "Bug. Report it later" is not.
+fn may_be_one_name(words: &[Word], at: usize, end: usize) -> bool {
+    let inner = || words[at..end - 1].iter().map(|word| word.pause);
+    inner().all(|pause| pause < Pause::Stop)
+        || (inner().all(|pause| pause < Pause::Question) && breaks_at(words, end, Pause::Stop))
+}
+
+fn squashed(language: &Language, words: &[Word]) -> String {
+    let mut name = String::new();
+    for word in words.iter().map(|word| language.lexicon.in_digits(&word.text)) {
+        // "One, two" is not twelve.
+        if name.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            name.push(' ');
+        }
+        name += &word;
+    }
+    name
+}
+
+/// Keeping the first letter and the length keeps "atypical" from "typical" and "inappropriate" from "appropriate".
+fn is_near(name: &str, said: &str) -> bool {
+    if name.chars().next() != said.chars().next() || name.len().abs_diff(said.len()) > 4 {
+        return false;
+    }
+    let (length, said_length) = (name.chars().count(), said.chars().count());
+    let slips = match length.max(said_length) {
+        ..6 => 0,
+        6..11 => 1,
+        _ => 2,
+    };
+    let same_digits = || name.matches(char::is_numeric).eq(said.matches(char::is_numeric));
+    length.abs_diff(said_length) <= 1 && same_digits() && strsim::osa_distance(name, said) <= slips
+}

@@ -1,0 +1,96 @@
+//! A phrase of a language file, such as `i WILL* CHOOSE X`, as a row of slots.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::phrase_list::PhraseList;
+use super::words::Lexicon;
+use crate::problem::{Problem, excerpt};
+
+/// How often a starred part may repeat.
+const MOST_REPEATS: usize = 5;
+
+#[derive(Debug, Clone)]
+pub struct Slot {
+    pub filling: Filling,
+    pub times: RangeInclusive<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Filling {
+    Words(PhraseList),
+    Answer,
+    Variable,
+    Pause,
+}
+
+#[derive(Debug, Clone)]
+pub struct Pattern(pub Vec<Slot>);
+
+/// What the phrases under one key of the file are made of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    WithAnswer,
+    WithVariable,
+    Free,
+}
+
+impl Pattern {
+    pub fn new(
+        written: &str,
+        shape: Shape,
+        parts: &BTreeMap<String, PhraseList>,
+        lexicon: &Lexicon,
+    ) -> Result<Self, Problem> {
+        let refused =
+            |fault: &str, hint: &str| Problem::new(format!("the phrase \"{}\" {fault}", excerpt(written)), hint);
+        let mut slots = vec![];
+        for token in written.split([' ', '\t', '\n', ',', ':', ';', '.', '!', '"']) {
+            let name = token.trim_matches(|c: char| !c.is_alphanumeric());
+            let times = match token.chars().last() {
+                Some('?') => 0..=1,
+                Some('*') => 0..=MOST_REPEATS,
+                _ => 1..=1,
+            };
+            let filling = match name {
+                "X" if times != (1..=1) => {
+                    return Err(refused("has ? or * after X", "The label is said exactly once."));
+                }
+                "X" => Filling::Answer,
+                "VARIABLE" => Filling::Variable,
+                "PAUSE" => Filling::Pause,
+                _ if parts.contains_key(name) => Filling::Words(parts[name].clone()),
+                _ if is_part_name(name) => {
+                    let hint = "Add it there, or write it in lower case if it is an ordinary word.";
+                    return Err(refused(&format!("uses {name}, which is not among the parts"), hint));
+                }
+                _ if lexicon.writing(name).is_empty() => continue,
+                _ => {
+                    let mut word = PhraseList::from(vec![name.to_owned()]);
+                    word.prepare(lexicon)?;
+                    Filling::Words(word)
+                }
+            };
+            slots.push(Slot { filling, times });
+        }
+
+        let required = || slots.iter().filter(|slot| *slot.times.start() > 0).map(|slot| &slot.filling);
+        let answers = required().filter(|filling| matches!(filling, Filling::Answer)).count();
+        if answers > 1 || (answers == 0 && shape == Shape::WithAnswer) {
+            Err(refused("must have one X", "Put a capital X where the label is said, as in \"I vote for X\"."))
+        } else if shape == Shape::WithVariable {
+            let names = required().any(|filling| matches!(filling, Filling::Variable));
+            let fault = || refused("must have VARIABLE", "Put it where the variable is named, as in \"for VARIABLE\".");
+            names.then_some(Self(slots)).ok_or_else(fault)
+        } else if required().any(|filling| matches!(filling, Filling::Words(_))) {
+            Ok(Self(slots))
+        } else {
+            Err(refused("has no word that must be said", "Add one, or mere thinking would count as a command."))
+        }
+    }
+}
+
+/// A single capital, such as "I", is an ordinary word.
+pub fn is_part_name(name: &str) -> bool {
+    name.chars().filter(|c| c.is_uppercase()).count() > 1 && name.chars().all(|c| c.is_uppercase() || c == '_')
+}
