@@ -71,7 +71,8 @@ impl Listener {
     /// Everything the speaker asserts, in order. `item` is the text on screen, and `focus` gives the variable that was
     /// in focus when the words at a byte offset of `transcript` were spoken.
     pub fn hear(&self, transcript: &str, item: &str, focus: impl Fn(usize) -> usize) -> Vec<Heard> {
-        let words = self.language.lexicon.speech(transcript, &self.language.guards.unfinished);
+        let mut words = self.language.lexicon.speech(transcript);
+        self.language.guards.annotate(&mut words);
         Parser::new(&self.language, &self.answers, &words, item).run(&focus)
     }
 

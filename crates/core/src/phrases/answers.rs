@@ -85,7 +85,7 @@ impl Answers {
 
     /// Where a label of `variable` that starts at `at` ends.
     pub fn label_end(&self, language: &Language, words: &[Word], at: usize, variable: usize) -> Option<usize> {
-        Some(self.variables[variable].names.exact(language, words, at)?.0)
+        Some(self.variables.get(variable)?.names.exact(language, words, at)?.0)
     }
 
     /// Whether an answer is yes, no, none or a number, and so says nothing of which variable it is for.
@@ -112,6 +112,17 @@ type Label = (usize, Value, bool);
 impl Choices {
     fn label(&self, language: &Language, words: &[Word], at: usize, may_be_near: bool) -> Option<Label> {
         let exact = self.names.exact(language, words, at);
+        // "A moral" may be "moral" as well as "amoral".
+        let after_article =
+            language.answers.articles.ends(words, at).find_map(|at| self.names.exact(language, words, at));
+        if exact.zip(after_article).is_some_and(|((end, own), (other_end, other))| end == other_end && own != other) {
+            return None;
+        }
+        // "A relevant" may be "irrelevant", and "an ethical" may be "unethical".
+        let follows_article = language.answers.articles.ends_at(words, at) && words[at - 1].pause == Pause::None;
+        if follows_article && exact.is_some_and(|(end, _)| self.names.has_with_prefix(language, &words[at..end])) {
+            return None;
+        }
         // "Polite I" is a label and the next word, not a near miss for that label.
         let goes_further = |&(end, value): &(usize, &Value)| {
             exact.is_none_or(|(exact_end, values)| end > exact_end && !values.contains(value))
@@ -178,15 +189,17 @@ fn spoken_answers(language: &Language, variable: &Variable) -> Vec<(String, Valu
 /// A name as it is written, and with its signs as words.
 fn ways_to_say(language: &Language, name: &str) -> Vec<String> {
     let words = &language.answers;
-    let mut ways = vec![name.to_owned()];
-    if let Some(number) = name.strip_prefix(['-', '−']).filter(|rest| rest.starts_with(char::is_numeric)) {
-        ways.extend(words.minus.iter().map(|minus| format!("{minus} {number}")));
-    }
-    if name.contains('+') {
-        ways.extend(words.plus.iter().map(|plus| name.replace('+', &format!(" {plus} "))));
-    }
-    if name.contains('&') {
-        ways.extend(words.and.written().iter().map(|and| name.replace('&', &format!(" {and} "))));
+    let with = |sign: char, said: &[String]| said.iter().map(|word| name.replace(sign, &format!(" {word} "))).collect();
+    let is_negative = name.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let mut ways: Vec<String> = match name {
+        _ if name.contains('+') => with('+', &words.plus),
+        _ if is_negative || name.ends_with('-') => with('-', &words.minus),
+        _ if name.contains('&') => with('&', words.and.written()),
+        _ => vec![],
+    };
+    // Without its sign, "A+" would be "A".
+    if ways.is_empty() || !name.ends_with(['+', '-']) {
+        ways.push(name.to_owned());
     }
     ways
 }

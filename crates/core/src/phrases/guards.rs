@@ -34,10 +34,16 @@ pub struct Guards {
     pub objecting: PhraseList,
     pub opening: PhraseList,
     pub continuing: PhraseList,
+    pub quote_marks: PhraseList,
+    pub unquote_marks: PhraseList,
+    pub own: PhraseList,
+    pub joining: PhraseList,
+    pub doubting: PhraseList,
+    pub listing: PhraseList,
 }
 
 impl Guards {
-    pub fn lists(&mut self) -> [&mut PhraseList; 17] {
+    pub fn lists(&mut self) -> [&mut PhraseList; 23] {
         [
             &mut self.negating,
             &mut self.asking,
@@ -56,7 +62,29 @@ impl Guards {
             &mut self.objecting,
             &mut self.opening,
             &mut self.continuing,
+            &mut self.quote_marks,
+            &mut self.unquote_marks,
+            &mut self.own,
+            &mut self.joining,
+            &mut self.doubting,
+            &mut self.listing,
         ]
+    }
+
+    /// Takes out the stops that a recogniser puts where a speaker draws breath, and marks "quote … end quote".
+    pub fn annotate(&self, words: &mut [Word]) {
+        let mut quotation = None;
+        for end in 1..=words.len() {
+            if self.unquote_marks.ends_at(words, end) {
+                let start = quotation.take().unwrap_or(end);
+                words[start..end].iter_mut().for_each(|word| word.quoted = true);
+            } else if self.quote_marks.ends_at(words, end) {
+                quotation = Some(end);
+            }
+            if end < words.len() && words[end - 1].pause != Pause::Question && self.unfinished.ends_at(words, end) {
+                words[end - 1].pause = Pause::None;
+            }
+        }
     }
 
     /// Whether what comes before a phrase lets it be the speaker's own assertion. `frame` is its words up to the label.
@@ -67,14 +95,23 @@ impl Guards {
         let clause = since(sentence, Pause::Short);
         let is_tentative = self.tentative.is_in(&words[frame.clone()]);
 
-        let negated = self.negating.is_in(clause) || self.negating.is_in(&words[frame.clone()]);
+        let is_joined = self.joining.ends_at(clause, clause.len());
+        let doubted = is_tentative
+            && self.doubting.ends_at(sentence, sentence.len())
+            && self.negating.is_in(last(sentence, Pause::Short));
+        let negated = (self.negating.is_in(clause) && !is_joined) || self.negating.is_in(&words[frame.clone()]);
         let is_conceded = |end: usize| end <= sentence.len() - clause.len() && self.is_conceded(sentence, end);
         let supposed = self.supposing.within(sentence).any(|found| !is_conceded(found.end));
         let follows_condition = (self.concluding.starts_at(sentence, 0) || (is_tentative && sentence.is_empty()))
             && self.is_bare_condition(last(&before[..before.len() - whole_sentence.len()], Pause::Stop));
         let recalled = is_tentative && self.recalling.is_in(sentence);
-        let quoted = words[frame.start].quoted || self.quoting.is_in(sentence);
-        !(negated || self.is_asked(before, clause) || supposed || follows_condition || recalled || quoted)
+        // "They say thanks, I label this…" has reported what they say, and goes on in words that only a coder uses.
+        let is_own = (is_joined || clause.is_empty()) && self.own.is_in(&words[frame.clone()]);
+        let is_reported =
+            |end: usize| end + 1 < sentence.len() + usize::from(!is_joined) && sentence[end - 1].pause == Pause::None;
+        let quoted =
+            words[frame.start].quoted || self.quoting.within(sentence).any(|verb| !(is_own && is_reported(verb.end)));
+        !(negated || doubted || self.is_asked(before, clause) || supposed || follows_condition || recalled || quoted)
     }
 
     /// Missing a withdrawal leaves a wrong label, so doubt in an earlier clause does not count against it.
@@ -132,17 +169,19 @@ impl Guards {
             let is_one_clause = first(rest, Pause::Short).len() == rest.len();
             return !(is_tentative && is_one_clause && self.is_bare_condition(rest));
         }
-        let before_reason = &rest[..self.explaining.within(rest).next().map_or(rest.len(), |reason| reason.start)];
+        let reason = self.explaining.within(rest).next();
+        let before_reason = &rest[..reason.map_or(rest.len(), |reason| reason.start)];
 
         let goes_on = [&self.continuing, &self.opening, &self.explaining].iter().any(|list| list.starts_at(rest, 0));
         let runs_on = pause == Pause::None && !goes_on && matcher.naming(end).is_none();
-        let wavers = self.wavering.starts_at(rest, 0) || self.conditioning.is_in(before_reason);
+        let wavers = self.wavering.around(words, end).next().is_some() || self.conditioning.is_in(before_reason);
         let asks = before_reason.last().is_some_and(|last| last.pause == Pause::Question);
         let recalled = self.recalling.is_in(first(before_reason, Pause::Short)) && pause == Pause::None;
         let taken_back = is_tentative && (self.objecting.is_in(rest) || recalled);
-        let next = matcher.language.answers.and.ends(words, end).max().unwrap_or(end);
-        let another = matcher.answers.label_end(matcher.language, words, next, answer.variable);
-        let lists_another = another.is_some_and(|after| breaks_at(words, after, Pause::Short));
+        let label_end = |at| matcher.answers.label_end(matcher.language, words, at, answer.variable);
+        let lists_another = label_end(end).is_some_and(|after| breaks_at(words, after, Pause::Short))
+            || self.listing.ends(words, end).any(|next| label_end(next).is_some())
+            || self.wavering.within(before_reason).any(|hedge| label_end(end + hedge.end).is_some());
         !(runs_on || wavers || asks || taken_back || lists_another)
     }
 

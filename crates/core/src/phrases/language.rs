@@ -51,6 +51,7 @@ pub(super) struct AnswerWords {
     pub and: PhraseList,
     pub both: PhraseList,
     pub out_of: PhraseList,
+    pub articles: PhraseList,
 }
 
 #[derive(Default, Deserialize)]
@@ -109,8 +110,8 @@ impl AnswerWords {
         [&mut self.yes, &mut self.no, &mut self.none, &mut self.minus, &mut self.plus]
     }
 
-    fn lists(&mut self) -> [&mut PhraseList; 3] {
-        [&mut self.and, &mut self.both, &mut self.out_of]
+    fn lists(&mut self) -> [&mut PhraseList; 4] {
+        [&mut self.and, &mut self.both, &mut self.out_of, &mut self.articles]
     }
 }
 

@@ -46,9 +46,9 @@ impl Matcher<'_> {
             Filling::Answer => {
                 let guards = &self.language.guards;
                 let ends = at + 1..self.words.len().min(at + 1 + LONGEST_OPENING_ANSWER);
-                (breaks_at(self.words, at, Pause::Short) || guards.resuming.ends_at(self.words, at))
-                    && !(guards.negating.ends_at(self.words, at) && !breaks_at(self.words, at, Pause::Stop))
-                    && ends.into_iter().any(|end| !self.read(&slots[1..], end, 0).is_empty())
+                let opens_clause = breaks_at(self.words, at, Pause::Short) || guards.resuming.ends_at(self.words, at);
+                let is_negated = guards.negating.ends_at(self.words, at) && !breaks_at(self.words, at, Pause::Stop);
+                opens_clause && !is_negated && ends.into_iter().any(|end| !self.read(&slots[1..], end, 0).is_empty())
             }
             _ => true,
         }
@@ -86,6 +86,10 @@ impl Matcher<'_> {
                 Some((end, &[variable])) => vec![Reading { end, named: Some(variable), ..reading.clone() }],
                 _ => vec![],
             },
+            Filling::Label => {
+                let end = answers.label_end(language, words, at, likely);
+                end.map(|end| Reading { end, ..reading.clone() }).into_iter().collect()
+            }
             Filling::Answer => {
                 let found = answers.at(language, words, at, reading.named.unwrap_or(likely)).into_iter();
                 found.map(|answer| Reading { end: answer.end, answer: Some(answer), named: reading.named }).collect()

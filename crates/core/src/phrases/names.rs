@@ -45,6 +45,13 @@ impl<T: Clone + PartialEq> Names<T> {
         })
     }
 
+    /// Whether another name is these words with a letter or two in front.
+    pub fn has_with_prefix(&self, language: &Language, words: &[Word]) -> bool {
+        let said = squashed(language, words);
+        let is_prefix = |start: &str| (1..=2).contains(&start.len()) && start.chars().all(char::is_alphabetic);
+        said.len() > 3 && self.meanings.keys().any(|name| name.strip_suffix(&said).is_some_and(is_prefix))
+    }
+
     /// The longest run of words from `at` that is close to the names of exactly one meaning.
     pub fn near(&self, language: &Language, words: &[Word], at: usize) -> Option<(usize, &T)> {
         let is_unbroken = |end: &usize| words[at..end - 1].iter().all(|word| word.pause == Pause::None);
@@ -87,5 +94,7 @@ fn is_near(name: &str, said: &str) -> bool {
         _ => 2,
     };
     let same_digits = || name.matches(char::is_numeric).eq(said.matches(char::is_numeric));
-    length.abs_diff(said_length) <= 1 && same_digits() && strsim::osa_distance(name, said) <= slips
+    // Another last letter tends to make another word, as "format" is to "formal".
+    let ends_alike = length != said_length || name.chars().last() == said.chars().last();
+    length.abs_diff(said_length) <= 1 && ends_alike && same_digits() && strsim::osa_distance(name, said) <= slips
 }

@@ -10,9 +10,12 @@ use super::matching::{Matcher, Reading};
 use super::pattern::Pattern;
 use super::words::{Pause, Word, breaks_at};
 use super::{Command, Heard, Language};
+use crate::value::Value;
 
-/// A variable that is named no more than this many words before a phrase, in its sentence, is the phrase's variable.
-const NAMING_REACH: usize = 20;
+/// How many words of its sentence may part a phrase from the name of its variable, or from its correction.
+const SENTENCE_REACH: usize = 25;
+/// The most words in an aside such as "I think".
+const LONGEST_ASIDE: usize = 3;
 
 pub struct Parser<'a> {
     matcher: Matcher<'a>,
@@ -21,8 +24,15 @@ pub struct Parser<'a> {
     item: OnceCell<Item>,
     /// Where the last command ended.
     heard_to: usize,
-    /// The variable of the latest confirmation, and where that ended.
-    latest: Option<(usize, usize)>,
+    latest: Option<Latest>,
+}
+
+/// The latest confirmation on this item.
+struct Latest {
+    variable: usize,
+    value: Value,
+    /// Where it ended, or its withdrawal did.
+    end: usize,
 }
 
 /// The variable that a phrase goes to unless it names another.
@@ -66,11 +76,11 @@ impl<'a> Parser<'a> {
                 at += 1;
                 continue;
             };
-            match command {
-                Command::Confirm { variable, .. } => self.latest = Some((variable, end)),
-                Command::Next => self.latest = None,
-                Command::Withdraw { .. } => {}
-            }
+            self.latest = match command.clone() {
+                Command::Confirm { variable, value } => Some(Latest { variable, value, end }),
+                Command::Withdraw { .. } => self.latest.take().map(|latest| Latest { end, ..latest }),
+                Command::Next => None,
+            };
             heard.push(Heard { said: words[at].bytes.start..words[end - 1].bytes.end, command });
             (at, self.heard_to, named) = (end, end, None);
         }
@@ -80,7 +90,7 @@ impl<'a> Parser<'a> {
     /// "For tone, …" earlier in the sentence, or a clause such as "Tone?" just before.
     fn named_before(&self, at: usize, named: Option<(usize, usize)>) -> Option<usize> {
         let Matcher { language, answers, words } = self.matcher;
-        let before = &words[self.heard_to.max(at.saturating_sub(NAMING_REACH))..at];
+        let before = &words[self.heard_to.max(at.saturating_sub(SENTENCE_REACH))..at];
         let clause_start = at - last(before, Pause::Short).len();
         if let Some((end, &[variable])) = answers.ids.exact(language, &words[..at], clause_start)
             && end == at
@@ -94,19 +104,34 @@ impl<'a> Parser<'a> {
     /// A correction or a retraction, straight after a confirmation.
     fn follow_up(&self, at: usize) -> Option<Found> {
         let Matcher { language, answers, words } = self.matcher;
-        let (variable, _) = self.latest.filter(|&(_, end)| end == at && !words[at].quoted)?;
-        // The "no" of "no wait, no, let me think" is not an answer.
+        let latest = self.latest.as_ref().filter(|latest| self.follows(latest.end, at) && !words[at].quoted)?;
+        let variable = latest.variable;
         let is_meant = |(end, answer): &(usize, Answer)| {
-            !answers.is_yes_or_no(language, words, answer)
+            let is_closed = breaks_at(words, *end, Pause::Short) || language.guards.opening.starts_at(words, *end);
+            // The "no" of "no wait, no, I lost my place" is not an answer.
+            (is_closed && !answers.is_yes_or_no(language, words, answer))
                 || language.guards.settles(words, *end)
                 || *end > answer.end
                 || self.is_corrected(*end, variable)
         };
         let correction = self.answered(&language.corrections, at, Target::Bound(variable)).filter(is_meant);
         correction.map(confirm).or_else(|| {
-            let retraction = self.matcher.longest(&language.retractions, at, variable).pop()?;
+            let is_latest = |answer: &Answer| answer.variable == variable && answer.value == latest.value;
+            let mut retractions = self.matcher.longest(&language.retractions, at, variable).into_iter();
+            let retraction = retractions.find(|reading| reading.answer.as_ref().is_none_or(is_latest))?;
             Some((retraction.end, Command::Withdraw { variable }))
         })
+    }
+
+    /// Whether `at` is straight after `end`, or after a short aside, or after the rest of that sentence.
+    fn follows(&self, end: usize, at: usize) -> bool {
+        let words = self.matcher.words;
+        let is_one_sentence = || words[end - 1..at - 1].iter().all(|word| word.pause < Pause::Stop);
+        match (at - end, words[at - 1].pause) {
+            (0, _) => true,
+            (..=LONGEST_ASIDE, Pause::Short) | (..=SENTENCE_REACH, Pause::Stop) => is_one_sentence(),
+            _ => false,
+        }
     }
 
     fn confirmation(&self, at: usize, target: Target) -> Option<Found> {
@@ -115,13 +140,18 @@ impl<'a> Parser<'a> {
         // In "No. Final answer, yes", the first word only looks like the start of "No, final answer".
         let overlaps = |inner| self.answered(&language.confirmations, inner, target).is_some_and(|(far, _)| far > end);
         let is_superseded = answer.start == at && (answer.end..end).any(overlaps);
-        (!is_superseded && language.guards.may_open(words, at..answer.start)).then(|| confirm((end, answer)))
+        // In "Pets, kids and staff, final answer", the list starts with a part that was not recognised.
+        let starts_afresh = breaks_at(words, at, Pause::Stop)
+            || [&language.guards.resuming, &language.guards.opening].iter().any(|list| list.ends_at(words, at));
+        let is_partial = answer.start == at && matches!(answer.value, Value::Many(_)) && !starts_afresh;
+        (!is_superseded && !is_partial && language.guards.may_open(words, at..answer.start))
+            .then(|| confirm((end, answer)))
     }
 
     fn withdrawal(&self, at: usize, in_focus: usize) -> Option<Found> {
         let Matcher { language, answers, words } = self.matcher;
         let end = self.matcher.longest(&language.withdrawals, at, in_focus).pop()?.end;
-        let variable = self.latest.map_or(in_focus, |(variable, _)| variable);
+        let variable = self.latest.as_ref().map_or(in_focus, |latest| latest.variable);
         let stands_apart = breaks_at(words, at, Pause::Short)
             || breaks_at(words, end, Pause::Short)
             || language.guards.opening.starts_at(words, end);
@@ -197,6 +227,10 @@ impl<'a> Parser<'a> {
             found.retain(|answer| !is_own(answer) && !answers.is_general(language, words, answer));
         } else {
             found.retain(is_own);
+        }
+        // "Is correct" is not a near miss for "incorrect".
+        if found.iter().any(|answer| answer.exact) {
+            found.retain(|answer| answer.exact);
         }
         let one = found.pop()?;
         found.iter().all(|other| (other.variable, &other.value) == (one.variable, &one.value)).then_some(one)

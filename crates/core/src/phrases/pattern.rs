@@ -20,6 +20,8 @@ pub struct Slot {
 pub enum Filling {
     Words(PhraseList),
     Answer,
+    /// A label that is mentioned and not chosen.
+    Label,
     Variable,
     Pause,
 }
@@ -57,6 +59,7 @@ impl Pattern {
                     return Err(refused("has ? or * after X", "The label is said exactly once."));
                 }
                 "X" => Filling::Answer,
+                "Y" => Filling::Label,
                 "VARIABLE" => Filling::Variable,
                 "PAUSE" => Filling::Pause,
                 _ if parts.contains_key(name) => Filling::Words(parts[name].clone()),

@@ -7,8 +7,6 @@ use indexmap::IndexMap;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::phrase_list::PhraseList;
-
 /// A recogniser's remark, such as `[BLANK_AUDIO]`, is no longer than this many bytes.
 const LONGEST_REMARK: usize = 80;
 /// A quotation mark that is not closed within this many bytes reaches only to the end of its sentence.
@@ -40,15 +38,9 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    /// The words of a transcript, without a recogniser's remarks or the stops that it puts where a speaker draws breath.
-    pub fn speech(&self, transcript: &str, unfinished: &PhraseList) -> Vec<Word> {
-        let mut words = self.split(transcript, true);
-        for end in 1..words.len() {
-            if words[end - 1].pause != Pause::Question && unfinished.ends_at(&words, end) {
-                words[end - 1].pause = Pause::None;
-            }
-        }
-        words
+    /// The words of a transcript, without a recogniser's remarks.
+    pub fn speech(&self, transcript: &str) -> Vec<Word> {
+        self.split(transcript, true)
     }
 
     /// The words of an item, a label or a phrase, as they would come out if it were spoken.
@@ -82,6 +74,9 @@ impl Lexicon {
                     never_closed = quoted && !is_closed(after);
                 }
                 "[" | "(" | "*" if has_remarks => remark_end = found.end() + remark_length(piece, after),
+                "/" if before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric) => {
+                    self.push(&mut words, piece, found.range(), quoted);
+                }
                 _ if piece.starts_with("..") => pause = Pause::Short,
                 _ if piece.starts_with(char::is_alphanumeric) => {
                     let written = sign(piece, before).to_owned() + &folded(piece);
