@@ -43,3 +43,42 @@ models:
     licence: Apache-2.0
     hub: HuggingFaceTB/SmolLM2-135M-Instruct
     sha256: 5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c
+
+# Whisper models. Those without `.en` know many languages.
+speech:
+  - name: tiny.en
+    family: whisper
+    size: 0.151
+    licence: Apache-2.0
+    hub: openai/whisper-tiny.en
+    sha256: db59695928ded6043adaef491a53ef4e12da9611184d77c53baa691a60b958ad
+  - name: base.en
+    family: whisper
+    size: 0.291
+    licence: Apache-2.0
+    hub: openai/whisper-base.en
+    sha256: d4dd5542fd6a1d35639e21384238f3bfe6c557c849d392b5905d33ee29e71db5
+  - name: small.en
+    family: whisper
+    size: 0.967
+    licence: Apache-2.0
+    hub: openai/whisper-small.en
+    sha256: 6014ac49b506df900f66f4aca6b0801eed7245594ace97bcaf73e0ae5b863066
+  - name: tiny
+    family: whisper
+    size: 0.151
+    licence: Apache-2.0
+    hub: openai/whisper-tiny
+    sha256: 7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395
+  - name: base
+    family: whisper
+    size: 0.291
+    licence: Apache-2.0
+    hub: openai/whisper-base
+    sha256: 07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b
+  - name: small
+    family: whisper
+    size: 0.967
+    licence: Apache-2.0
+    hub: openai/whisper-small
+    sha256: 1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b

@@ -17,6 +17,9 @@ export function duration(seconds: number): string {
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+export const clock = (millis: number) =>
+  `${Math.floor(millis / 60_000)}:${String(Math.floor(millis / 1000) % 60).padStart(2, '0')}`;
+
 /** A message from the engine as a sentence. One that starts with a file's or a model's name keeps its case. */
 export function sentence(message: string): string {
   const opened = /^[a-z]+ /.test(message) ? message.charAt(0).toUpperCase() + message.slice(1) : message;

@@ -3,6 +3,7 @@
 mod codebook;
 mod demo;
 mod doctor;
+mod erase;
 mod export;
 mod import;
 mod init;
@@ -12,6 +13,7 @@ mod phrase;
 mod privacy;
 mod report;
 mod status;
+mod transcribe;
 
 use moot_engine::{Context, Result};
 
@@ -21,14 +23,14 @@ use crate::console::Console;
 pub enum Command {
     /// Make the bundled example study and run its jury on small models
     Demo(demo::Demo),
-    /// Check Ollama, models, memory and the study, and say how to mend each
+    /// Check Ollama, models, memory, microphone, speech model and study, and say how to mend each
     Doctor,
     /// List and add models
     #[command(subcommand)]
     Models(models::Models),
     /// Make a new study
     Init(init::Init),
-    /// Bring items or labels into the study
+    /// Bring items, labels or recordings into the study
     #[command(subcommand)]
     Import(import::Import),
     /// Say where the study stands, and what to do next
@@ -41,8 +43,12 @@ pub enum Command {
     Jury(jury::Jury),
     /// Score the jury and each coder against the reference
     Report(report::Report),
-    /// Write items, labels or decisions as a table
+    /// Write items, labels, decisions, transcripts or notes as a table
     Export(export::Export),
+    /// Write down recordings word for word; needs no study
+    Transcribe(transcribe::Transcribe),
+    /// Erase a coder's recordings and transcripts for good; their labels stay
+    Erase(erase::Erase),
     /// Show which label some spoken words would confirm; needs no study
     Phrase(phrase::Phrase),
     /// Show or change where texts may be sent
@@ -62,6 +68,8 @@ impl Command {
             Self::Jury(command) => command.run(&context, console),
             Self::Report(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),
+            Self::Transcribe(command) => command.run(&context, console),
+            Self::Erase(command) => command.run(&context, console),
             Self::Phrase(command) => command.run(console),
             Self::Privacy(command) => command.run(&context, console),
         }

@@ -50,9 +50,14 @@ impl Console {
     /// Prints a command's result: as JSON, or as `text` words it.
     pub fn result<T: Serialize>(&self, result: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
         self.clear_progress();
+        self.part(result, text)
+    }
+
+    /// Prints one of several results, while the work goes on.
+    pub fn part<T: Serialize>(&self, result: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
         let shown =
             if self.json { serde_json::to_string(result).map_err(io::Error::from)? } else { printable(&text(result)) };
-        Ok(writeln!(io::stdout(), "{}", shown.trim_end())?)
+        Ok(self.bar.suspend(|| writeln!(io::stdout(), "{}", shown.trim_end()))?)
     }
 
     pub fn notes(&self, notes: &[String]) {

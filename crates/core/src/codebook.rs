@@ -100,6 +100,25 @@ impl VariableType {
 }
 
 impl Variable {
+    /// A nameless single choice, as `--labels A,B` gives.
+    pub fn of_labels(labels: &[impl AsRef<str>]) -> Self {
+        let category = |value: &str| Category {
+            value: value.into(),
+            label: String::new(),
+            definition: String::new(),
+            examples: vec![],
+            spoken: vec![],
+            needs_evidence: true,
+        };
+        let values = labels.iter().map(|label| label.as_ref().trim()).filter(|label| !label.is_empty());
+        Self {
+            id: String::new(),
+            kind: VariableType::Single,
+            question: String::new(),
+            categories: values.map(category).collect(),
+        }
+    }
+
     /// The category with exactly this value.
     pub fn category(&self, value: &str) -> Option<&Category> {
         self.categories.iter().find(|category| category.value == value)

@@ -3,6 +3,7 @@
 pub mod codebook;
 pub mod digest;
 pub mod evidence;
+pub mod hesitation;
 pub mod jury;
 pub mod limits;
 pub mod passages;

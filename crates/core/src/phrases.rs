@@ -17,7 +17,7 @@ use std::ops::Range;
 
 pub use language::{Example, Language};
 
-use crate::codebook::{Category, Variable, VariableType};
+use crate::codebook::Variable;
 use crate::value::Value;
 use answers::Answers;
 use parser::Parser;
@@ -51,17 +51,7 @@ impl Listener {
 
     /// One single-choice variable with these category values.
     pub fn for_labels(language: Language, labels: &[&str]) -> Self {
-        let category = |label: &&str| Category {
-            value: (*label).into(),
-            label: String::new(),
-            definition: String::new(),
-            examples: vec![],
-            spoken: vec![],
-            needs_evidence: true,
-        };
-        let categories = labels.iter().map(category).collect();
-        let variable = Variable { id: String::new(), kind: VariableType::Single, question: String::new(), categories };
-        Self::new(language, &[variable])
+        Self::new(language, &[Variable::of_labels(labels)])
     }
 
     pub fn language(&self) -> &Language {

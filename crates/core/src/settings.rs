@@ -1,10 +1,14 @@
 //! `study.yaml`. Every key is optional.
 
+mod thinkaloud;
+
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+pub use thinkaloud::ThinkAloudSettings;
 
 use crate::problem::Problem;
 
@@ -19,8 +23,9 @@ pub struct Settings {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub families: BTreeMap<String, String>,
     pub jury: JurySettings,
+    /// `ThinkAloudSettings` reads it, when it is needed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub thinkaloud: Reserved,
+    pub thinkaloud: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rooms: Reserved,
 }

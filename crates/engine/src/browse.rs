@@ -59,7 +59,7 @@ pub fn items(context: &Context, ItemQuery { search, sample_only, after }: ItemQu
     Ok(Page { rows: rows.collect(), next, total: None })
 }
 
-fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     text.char_indices().nth(EXCERPT_CHARACTERS).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
@@ -159,13 +159,13 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
 }
 
 /// Stops a coder who still has sample items to label from seeing others' labels unawares.
-fn guard_blindness(store: &Store, lens: &Lens, person: &str) -> Result<()> {
+pub(crate) fn guard_blindness(store: &Store, lens: &Lens, person: &str) -> Result<()> {
     let Some(coder) = lens.coder(person).filter(|coder| coder.kind == CoderKind::Human) else { return Ok(()) };
     match store.unseen_sample_items(person, coder.key)? {
         0 => Ok(()),
         items => Err(Error::new(
             format!("you still have {items} sample items to label"),
-            "Once you have seen the jury's label for an item, your own no longer counts as blind.",
+            "Once you have seen another coder's label for an item, your own no longer counts as blind.",
         )
         .with_code(Code::NeedsConsent)),
     }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
 use crate::{Context, Engine, Error, Result};
-use crate::{browse, codebook, demo, doctor, export, home, import, jury, models, overview, report, study, task};
+use crate::{browse, codebook, demo, desk, doctor, export, home, import, jury, models, overview, report};
+use crate::{study, task, thinkaloud};
 
 /// Who is calling, from the least trusted up.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -75,6 +76,25 @@ commands! {
     preview_labels: Host => import::labels::preview,
     import_labels: Host => import::labels::run,
     export: Host => export::to_file,
+
+    open_desk: Host => desk::open,
+    act_at_desk: Host => desk::act,
+    close_desk: Host => desk::close,
+    prepare_speech: Host => desk::listening::prepare,
+    record: Host => desk::listening::record,
+    desk_pulse: Host => desk::listening::pulse,
+
+    speech_setup: Host => thinkaloud::setup::read,
+    save_speech_setup: Host => thinkaloud::setup::save,
+    microphones: Host => thinkaloud::setup::microphones,
+    rehearse_phrase: Host => thinkaloud::setup::rehearse,
+    transcribe: Host => thinkaloud::files::all,
+    import_audio: Host => thinkaloud::import::run,
+    open_recording: Host => thinkaloud::recording::open,
+    play: Host => thinkaloud::recording::play,
+    correct_transcript: Host => thinkaloud::recording::correct,
+    erase_recordings: Host => thinkaloud::erase::run,
+    hesitation: Host => thinkaloud::hesitation::run,
 
     plan_jury: Host => jury::plan::run,
     run_jury: Host => jury::run::run,

@@ -1,10 +1,11 @@
 //! Checking that this machine, and the study if there is one, are ready.
 
+use moot_speech::{device::Microphone, whisper};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::jury::{JuryRequest, plan};
-use crate::models::{self, ModelKind, Models};
+use crate::models::{self, ModelKind, Models, speech::Wanted};
 use crate::{Context, Error, Result, study};
 
 #[derive(Debug, Serialize, TS)]
@@ -41,6 +42,7 @@ pub fn run(context: &Context, (): ()) -> Result<Vec<Check>> {
         Ok(models) => vec![server(&models), installed(&models), memory(&models)],
         Err(error) => vec![bad("Ollama", Health::Broken, error), good("Memory", gigabytes(models::machine_memory()))],
     };
+    checks.extend([microphone(context)?, speech_model(context)]);
     checks.push(good("Privacy", context.engine.home.privacy()?.describe()));
     if study::exists(&context.study) {
         let readable = context.open_study().and_then(|study| study.codebook().and(study.settings()));
@@ -92,4 +94,33 @@ fn memory(models: &Models) -> Check {
         Health::Warning,
         Error::new(format!("{total} is too little to hold three useful models at once"), hint),
     )
+}
+
+/// Opens the microphone and closes it again. No sound is kept.
+fn microphone(context: &Context) -> Result<Check> {
+    let chosen = context.engine.home.preferences()?.microphone;
+    Ok(match Microphone::open(chosen.as_deref(), drop) {
+        Ok(_) => good("Microphone", format!("{} opens", chosen.as_deref().unwrap_or("the system's default"))),
+        Err(error) => bad("Microphone", Health::Warning, error.into()),
+    })
+}
+
+fn speech_model(context: &Context) -> Check {
+    let finding = || {
+        whisper::check_processor()?;
+        let settings =
+            if study::exists(&context.study) { context.open_study()?.thinkaloud()? } else { Default::default() };
+        let name = settings.model;
+        match Wanted::find(context, &name)? {
+            Wanted::Download(_) => Err(Error::new(
+                format!("the speech model {name} is not installed"),
+                format!("It is fetched when first needed, or now (`moot models add {name}`)."),
+            )),
+            Wanted::Folder(..) => Ok(format!("{name} will be converted when first needed")),
+            installed => {
+                installed.load(context).map(|_| format!("whisper {name} loads; built with {}", whisper::build()))
+            }
+        }
+    };
+    finding().map_or_else(|error| bad("Speech", Health::Warning, error), |finding| good("Speech", finding))
 }

@@ -63,6 +63,15 @@ impl From<Problem> for Error {
     }
 }
 
+impl From<moot_speech::Error> for Error {
+    fn from(error: moot_speech::Error) -> Self {
+        match error {
+            moot_speech::Error::Io(error) => error.into(),
+            moot_speech::Error::Other(message, hint) => Self::new(message, hint),
+        }
+    }
+}
+
 const DISK_FULL: &str = "Free some space on the disk and try again. What was stored before is safe.";
 const NO_PERMISSION: &str = "Check that you may read and write there, or copy it to a folder of your own.";
 

@@ -1,6 +1,7 @@
-//! A study's items, labels and decisions as tables.
+//! What a study holds, as tables.
 
 pub(crate) mod formula;
+mod people;
 mod sheet;
 
 use std::collections::HashMap;
@@ -22,6 +23,7 @@ use crate::sample::{self, Stratifier};
 use crate::store::{Item, Judgement};
 use crate::study::{self, Study};
 use crate::task::Unit;
+use crate::thinkaloud::scribe::Scribe;
 use crate::{Code, Context, Error, Result, files};
 use sheet::Sheet;
 
@@ -33,6 +35,8 @@ pub enum Contents {
     Items,
     Labels,
     Decisions,
+    Thinkaloud,
+    Notes,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -74,14 +78,20 @@ pub fn write(context: &Context, contents: Contents, format: Format, out: &mut dy
     if contents == Contents::Items {
         return Ok(Exported { rows: exporter.items(out)?, notes: vec![] });
     }
+    if let Some(scribe) = Scribe::if_behind(context, &study).ok().flatten().filter(|_| contents != Contents::Decisions)
+    {
+        scribe.catch_up(&context.task, drop)?.problems.into_iter().for_each(|problem| context.task.note(problem));
+    }
     study.store.snapshot(|| {
         let lens = Lens::new(&study.store, study.codebook()?)?;
         let mut outdated = 0;
         let rows = match contents {
             Contents::Labels => exporter.labels(&lens, out, &mut outdated)?,
+            Contents::Thinkaloud => exporter.thinkaloud(&lens, out)?,
+            Contents::Notes => exporter.notes(out)?,
             _ => exporter.decisions(&lens, out)?,
         };
-        let mut notes = vec![];
+        let mut notes = Vec::from_iter(study.backlog_note()?);
         if outdated > 0 {
             notes.push(format!("{outdated} labels made under an earlier wording of their variable are left out."));
         }

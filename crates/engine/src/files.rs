@@ -16,10 +16,19 @@ pub fn create_dir(path: &Path) -> Result<()> {
 
 /// Opens a file to append to, and creates it if need be.
 pub fn open(path: &Path) -> Result<File> {
+    private().read(true).append(true).create(true).open(path).at_path(path)
+}
+
+/// Opens a file to write from its start.
+pub fn create(path: &Path) -> Result<File> {
+    private().write(true).truncate(true).create(true).open(path).at_path(path)
+}
+
+fn private() -> fs::OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path).at_path(path)
+    options
 }
 
 /// Writes a file so that a reader, or a crash, sees either the old content or all of the new.

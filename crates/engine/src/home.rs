@@ -23,6 +23,9 @@ pub struct Home {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Preferences {
     pub person: Option<String>,
+    /// A device's id. None is the system's own choice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub microphone: Option<String>,
     pub local_only: bool,
     pub allowed_hosts: BTreeSet<String>,
     pub recent_studies: Vec<PathBuf>,
@@ -156,6 +159,8 @@ pub fn set_person(context: &Context, name: String) -> Result<()> {
 #[derive(Debug, Serialize, TS)]
 pub struct Welcome {
     pub person: String,
+    /// False while the person goes by their login.
+    pub named: bool,
     pub recent_studies: Vec<RecentStudy>,
     /// Where new studies are offered a folder.
     pub studies_folder: PathBuf,
@@ -174,6 +179,7 @@ pub fn welcome(context: &Context, (): ()) -> Result<Welcome> {
     let studies_folder = dirs::home_dir().map_or_else(|| home.path("studies"), |dir| dir.join("Moot"));
     Ok(Welcome {
         person: home.person()?,
+        named: home.preferences()?.person.is_some(),
         recent_studies: recent.map(|dir| RecentStudy { name: crate::study::name_of(&dir), dir }).collect(),
         studies_folder,
     })

@@ -4,6 +4,7 @@ pub mod browse;
 pub mod codebook;
 pub mod commands;
 pub mod demo;
+pub mod desk;
 pub mod doctor;
 pub mod error;
 pub mod export;
@@ -14,12 +15,14 @@ pub mod jury;
 pub mod models;
 pub mod ollama;
 pub mod overview;
+mod person;
 mod record;
 pub mod report;
 mod sample;
 mod store;
 pub mod study;
 pub mod task;
+pub mod thinkaloud;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,6 +43,7 @@ pub struct Engine {
     clock: Clock,
     servers: ollama::Servers,
     tasks: Tasks,
+    desks: desk::Desks,
 }
 
 /// What one command works with.
@@ -51,7 +55,7 @@ pub struct Context<'a> {
 
 impl Engine {
     pub fn new(home: Home, clock: Clock) -> Self {
-        Self { home, clock, servers: ollama::Servers::default(), tasks: Tasks::default() }
+        Self { home, clock, servers: ollama::Servers::default(), tasks: Tasks::default(), desks: Default::default() }
     }
 
     /// The engine for the user who runs this program.
@@ -63,6 +67,7 @@ impl Engine {
     /// Stops all work, and the private Ollama unless another Moot is using it.
     pub fn shut_down(&self) {
         self.tasks.stop_all();
+        self.desks.shut_down();
         self.servers.release();
     }
 }

@@ -2,8 +2,9 @@
 
 pub mod add;
 pub(crate) mod catalogue;
-mod folder;
+pub(crate) mod folder;
 mod hub;
+pub(crate) mod speech;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -58,6 +59,7 @@ pub struct Model {
 pub enum ModelKind {
     Chat,
     Embedding,
+    Speech,
     /// It runs on someone else's machine, so Moot refuses it.
     Cloud,
 }
@@ -120,6 +122,7 @@ pub fn list(context: &Context, (): ()) -> Result<Models> {
     });
     let mut installed: Vec<Model> = described.collect();
     installed.sort_by_key(|model| Reverse(model.size));
+    installed.extend(speech::installed(&context.engine.home));
 
     let room = (memory as f64 * USABLE_MEMORY) as u64;
     let suggested = CATALOGUE.jury_within(room).map(|entry| Suggested {

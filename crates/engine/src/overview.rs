@@ -56,7 +56,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         last_run: store.last_run()?,
         running: study.is_held(Exclusive::Run),
         edited: edited_variables(store, &lens)?,
-        notes: removed_variables(store, &lens)?.iter().map(removal_note).collect(),
+        notes: removed_variables(store, &lens)?.iter().map(removal_note).chain(study.backlog_note()?).collect(),
         codebook: lens.codebook,
     })
 }

@@ -6,7 +6,7 @@ use moot_core::codebook::{Codebook, Variable, same_name};
 use moot_core::value::Value;
 
 use crate::Result;
-use crate::store::{Coder, CoderKind, Judgement, Key, Scope, Store};
+use crate::store::{Coder, CoderKind, FailureKind, Judgement, Key, Scope, Store};
 
 /// The study as it now stands: its codebook, its coders and its jury.
 pub struct Lens {
@@ -90,13 +90,16 @@ impl Lens {
             return true;
         }
         let by_person = self.coders.get(&judgement.coder).is_some_and(|coder| coder.kind == CoderKind::Human);
-        let (Some(renames), Ok(ballot), true) =
-            (self.carried[variable].get(&judgement.meaning), &mut judgement.outcome, by_person)
-        else {
-            return false;
-        };
+        let Some(renames) = self.carried[variable].get(&judgement.meaning).filter(|_| by_person) else { return false };
+        // A withdrawal is carried with the label that it took back.
+        let Ok(ballot) = &mut judgement.outcome else { return true };
         ballot.value = ballot.value.renamed(renames);
         self.codebook.variables[variable].allows(&ballot.value)
+    }
+
+    /// The position of the variable that a judgement counts for, as `admit` decides.
+    pub fn admitted(&self, judgement: &mut Judgement) -> Option<usize> {
+        self.positions.get(&judgement.variable).copied().filter(|&position| self.admit(position, judgement))
     }
 
     /// Whether a judgement is a member's deliberation or a source's outcome, which hold for one jury only.
@@ -128,7 +131,12 @@ impl Lens {
             }
             record.current.insert((variable, coder.key, judgement.blind), judgement);
         }
-        record.outdated.retain(|&(variable, coder), _| !record.current.contains_key(&(variable, coder, true)));
+        let stands =
+            |last: &Judgement| !last.outcome.as_ref().is_err_and(|failure| failure.kind == FailureKind::Withdrawn);
+        record
+            .outdated
+            .retain(|&(variable, coder), last| stands(last) && !record.current.contains_key(&(variable, coder, true)));
+        record.current.retain(|_, last| stands(last));
         Ok(record)
     }
 }

@@ -4,34 +4,38 @@ mod answers;
 mod coders;
 mod columns;
 mod decisions;
+mod desk;
 mod imports;
 mod items;
 mod judgements;
 mod people;
 mod runs;
 mod sample;
+mod takes;
 
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, functions::FunctionFlags};
-use rusqlite::{Transaction, TransactionBehavior, config::DbConfig};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, config::DbConfig, functions::FunctionFlags};
 use rusqlite_migration::{M, Migrations};
 
 pub use answers::{Conversation, NewAnswer, Usage};
 pub use coders::{Coder, CoderKind, Origin};
 pub use decisions::{DecisionFilter, DecisionRow, Scope};
+pub use desk::{Marks, Pile};
 pub use imports::Pending;
 pub use items::{Item, ItemFilter, Metadata};
 pub use judgements::{Failure, FailureKind, Judgement};
 pub use people::Carryover;
 pub use runs::{Manifest, MemberRecord, Run, RunStatus};
 pub use sample::{Draw, Stratum};
+pub use takes::{SpokenChoice, Take, Utterance};
 
 use crate::{Clock, Error, Result};
 
 /// The format version is the number of these that have been applied. A released one never changes.
-const MIGRATIONS: &[M] = &[M::up(include_str!("store/migrations/1.sql"))];
+const MIGRATIONS: &[M] =
+    &[M::up(include_str!("store/migrations/1.sql")), M::up(include_str!("store/migrations/2.sql"))];
 
 pub type Key = i64;
 
@@ -79,22 +83,28 @@ impl Store {
 
     /// Does all of `work` or none of it.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.transaction(TransactionBehavior::Immediate, work)
+        self.begin()?;
+        self.end(work())
     }
 
     /// Shows `work` one state of the study, whatever is written meanwhile.
     pub fn snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.transaction(TransactionBehavior::Deferred, work)
+        self.db.execute_batch("BEGIN")?;
+        self.end(work())
     }
 
-    fn transaction<T>(&self, behaviour: TransactionBehavior, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let transaction = Transaction::new_unchecked(&self.db, behaviour)?;
-        let result = work()?;
-        transaction.commit()?;
-        Ok(result)
+    /// With `end`, a `write` for work that changes the store's owner too.
+    pub fn begin(&self) -> Result<()> {
+        Ok(self.db.execute_batch("BEGIN IMMEDIATE")?)
     }
 
-    fn now(&self) -> u64 {
+    pub fn end<T>(&self, result: Result<T>) -> Result<T> {
+        let result = result.and_then(|done| Ok(self.db.execute_batch("COMMIT").map(|()| done)?));
+        // After some errors SQLite has rolled back by itself.
+        result.inspect_err(|_| _ = self.db.execute_batch("ROLLBACK"))
+    }
+
+    pub fn now(&self) -> u64 {
         (self.clock)()
     }
 

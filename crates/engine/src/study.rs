@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use moot_core::{codebook::Codebook, settings::Settings, yaml};
+use moot_core::{codebook::Codebook, settings::Settings, settings::ThinkAloudSettings, yaml};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -45,6 +45,12 @@ impl Study {
     pub fn settings(&self) -> Result<Settings> {
         let path = self.dir.join(SETTINGS);
         Settings::from_yaml(&files::read_optional(&path)?).map_err(|problem| Error::in_file(&path, problem))
+    }
+
+    pub fn thinkaloud(&self) -> Result<ThinkAloudSettings> {
+        let path = self.dir.join(SETTINGS);
+        ThinkAloudSettings::from_study_yaml(&files::read_optional(&path)?)
+            .map_err(|problem| Error::in_file(&path, problem))
     }
 
     /// Leaves the file alone, comments and all, unless something changes.

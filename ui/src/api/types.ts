@@ -24,6 +24,23 @@ export interface Commands {
   preview_labels: { params: LabelsImport; reply: LabelsPreview };
   import_labels: { params: LabelsImport; reply: LabelsImported };
   export: { params: Export; reply: Exported };
+  open_desk: { params: Pile | null; reply: OpenedDesk };
+  act_at_desk: { params: Act; reply: DeskView };
+  close_desk: { params: null; reply: null };
+  prepare_speech: { params: null; reply: null };
+  record: { params: boolean; reply: null };
+  desk_pulse: { params: null; reply: Pulse };
+  speech_setup: { params: null; reply: SpeechSetup };
+  save_speech_setup: { params: SpeechChoices; reply: null };
+  microphones: { params: null; reply: Array<[string, string]> };
+  rehearse_phrase: { params: Rehearsal; reply: Array<Value | null> };
+  transcribe: { params: Transcription; reply: Array<Transcribed> };
+  import_audio: { params: AudioImport; reply: AudioImported };
+  open_recording: { params: RecordingQuery; reply: RecordedItem };
+  play: { params: Playback; reply: null };
+  correct_transcript: { params: Correction; reply: null };
+  erase_recordings: { params: Erasure; reply: number };
+  hesitation: { params: null; reply: Hesitation | null };
   plan_jury: { params: JuryRequest; reply: Plan };
   run_jury: { params: JuryRequest; reply: RunSummary };
   list_items: { params: ItemQuery; reply: Page<ItemLine> };
@@ -32,6 +49,27 @@ export interface Commands {
   conversation: { params: number; reply: Transcript };
   report: { params: ReportRequest; reply: Report };
 }
+
+/**
+ * Variables go by their place in the codebook.
+ */
+export type Act = { "act": "label", item: number, variable: number, value: Value | null, } | { "act": "evidence", item: number, variable: number, span: Span | null, } | { "act": "focus", item: number, variable: number, } | { "act": "flag", item: number, flagged: boolean, } | { "act": "note", item: number, text: string, } | { "act": "skip", item: number, } | { "act": "undo" } | { "act": "back" } | { "act": "forward" } | { "act": "onward" } | { "act": "look" };
+
+export type AudioImport = {
+/**
+ * Recordings named after their items, or folders of them.
+ */
+files: Array<string>, coder: string, };
+
+export type AudioImported = { added: number,
+/**
+ * Recordings that the study already had.
+ */
+unchanged: number,
+/**
+ * The added recordings in which a label is confirmed.
+ */
+labelled: number, notes: Array<string>, };
 
 export type Case = { id: string, text: string, metadata: Array<[string, string]>, verdict: Verdict | null, members: Array<MemberCase>,
 /**
@@ -100,7 +138,13 @@ undefined: string | null, };
 
 export type ConfusionCell = { reference: Value, jury: Value, items: number, };
 
-export type Contents = "items" | "labels" | "decisions";
+export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes";
+
+export type Correction = { utterance: number,
+/**
+ * None takes an earlier correction back.
+ */
+text: string | null, };
 
 export type DecisionLine = { item: number, id: string, excerpt: string, value: Value | null, stage: Stage, flipped: boolean, failed_votes: number, reference: Value | null, differs: boolean, };
 
@@ -117,6 +161,29 @@ reveal: boolean, after: number, };
 export type Deliberation = { said: Said, effect: Effect, };
 
 /**
+ * It has no metadata, since an imported column may well be somebody's label.
+ */
+export type DeskItem = { key: number, id: string, text: string,
+/**
+ * The person's own, for each variable.
+ */
+answers: Array<OwnAnswer>, marks: Marks,
+/**
+ * False once the person has been shown others' labels for it.
+ */
+blind: boolean, recording: Recording | null, };
+
+export type DeskView = { pile: Pile,
+/**
+ * From 0.
+ */
+position: number, total: number, finished: number,
+/**
+ * None at the end of the pile.
+ */
+item: DeskItem | null, focus: number, can_undo: boolean, heard: HeardLabel | null, };
+
+/**
  * A variable that was edited after people had labelled by it.
  */
 export type EditedVariable = { variable: string, people: Array<string>,
@@ -126,6 +193,12 @@ export type EditedVariable = { variable: string, people: Array<string>,
 holds: boolean | null, };
 
 export type Effect = "kept" | "changed" | "not_counted" | "failed";
+
+export type Erasure = { coder: string,
+/**
+ * An item's id. None erases all of the coder's recordings.
+ */
+item: string | null, };
 
 export type ErrorReply = { code: Code, message: string, hint: string, };
 
@@ -146,6 +219,39 @@ cause: string, items: number, };
 export type Format = "csv" | "excel_csv" | "jsonl";
 
 export type Health = "good" | "warning" | "broken";
+
+/**
+ * The latest label that was given or taken back by voice.
+ */
+export type HeardLabel = {
+/**
+ * The id of the item that it was spoken on.
+ */
+item: string, variable: number, value: Value | null, said: string, };
+
+export type HesitantItem = { key: number, item: string, excerpt: string, coder: string,
+/**
+ * From 0 to 1, among this coder's items.
+ */
+hesitation: number,
+/**
+ * The share of other coders' blind labels that differ from this coder's.
+ */
+disagreement: number | null,
+/**
+ * Which third of the items with a `disagreement` it is in, from the least hesitant.
+ */
+third: number | null, signals: Signals, };
+
+export type Hesitation = { summary: string,
+/**
+ * The most hesitant first.
+ */
+items: Array<HesitantItem>,
+/**
+ * The mean disagreement in the least, the middling and the most hesitant third.
+ */
+thirds: [number, number, number] | null, };
 
 export type Interval = { low: number, high: number, };
 
@@ -239,6 +345,8 @@ unchanged: number, coders: Array<string>, notes: Array<string>, };
 
 export type LabelsPreview = { table: Preview, columns: LabelColumns, };
 
+export type Marks = { flagged: boolean, skipped: boolean, note: string, };
+
 export type MemberCase = { name: string, vote: Said | null, deliberation: Deliberation | null, };
 
 export type MemberPlan = { name: string, imported: boolean, votes: number,
@@ -261,7 +369,7 @@ export type Model = { name: string, kind: ModelKind, family: string, parameters:
  */
 size: number, context: number | null, digest: string, };
 
-export type ModelKind = "chat" | "embedding" | "cloud";
+export type ModelKind = "chat" | "embedding" | "speech" | "cloud";
 
 export type Models = { server: Server,
 /**
@@ -283,7 +391,7 @@ sizes: { [key in string]: number }, };
 
 export type NewModel = {
 /**
- * An Ollama name, `hf:OWNER/REPO`, a folder or a GGUF file.
+ * An Ollama name, a speech model's name, `hf:OWNER/REPO`, a folder or a GGUF file.
  */
 source: string, name: string | null, };
 
@@ -294,6 +402,8 @@ export type NewStudy = { name: string | null,
 codebook: string | null, };
 
 export type Only = "flipped" | "failed" | "differs";
+
+export type OpenedDesk = { codebook: Codebook, view: DeskView, };
 
 export type Origin = "imported" | "moot";
 
@@ -321,6 +431,8 @@ jury: Array<string>, last_run: Run | null,
  */
 running: boolean, edited: Array<EditedVariable>, notes: Array<string>, };
 
+export type OwnAnswer = { value: Value | null, evidence: Span | null, };
+
 export type Page<T> = { rows: Array<T>,
 /**
  * What to pass as `after` for the next page, if there may be one.
@@ -330,6 +442,16 @@ next: number | null,
  * How many rows all pages hold, where that is quick to know.
  */
 total: number | null, };
+
+/**
+ * A phrase for the desk to list.
+ */
+export type PhraseExample = { say: string, does: string, };
+
+/**
+ * Which items the desk goes through.
+ */
+export type Pile = "sample" | "all" | "flagged" | "skipped";
 
 export type Plan = { items: number,
 /**
@@ -344,6 +466,12 @@ input_tokens: number, output_tokens: number, seconds: number,
  * Whether every model has been timed on this machine. If not, the time is a guess for a CPU.
  */
 timed: boolean, notes: Array<string>, };
+
+export type Playback = { take: number,
+/**
+ * Milliseconds.
+ */
+from: number, };
 
 /**
  * The start of a file, as an import would read it.
@@ -380,7 +508,41 @@ total: number, unit: Unit, per_second: number | null, seconds_left: number | nul
  */
 detail: string, };
 
+export type Pulse = { recording: boolean,
+/**
+ * The loudest sample since the last pulse, from 0 to 1.
+ */
+peak: number, speaking: boolean,
+/**
+ * The microphone delivers no sound at all.
+ */
+silent: boolean,
+/**
+ * How many pieces of sound are waiting to be transcribed.
+ */
+waiting: number, problem: ErrorReply | null,
+/**
+ * The desk, if words have changed it.
+ */
+view: DeskView | null, };
+
 export type RecentStudy = { name: string, dir: string, };
+
+export type RecordedItem = { id: string, text: string,
+/**
+ * The coder's label for each variable.
+ */
+labels: Array<Value | null>, note: string, recording: Recording | null, };
+
+export type Recording = { takes: Array<TakeView>, signals: Signals, };
+
+export type RecordingQuery = { coder: string, item: number,
+/**
+ * As in `DecisionQuery`.
+ */
+reveal: boolean, };
+
+export type Rehearsal = { words: string, focus: number, };
 
 /**
  * Which stands where one coder has two different labels for an item.
@@ -461,12 +623,38 @@ reference: string | null,
 /**
  * The model family of each imported coder.
  */
-families: { [key in string]: string }, jury: JurySettings, thinkaloud: JsonValue | null, rooms: JsonValue | null, };
+families: { [key in string]: string }, jury: JurySettings,
+/**
+ * `ThinkAloudSettings` reads it, when it is needed.
+ */
+thinkaloud: JsonValue | null, rooms: JsonValue | null, };
+
+export type Signals = { recorded_seconds: number, words: number, fillers: number, fillers_by_word: { [key in string]: number }, fillers_per_minute: number, hedges: number, hedges_by_word: { [key in string]: number }, silent_segments: number, silent_seconds: number, longest_silence: number, seconds_to_first_word: number | null,
+/**
+ * To the confirmation that stands.
+ */
+seconds_to_confirmation: number | null, changes_of_mind: number, };
 
 /**
  * Offsets in Unicode code points; `end` is exclusive.
  */
 export type Span = { start: number, end: number, };
+
+export type SpeechChoices = { settings: ThinkAloudSettings, microphone: string | null, };
+
+export type SpeechSetup = { settings: ThinkAloudSettings, phrases: Array<PhraseExample>,
+/**
+ * The bytes to fetch before the chosen model can be used.
+ */
+download: number | null,
+/**
+ * The known and the installed ones.
+ */
+models: Array<string>,
+/**
+ * None is the system's own choice.
+ */
+microphone: string | null, };
 
 export type Stage = "unanimous" | "majority" | "deliberation" | "no_majority";
 
@@ -488,11 +676,63 @@ export type TableFile = { path: string,
  */
 encoding: string | null, };
 
+/**
+ * Times are milliseconds from the start of the take.
+ */
+export type TakeView = { key: number,
+/**
+ * None while it is being recorded or transcribed.
+ */
+millis: number | null, has_audio: boolean, utterances: Array<UtteranceView>, };
+
+export type ThinkAloudSettings = {
+/**
+ * The name of a speech model, or its folder.
+ */
+model: string,
+/**
+ * What is spoken, as a code such as `de`.
+ */
+language: string, keep_audio: boolean,
+/**
+ * The study's own language file.
+ */
+phrases: string | null,
+/**
+ * A pause of more seconds than this is a silent segment.
+ */
+silence: number, fillers: Array<string>, hedges: Array<string>, };
+
+/**
+ * Times are seconds.
+ */
+export type TimedText = { start: number, end: number, text: string, };
+
+export type Transcribed = { file: string, text: string, label: Value | null, utterances: Array<TimedText>,
+/**
+ * Why the file could not be read to its end.
+ */
+error: ErrorReply | null, recorded_seconds: number, words: number, fillers: number, fillers_by_word: { [key in string]: number }, fillers_per_minute: number, hedges: number, hedges_by_word: { [key in string]: number }, silent_segments: number, silent_seconds: number, longest_silence: number, seconds_to_first_word: number | null,
+/**
+ * To the confirmation that stands.
+ */
+seconds_to_confirmation: number | null, changes_of_mind: number, };
+
 export type Transcript = {
 /**
  * The codebook and the worked examples.
  */
 briefing: Array<Message>, turns: Array<Message>, };
+
+export type Transcription = {
+/**
+ * Recordings, or folders of them.
+ */
+files: Array<string>,
+/**
+ * The labels to listen for.
+ */
+labels: Array<string>, model: string | null, language: string | null, };
 
 export type Unit = "items" | "bytes";
 
@@ -505,6 +745,12 @@ input_tokens: number, output_tokens: number,
  * The time spent waiting for the server.
  */
 model_seconds: number, };
+
+export type UtteranceView = { key: number, start: number, end: number,
+/**
+ * The seconds of the silent segment before it, if there is one.
+ */
+silence: number | null, words: Array<WordView>, corrected: string | null, };
 
 export type Value = boolean | string | Array<string>;
 
@@ -538,8 +784,14 @@ export type VariableType = "single" | "multiple" | "boolean" | "ordinal" | "text
 
 export type Verdict = { value: Value | null, first_round: Value | null, stage: Stage, flipped: boolean, };
 
-export type Welcome = { person: string, recent_studies: Array<RecentStudy>,
+export type Welcome = { person: string,
+/**
+ * False while the person goes by their login.
+ */
+named: boolean, recent_studies: Array<RecentStudy>,
 /**
  * Where new studies are offered a folder.
  */
 studies_folder: string, };
+
+export type WordView = { text: string, start: number, filler: boolean, };

@@ -12,6 +12,11 @@ export class Job {
   progress = $state.raw<Progress | null>(null);
   error = $state.raw<ErrorReply>();
   #task = '';
+  #pollMs: number;
+
+  constructor(pollMs = POLL_MS) {
+    this.#pollMs = pollMs;
+  }
 
   /** Gives undefined if it failed or was stopped. */
   async run<C extends Command>(command: C, params: Params<C>, study?: string): Promise<Reply<C> | undefined> {
@@ -20,7 +25,7 @@ export class Job {
     const poll = setInterval(async () => {
       const progress = await call('task_progress', task);
       if (progress && this.running) this.progress = progress;
-    }, POLL_MS);
+    }, this.#pollMs);
     try {
       return await call(command, params, { study, task });
     } catch (thrown) {

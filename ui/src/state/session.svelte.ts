@@ -2,11 +2,13 @@ import { asError, call, type Command, type Params } from '../api/client';
 import type { DecisionQuery, ErrorReply, Overview, Settings } from '../api/types';
 import { Job } from './job.svelte';
 
-export type Screen = 'home' | 'items' | 'codebook' | 'jury' | 'decisions' | 'results' | 'models';
-export type Modal = 'import items' | 'import labels' | 'sample' | 'export' | 'person';
+export type Screen = 'home' | 'items' | 'codebook' | 'label' | 'jury' | 'decisions' | 'results' | 'models';
+export type Modal = 'import items' | 'import labels' | 'import audio' | 'sample' | 'export' | 'person';
 export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'reference_value' | 'only' | 'search'>;
 
 export const NO_FILTER: Filter = { stage: null, value: null, reference_value: null, only: null, search: '' };
+
+const AT_DESK = 'study at the desk';
 
 /** The jury as study.yaml has it. */
 const SAVED_JURY = { members: null, evidence: null, retry_failed: false };
@@ -19,6 +21,8 @@ class Session {
   /** Raised whenever the study may have changed. */
   revision = $state(0);
   person = $state('');
+  /** False while the person goes by their login, and has not said that they want to. */
+  named = $state(false);
 
   screen = $state<Screen>('home');
   modal = $state<Modal>();
@@ -26,6 +30,7 @@ class Session {
   filter = $state<Filter>(NO_FILTER);
   /** The file last imported or dropped, which the next import offers. */
   file = $state('');
+  audioFile = $state('');
   /** The person has agreed to see labels of items that they have yet to label. */
   reveal = $state(false);
 
@@ -41,7 +46,21 @@ class Session {
 
   async enter(dir: string) {
     this.dir = await call('open_study', null, { study: dir });
+    if (localStorage.getItem(AT_DESK) === this.dir) this.screen = 'label';
     await this.refresh();
+  }
+
+  /** A study that was left at the desk opens there. */
+  rememberScreen() {
+    if (this.dir) localStorage.setItem(AT_DESK, this.screen === 'label' ? this.dir : '');
+  }
+
+  async rename(name: string, job = new Job()) {
+    if ((await job.run('set_person', name)) === undefined) return false;
+    ({ person: this.person, named: this.named } = await call('welcome', null));
+    this.reveal = false;
+    await this.refresh();
+    return true;
   }
 
   leave() {

@@ -18,6 +18,6 @@ fn describe(Check { name, health, finding, hint }: &Check) -> String {
         Health::Warning => "note",
         Health::Broken => "FAIL",
     };
-    let hint = if hint.is_empty() { String::new() } else { format!("{:15}{hint}\n", "") };
-    format!("{mark:<6}{name:<9}{finding}\n{hint}")
+    let hint = if hint.is_empty() { String::new() } else { format!("{:18}{hint}\n", "") };
+    format!("{mark:<6}{name:<12}{finding}\n{hint}")
 }

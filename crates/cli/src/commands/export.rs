@@ -22,6 +22,8 @@ enum What {
     Items,
     Labels,
     Decisions,
+    Thinkaloud,
+    Notes,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -37,6 +39,8 @@ impl Export {
             What::Items => Contents::Items,
             What::Labels => Contents::Labels,
             What::Decisions => Contents::Decisions,
+            What::Thinkaloud => Contents::Thinkaloud,
+            What::Notes => Contents::Notes,
         };
         let ending = self
             .output

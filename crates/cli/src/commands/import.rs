@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 use moot_engine::import::labels::{self, LabelColumns, LabelsImport};
 use moot_engine::import::{TableFile, items, items::ItemsImport};
+use moot_engine::thinkaloud::import as audio;
 use moot_engine::{CoderKind, Context, Result};
 
 use crate::console::{Console, count};
@@ -13,6 +14,18 @@ pub enum Import {
     Items(Items),
     /// Import labels from a long table (item, coder, variable, value) or a wide one (a column for each variable)
     Labels(Labels),
+    /// Import think-aloud recordings, each named after its item's id, and transcribe them
+    Audio(Audio),
+}
+
+#[derive(Args)]
+pub struct Audio {
+    /// WAV, FLAC, MP3 or M4A files, or folders of them
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Who is speaking
+    #[arg(long, value_name = "NAME")]
+    coder: String,
 }
 
 #[derive(Args)]
@@ -98,6 +111,7 @@ impl Import {
         match self {
             Self::Items(command) => command.run(context, console),
             Self::Labels(command) => command.run(context, console),
+            Self::Audio(command) => command.run(context, console),
         }
     }
 }
@@ -150,6 +164,17 @@ impl Labels {
         console.result(&result, |result| {
             let left = aside(&[(result.unchanged, "already there or repeated")]);
             format!("Imported {} by {}{left}.", count(result.added, "label"), count(result.coders.len(), "coder"))
+        })
+    }
+}
+
+impl Audio {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let result = audio::run(context, audio::AudioImport { files: self.files, coder: self.coder })?;
+        console.notes(&result.notes);
+        console.result(&result, |result| {
+            let left = aside(&[(result.unchanged as u64, "already there")]);
+            format!("Imported {}{left}, with a spoken label in {}.", count(result.added, "recording"), result.labelled)
         })
     }
 }

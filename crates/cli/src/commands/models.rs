@@ -10,7 +10,7 @@ pub enum Models {
     List,
     /// Download or import a model; an interrupted download resumes
     Add {
-        /// An Ollama name, hf:OWNER/REPO, a folder of safetensors or a GGUF file
+        /// An Ollama name, a speech model such as base.en, hf:OWNER/REPO, a folder of safetensors or a GGUF file
         source: String,
         /// The name to install it under
         #[arg(long)]
@@ -35,6 +35,7 @@ fn describe(models: &models::Models) -> String {
         let kind = match model.kind {
             ModelKind::Chat => "chat",
             ModelKind::Embedding => "embedding",
+            ModelKind::Speech => "speech",
             ModelKind::Cloud => "cloud (refused)",
         };
         let context = model.context.map(|tokens| tokens.to_string()).unwrap_or_default();

@@ -1,5 +1,6 @@
 use moot_core::stats::score::Score;
 use moot_engine::report::{self, CoderScore, ReportRequest, VariableReport};
+use moot_engine::thinkaloud::hesitation::{self, HesitantItem, Hesitation};
 use moot_engine::{Context, Result};
 
 use crate::console::{Console, count};
@@ -12,14 +13,27 @@ pub struct Report {
     reference: Option<String>,
 }
 
+#[derive(serde::Serialize)]
+struct Whole {
+    #[serde(flatten)]
+    report: report::Report,
+    hesitation: Option<Hesitation>,
+}
+
 impl Report {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
         let report = report::run(context, ReportRequest { reference: self.reference })?;
         console.notes(&report.notes);
-        console.result(&report, |report| {
+        let hesitation = hesitation::run(context, ())?;
+        console.result(&Whole { report, hesitation }, |Whole { report, hesitation }| {
             let head =
                 format!("{}: a sample of {} from {}\n", report.study, report.sample, count(report.items, "item"));
-            head + &report.variables.iter().map(describe).collect::<String>()
+            head + &report
+                .variables
+                .iter()
+                .map(describe)
+                .chain(hesitation.iter().map(describe_hesitation))
+                .collect::<String>()
         })
     }
 }
@@ -84,4 +98,21 @@ fn row(name: String, score: &Score) -> [String; 6] {
         shown(score.kappa.map(|kappa| format!("{:.2}", (kappa * 100.0).round() / 100.0 + 0.0))),
         score.failed.to_string(),
     ]
+}
+
+fn describe_hesitation(Hesitation { summary, items, .. }: &Hesitation) -> String {
+    let rows = items.iter().take(10).map(|HesitantItem { item, coder, hesitation, disagreement, signals, .. }| {
+        [
+            item.clone(),
+            coder.clone(),
+            format!("{hesitation:.2}"),
+            signals.fillers.to_string(),
+            signals.hedges.to_string(),
+            signals.silent_segments.to_string(),
+            signals.changes_of_mind.to_string(),
+            disagreement.map_or("-".into(), |share| format!("{:.0}%", 100.0 * share)),
+        ]
+    });
+    let columns = ["Item", "Coder", "Hesitation", "Fillers", "Hedges", "Silences", "Changes", "Others differ"];
+    format!("\nThe most hesitant items\n  {summary}\n\n{}\n", table::render(columns, 2, rows))
 }

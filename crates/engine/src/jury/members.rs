@@ -89,7 +89,7 @@ fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settin
     match model.kind {
         ModelKind::Chat => {}
         ModelKind::Cloud => return Err(cloud_refusal(&seat.model)),
-        ModelKind::Embedding => {
+        ModelKind::Embedding | ModelKind::Speech => {
             return Err(Error::new(
                 format!("{} is an embedding model, which cannot vote", seat.model),
                 "Choose a chat model.",

@@ -129,7 +129,7 @@ impl Sitting {
             Ok(_) => false,
             Err(FailureKind::TooLong(context)) => context < live.limit,
             Err(FailureKind::CutOff | FailureKind::OutsideSchema) => self.retry_failed,
-            Err(FailureKind::Server | FailureKind::NoVotes) => true,
+            Err(FailureKind::Server | FailureKind::NoVotes | FailureKind::Withdrawn) => true,
         })
     }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use ts_rs::TS;
 
-use super::{Model, catalogue::CATALOGUE, find, folder, has_cloud_name, hub};
+use super::{Model, catalogue::CATALOGUE, find, folder, has_cloud_name, hub, speech};
 use crate::error::AtPath;
 use crate::ollama::{Client, resumable_pull};
 use crate::task::Unit;
@@ -14,7 +14,7 @@ use crate::{Code, Context, Error, Result, files};
 
 #[derive(Debug, Deserialize, TS)]
 pub struct NewModel {
-    /// An Ollama name, `hf:OWNER/REPO`, a folder or a GGUF file.
+    /// An Ollama name, a speech model's name, `hf:OWNER/REPO`, a folder or a GGUF file.
     pub source: String,
     pub name: Option<String>,
 }
@@ -29,7 +29,7 @@ pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Mod
     let written = source.trim();
     let path = files::expand(Path::new(written));
     let on_hub = ["hf:", "https://huggingface.co/"].iter().find_map(|prefix| written.strip_prefix(prefix));
-    let source = match on_hub.or_else(|| CATALOGUE.named(written)?.hub.as_deref()) {
+    let source = match on_hub.or_else(|| CATALOGUE.named(written).or_else(|| speech::known(written))?.hub.as_deref()) {
         Some(repository) => Source::Hub(repository.trim_end_matches('/')),
         None if path.exists() || path.is_absolute() || written.starts_with('.') => Source::Local(&path),
         None => Source::Library(written),
@@ -41,7 +41,17 @@ pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Mod
         }
         Source::Local(path) => name_from(&path.canonicalize().at_path(path)?),
     };
-    let name = name.filter(|name| !name.trim().is_empty()).unwrap_or(own_name);
+    let name = name.filter(|name| !name.trim().is_empty());
+    match source {
+        Source::Hub(repository) if repository.to_lowercase().contains("whisper") => {
+            return speech::download(context, repository, &name.unwrap_or(own_name));
+        }
+        Source::Local(path) if moot_speech::convert::is_whisper(path) => {
+            return speech::add_local(context, path, name, own_name);
+        }
+        _ => {}
+    }
+    let name = name.unwrap_or(own_name);
     if has_cloud_name(written) || has_cloud_name(&name) {
         return Err(cloud_refusal(written));
     }
@@ -62,7 +72,13 @@ pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Mod
             client.follow("create", &json!({"model": name, "from": model}), |_| context.task.check())?;
         }
         (Source::Hub(repository), None) => {
-            hub::with_download(context, repository, |dir| folder::import(context, &client, dir, &name))?
+            let import = |dir: &Path| match moot_speech::convert::is_whisper(dir) {
+                true => speech::add_local(context, dir, Some(name.clone()), name.clone()).map(Some),
+                false => folder::import(context, &client, dir, &name).map(|()| None),
+            };
+            if let Some(model) = hub::with_download(context, repository, import)? {
+                return Ok(model);
+            }
         }
         (Source::Local(path), None) => folder::import(context, &client, path, &name)?,
     }

@@ -15,6 +15,7 @@ pub struct Catalogue {
     juries: Vec<Vec<String>>,
     pub demo: Vec<String>,
     pub models: Vec<Entry>,
+    pub speech: Vec<Entry>,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +30,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn is_on_hub(&self, repository: &str) -> bool {
+        self.hub.as_ref().is_some_and(|hub| hub.eq_ignore_ascii_case(repository))
+    }
+
     pub fn bytes(&self) -> u64 {
         (self.size * 1e9) as u64
     }
@@ -40,7 +45,7 @@ impl Catalogue {
     }
 
     pub fn on_hub(&self, repository: &str) -> Option<&Entry> {
-        self.models.iter().find(|entry| entry.hub.as_ref().is_some_and(|hub| hub.eq_ignore_ascii_case(repository)))
+        self.models.iter().chain(&self.speech).find(|entry| entry.is_on_hub(repository))
     }
 
     /// The strongest jury whose weights fit in `room` bytes, or else the smallest.

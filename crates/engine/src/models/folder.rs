@@ -49,7 +49,10 @@ const TEMPLATES: [(&str, &str, &str); 3] = [
 
 /// Whether an import reads the file with this name.
 pub fn is_needed(name: &str) -> bool {
-    COMPANIONS.contains(&name) || name == "chat_template.jinja" || is_weights(name)
+    COMPANIONS.contains(&name)
+        || moot_speech::convert::INPUTS.contains(&name)
+        || name == "chat_template.jinja"
+        || is_weights(name)
 }
 
 pub fn is_weights(name: &str) -> bool {

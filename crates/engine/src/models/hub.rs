@@ -46,7 +46,7 @@ struct Hub<'a> {
 }
 
 /// Downloads a repository's model, hands its folder to `take`, and removes the folder once that has succeeded.
-pub fn with_download(context: &Context, repository: &str, take: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+pub fn with_download<T>(context: &Context, repository: &str, take: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     let is_name = |part: &str| {
         part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
@@ -68,8 +68,8 @@ pub fn with_download(context: &Context, repository: &str, take: impl FnOnce(&Pat
     let busy = || Error::new(format!("{repository} is already being downloaded"), "Wait for that to end.");
     let _lock = files::try_lock(&dir.join("lock"))?.ok_or_else(busy)?;
     listed.iter().try_for_each(|file| hub.fetch(file, &dir.join(&file.path)))?;
-    take(&dir)?;
-    fs::remove_dir_all(&dir).at_path(&dir)
+    let taken = take(&dir)?;
+    fs::remove_dir_all(&dir).at_path(&dir).map(|()| taken)
 }
 
 impl Hub<'_> {

@@ -9,7 +9,7 @@ use crate::store::{Coder, CoderKind, Key, Origin, Store};
 use crate::{Error, Result};
 
 /// With fewer sample items than this, a person is the reference only if named or alone.
-const ENOUGH_ITEMS: usize = 50;
+pub const ENOUGH_ITEMS: usize = 50;
 
 /// A drawn item with its judgements.
 pub struct Sampled {

@@ -24,6 +24,10 @@ pub struct Judgement {
     pub supersedes: Option<Key>,
     /// The import that brought it and its row in that file, or zeros.
     pub source: (Key, u64),
+    /// When it was made. None is the moment of storing.
+    pub at: Option<u64>,
+    /// The recording that it was spoken in.
+    pub take: Option<Key>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -42,6 +46,8 @@ pub enum FailureKind {
     Server,
     /// Of a source: no member had an answer.
     NoVotes,
+    /// Of a person: they took their label back.
+    Withdrawn,
 }
 
 impl Judgement {
@@ -60,6 +66,8 @@ impl Judgement {
             answer,
             supersedes,
             source: (0, 0),
+            at: None,
+            take: None,
         }
     }
 
@@ -82,8 +90,8 @@ impl Pending {
     }
 }
 
-const COLUMNS: &str =
-    "variable, coder, blind, meaning, basis, value, evidence, failure, probabilities, answer, supersedes, import, row";
+const COLUMNS: &str = "variable, coder, blind, meaning, basis, value, evidence, failure, probabilities, answer, supersedes, import, row, \
+    at, take";
 
 fn read(row: &Row) -> rusqlite::Result<Judgement> {
     let outcome = match json(row, 7)? {
@@ -101,7 +109,9 @@ fn read(row: &Row) -> rusqlite::Result<Judgement> {
         answer: row.get(9)?,
         supersedes: row.get(10)?,
         source: (row.get(11)?, row.get(12)?),
-        key: row.get(13)?,
+        at: row.get(13)?,
+        take: row.get(14)?,
+        key: row.get(15)?,
     })
 }
 
@@ -116,7 +126,7 @@ impl Store {
         let evidence = Json(judgement.ballot().map_or(&Evidence::Absent, |ballot| &ballot.evidence));
         let probabilities = Json(&judgement.probabilities);
         self.insert(
-            &format!("INSERT INTO judgement_rows ({COLUMNS}, item, at) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"),
+            &format!("INSERT INTO judgement_rows ({COLUMNS}, item) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"),
             params![
                 variable,
                 coder,
@@ -131,8 +141,9 @@ impl Store {
                 supersedes,
                 import,
                 row,
-                item,
-                self.now()
+                judgement.at.unwrap_or_else(|| self.now()),
+                judgement.take,
+                item
             ],
         )
     }
@@ -140,6 +151,18 @@ impl Store {
     /// Every judgement ever made of an item, oldest first.
     pub fn judgements(&self, item: Key) -> Result<Vec<Judgement>> {
         self.all(&format!("SELECT {COLUMNS}, key FROM judgements WHERE item = ? ORDER BY key"), [item], read)
+    }
+
+    /// Visits every judgement that a coder ever made, oldest first, with its item.
+    pub fn each_judgement_by(&self, coder: Key, mut visit: impl FnMut(Key, Judgement)) -> Result<()> {
+        self.each(
+            &format!("SELECT {COLUMNS}, key, item FROM judgements WHERE coder = ? ORDER BY key"),
+            [coder],
+            |row| {
+                visit(row.get(16)?, read(row)?);
+                Ok(())
+            },
+        )
     }
 
     /// One coder's judgements of an item and variable, those of the import under way among them.

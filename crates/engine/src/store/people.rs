@@ -48,13 +48,18 @@ impl Store {
 
     pub fn record_exposure(&self, person: &str, items: &[Key], opened: bool) -> Result<()> {
         let sql = "INSERT INTO exposures (person, item, opened, at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
-        self.write(|| items.iter().try_for_each(|item| self.execute(sql, (person, item, opened, self.now())).map(drop)))
+        let record = |item: &Key| self.execute(sql, (person, item, opened, self.now())).map(drop);
+        if items.is_empty() { Ok(()) } else { self.write(|| items.iter().try_for_each(record)) }
+    }
+
+    pub fn first_exposure(&self, person: &str, item: Key) -> Result<Option<u64>> {
+        self.scalar("SELECT min(at) FROM exposures WHERE person = ? AND item = ?", (person, item))
     }
 
     /// How many sample items a coder has neither labelled nor been shown.
     pub fn unseen_sample_items(&self, person: &str, coder: Key) -> Result<u64> {
         let sql = "SELECT count(*) FROM sample s
-            WHERE NOT EXISTS (SELECT 1 FROM judgements j WHERE j.item = s.item AND coder = ?)
+            WHERE (SELECT value FROM judgements j WHERE j.item = s.item AND coder = ? ORDER BY key DESC LIMIT 1) IS NULL
             AND NOT EXISTS (SELECT 1 FROM exposures e WHERE person = ? AND e.item = s.item)";
         self.scalar(sql, (coder, person))
     }

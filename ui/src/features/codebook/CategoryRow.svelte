@@ -46,6 +46,10 @@
       <label class="field">
         <span>Shown as</span><input bind:value={category.label} placeholder={category.value} />
       </label>
+      <label class="field">
+        <span>Other ways to say it aloud, with commas between</span>
+        <input bind:value={() => category.spoken.join(','), (text) => (category.spoken = text.split(','))} />
+      </label>
       <label class="row">
         <input type="checkbox" bind:checked={category.needs_evidence} />
         <span>Needs evidence <span class="muted small">(turn off for “not stated”)</span></span>

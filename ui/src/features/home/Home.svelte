@@ -10,7 +10,9 @@
   let { study }: { study: Overview } = $props();
 
   const variables = $derived(study.codebook.variables.map(({ id }) => id));
-  const imported = $derived(study.coders.filter(({ origin }) => origin === 'imported').map(({ name }) => name));
+  const others = $derived(
+    study.coders.filter(({ origin, kind }) => origin === 'imported' || kind === 'human').map(({ name }) => name),
+  );
   const decided = $derived(variables.length ? Math.min(...study.decided) : 0);
   const complete = $derived(decided > 0 && decided === study.sample);
 
@@ -37,15 +39,16 @@
       go: open('codebook'),
     },
     {
-      title: 'Add labels to compare with',
+      title: 'Label some yourself',
       optional: true,
-      done: imported.length > 0,
+      done: others.length > 0,
       blocked: !study.items || !variables.length,
-      text: imported.length
-        ? `Labels by ${imported.length > 4 ? count(imported.length, 'coder') : imported.join(', ')}.`
-        : 'If some texts are labelled already, Moot can tell you how often the jury is right.',
-      action: 'Import labels',
-      go: ask('import labels'),
+      text: others.length
+        ? `Labels by ${others.length > 4 ? count(others.length, 'coder') : others.join(', ')}.`
+        : 'By key or thinking aloud. With your labels, Moot can tell you how often the jury is right.',
+      action: 'Open the desk',
+      go: open('label'),
+      instead: { action: 'Import labels', go: ask('import labels') },
     },
     {
       title: 'Run the jury',
@@ -84,6 +87,9 @@
           </h2>
           <p class="muted two-lines">{step.text}</p>
         </div>
+        {#if step.instead}
+          <button class="link" disabled={step.blocked} onclick={step.instead.go}>{step.instead.action}</button>
+        {/if}
         <button class={['button', { primary: step === next }]} disabled={step.blocked} onclick={step.go}>
           {step.action}
         </button>

@@ -29,6 +29,7 @@
   {#snippet actions()}
     {#if study.items}
       <button class="button" onclick={() => (session.modal = 'sample')}>Change sample</button>
+      <button class="button" onclick={() => (session.modal = 'import audio')}>Import recordings</button>
       <button class="button" onclick={() => (session.modal = 'import labels')}>Import labels</button>
       <button class="button" onclick={() => (session.modal = 'import items')}>Import texts</button>
     {/if}

@@ -33,7 +33,7 @@
   }
 </script>
 
-<Page title="Models" lead="They run on this machine through Ollama, and all your studies share them.">
+<Page title="Models" lead="They run on this machine, and all your studies share them.">
   <DownloadStatus />
   <div class="columns">
     <div class="stack">
@@ -50,7 +50,9 @@
                       <td>
                         {model.name}
                         {#if model.kind === 'cloud'}<span class="tag warn">cloud: refused</span>{/if}
-                        {#if model.kind === 'embedding'}<span class="tag">embedding</span>{/if}
+                        {#if model.kind === 'embedding' || model.kind === 'speech'}<span class="tag">
+                            {model.kind}
+                          </span>{/if}
                       </td>
                       <td class="muted">{model.family}</td>
                       <td class="muted">{model.context ? number(model.context) : ''}</td>
@@ -68,7 +70,7 @@
       <form class="card stack" onsubmit={add}>
         <h2>Add a model</h2>
         <label class="field">
-          <span>An Ollama name, hf:OWNER/REPO for Hugging Face, or a folder</span>
+          <span>An Ollama name, a speech model such as base.en, hf:OWNER/REPO for Hugging Face, or a folder</span>
           <input bind:value={source} placeholder="gemma3:4b" spellcheck="false" required />
         </label>
         <div class="row">

@@ -11,7 +11,9 @@
 
   const CONTENTS: Record<Contents, [string, string]> = {
     decisions: ['Decisions', 'The jury’s label for each item and variable, with its stage, evidence and text.'],
-    labels: ['Labels', 'Every coder’s current labels: members, the jury and imported ones.'],
+    labels: ['Labels', 'Every coder’s current labels: people’s, members’ and the jury’s.'],
+    thinkaloud: ['Think-aloud', 'What each person said about each item, with times and signs of hesitation.'],
+    notes: ['Notes', 'Each person’s time on each item, with their flags, skips and typed notes.'],
     items: ['Items', 'The texts with their other columns, and whether each is in the sample.'],
   };
 

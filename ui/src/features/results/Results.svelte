@@ -12,6 +12,7 @@
   import { session } from '../../state/session.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
   import NotRunYet from '../jury/NotRunYet.svelte';
+  import HesitationCard from '../thinkaloud/HesitationCard.svelte';
   import HeatMap from './HeatMap.svelte';
   import ScorePlot from './ScorePlot.svelte';
   import ValueBars from './ValueBars.svelte';
@@ -27,6 +28,7 @@
 
   const variable = $derived(session.variable);
   const query = new Query(() => session.call('report', { reference: null }));
+  const hesitation = new Query(() => session.call('hesitation', null));
 
   const setReference = (name: string | null) =>
     session.changeSettings(saving, (settings) => (settings.reference = name));
@@ -47,7 +49,7 @@
     {#snippet children({ variables, usage })}
       {const report = $derived(variables.find(({ id }) => id === variable?.id))}
       {#if !report || !variable || !(report.decided || (report.reference && report.coders.length))}
-        <NotRunYet {study} />
+        {#if !hesitation.value}<NotRunYet {study} />{/if}
       {:else}
         <p class="prose summary">{report.summary.join(' ')}</p>
         {#if report.failures.length}
@@ -131,6 +133,8 @@
       {/if}
     {/snippet}
   </Loaded>
+  <ErrorNotice error={hesitation.error} />
+  {#if hesitation.value}<HesitationCard hesitation={hesitation.value} />{/if}
 </Page>
 
 <style>

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { call } from '../../api/client';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import { Job } from '../../state/job.svelte';
@@ -10,10 +9,7 @@
   const job = new Job();
 
   async function submit() {
-    if ((await job.run('set_person', name)) === undefined) return;
-    [session.person, session.reveal] = [(await call('welcome', null)).person, false];
-    close();
-    await session.refresh();
+    if (await session.rename(name, job)) close();
   }
 </script>
 

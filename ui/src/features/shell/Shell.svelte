@@ -7,6 +7,7 @@
   import Codebook from '../codebook/Codebook.svelte';
   import { draft } from '../codebook/draft.svelte';
   import Decisions from '../decisions/Decisions.svelte';
+  import Desk from '../desk/Desk.svelte';
   import Home from '../home/Home.svelte';
   import ImportItems from '../items/ImportItems.svelte';
   import ImportLabels from '../items/ImportLabels.svelte';
@@ -16,15 +17,25 @@
   import Models from '../models/Models.svelte';
   import ExportDialog from '../results/ExportDialog.svelte';
   import Results from '../results/Results.svelte';
+  import ImportAudio from '../thinkaloud/ImportAudio.svelte';
   import PersonDialog from './PersonDialog.svelte';
   import { SCREENS } from './screens';
   import Sidebar from './Sidebar.svelte';
 
   const WATCH_MS = 1500;
-  const VIEWS = { home: Home, items: Items, codebook: Codebook, jury: Jury, decisions: Decisions, results: Results };
+  const VIEWS = {
+    home: Home,
+    items: Items,
+    codebook: Codebook,
+    label: Desk,
+    jury: Jury,
+    decisions: Decisions,
+    results: Results,
+  };
   const MODALS = {
     'import items': ImportItems,
     'import labels': ImportLabels,
+    'import audio': ImportAudio,
     sample: SampleDialog,
     export: ExportDialog,
     person: PersonDialog,
@@ -45,11 +56,12 @@
     if (screen && !session.modal) session.screen = screen.id;
   }
 
+  $effect(() => session.rememberScreen());
   $effect(() => onCloseRequest(unlessUnsaved));
   $effect(() =>
     onFileDrop((path) => {
-      session.file = path;
-      session.modal ??= 'import items';
+      session.modal ??= /\.(wav|flac|mp3|m4a|ogg)$/i.test(path) ? 'import audio' : 'import items';
+      session[session.modal === 'import audio' ? 'audioFile' : 'file'] = path;
     }),
   );
 

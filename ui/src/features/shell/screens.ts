@@ -4,6 +4,7 @@ import Cpu from '@lucide/svelte/icons/cpu';
 import FileText from '@lucide/svelte/icons/file-text';
 import Highlighter from '@lucide/svelte/icons/highlighter';
 import House from '@lucide/svelte/icons/house';
+import Tag from '@lucide/svelte/icons/tag';
 import Scale from '@lucide/svelte/icons/scale';
 import type { Screen } from '../../state/session.svelte';
 
@@ -12,6 +13,7 @@ export const SCREENS = [
   { id: 'home', name: 'Home', icon: House },
   { id: 'items', name: 'Items', icon: FileText },
   { id: 'codebook', name: 'Codebook', icon: BookOpen },
+  { id: 'label', name: 'Label', icon: Tag },
   { id: 'jury', name: 'Jury', icon: Scale },
   { id: 'decisions', name: 'Decisions', icon: Highlighter },
   { id: 'results', name: 'Results', icon: ChartNoAxesGantt },

@@ -20,7 +20,7 @@
 
   const welcome = new Query(async () => {
     const reply = await call('welcome', null);
-    session.person = reply.person;
+    [session.person, session.named] = [reply.person, reply.named];
     await attempt(() => followArguments(`${reply.studies_folder}/demo`));
     return reply;
   });

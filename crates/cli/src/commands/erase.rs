@@ -1,0 +1,27 @@
+use moot_engine::thinkaloud::erase::{self, Erasure};
+use moot_engine::{Context, Result};
+
+use crate::console::{Console, count};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").required(true))]
+pub struct Erase {
+    /// Whose recordings to erase
+    #[arg(long, value_name = "NAME")]
+    coder: String,
+    /// Those of this item
+    #[arg(long, value_name = "ID", group = "which")]
+    item: Option<String>,
+    /// Those of every item
+    #[arg(long, group = "which")]
+    all: bool,
+}
+
+impl Erase {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let items = erase::run(context, Erasure { coder: self.coder, item: self.item })?;
+        console.result(&serde_json::json!({ "items": items }), |_| {
+            format!("Erased the recordings of {}.", count(items, "item"))
+        })
+    }
+}

@@ -1,0 +1,212 @@
+//! The labelling desk: one item at a time, with nobody else's label in sight.
+
+mod acts;
+pub mod listening;
+mod view;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use moot_core::codebook::Codebook;
+use moot_core::evidence::Span;
+use moot_core::sample::ticket;
+use moot_core::settings::ThinkAloudSettings;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use acts::{Act, act};
+pub use view::DeskView;
+
+use crate::person::Person;
+use crate::record::Lens;
+use crate::report::reference::ENOUGH_ITEMS;
+use crate::store::{Key, Pile};
+use crate::study::Study;
+use crate::task::locked;
+use crate::thinkaloud::live::Live;
+use crate::thinkaloud::recorder::{Recorder, Visit};
+use crate::{Context, Error, Result, sample};
+
+/// The open desk, if there is one.
+#[derive(Default)]
+pub(crate) struct Desks(Mutex<Option<Desk>>);
+
+struct Desk {
+    study: Study,
+    /// The codebook as the person sees it, which is what their labels are made under.
+    lens: Lens,
+    settings: ThinkAloudSettings,
+    person: String,
+    pile: Pile,
+    queue: Vec<Key>,
+    /// The items of the queue that lack a label.
+    unfinished: HashSet<Key>,
+    /// The place in the queue, which is its length once the end is reached.
+    at: usize,
+    visit: Option<Visit>,
+    /// Whether the item had all of its labels when it came up.
+    revisiting: bool,
+    focus: usize,
+    /// Passages that were selected before their variable had a label.
+    selected: HashMap<usize, Span>,
+    undo: Vec<acts::Undo>,
+    heard: Option<view::HeardLabel>,
+    live: Arc<Live>,
+    recorder: Option<Recorder>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct OpenedDesk {
+    pub codebook: Codebook,
+    pub view: DeskView,
+}
+
+/// Opens the desk where this person stopped, or on another pile.
+pub fn open(context: &Context, pile: Option<Pile>) -> Result<OpenedDesk> {
+    let mut slot = locked(&context.engine.desks.0);
+    let earlier = slot.take().map(Desk::close).transpose()?;
+    let (study, person) = (context.open_study()?, context.engine.home.person()?);
+    let (store, settings) = (&study.store, study.settings()?.sample);
+    let lens = Lens::new(store, study.codebook()?)?;
+    if lens.codebook.variables.is_empty() {
+        return Err(Error::new("the codebook has no variables to label by", "Write the codebook first."));
+    }
+    let (drawn, place) = (sample::refresh(store, &settings)?.size(), store.place(&person)?);
+    // No part of so few items could be a reference, so they may as well come in their own order.
+    let is_small = drawn < ENOUGH_ITEMS && drawn as u64 == store.item_count()?;
+    let pile = pile.or(place.map(|(pile, _)| pile)).unwrap_or(if is_small { Pile::All } else { Pile::Sample });
+    let mut queue = store.pile(&person, pile)?;
+    if pile == Pile::Sample {
+        queue.sort_by_cached_key(|key| ticket(settings.seed, &format!("desk {key}")));
+    }
+    let finished = Person { name: &person, store, lens: &lens }.finished_items()?;
+    let stopped = place
+        .filter(|&(before, _)| before == pile)
+        .and_then(|(_, item)| queue.iter().position(|&key| Some(key) == item));
+    let first = if pile == Pile::Flagged { Some(0) } else { queue.iter().position(|key| !finished.contains(key)) };
+    let start = stopped.or(first).unwrap_or(queue.len());
+
+    let mut desk = Desk {
+        // A mistake there shows when recording starts, and does not stop labelling by keyboard.
+        settings: study.thinkaloud().unwrap_or_default(),
+        // The last recorder may still be transcribing.
+        live: earlier
+            .filter(|(dir, name, _)| (dir, name) == (&study.dir, &person))
+            .map(|(.., live)| live)
+            .unwrap_or_default(),
+        unfinished: queue.iter().copied().filter(|key| !finished.contains(key)).collect(),
+        study,
+        lens,
+        person,
+        pile,
+        queue,
+        at: start,
+        visit: None,
+        revisiting: false,
+        focus: 0,
+        selected: HashMap::new(),
+        undo: vec![],
+        heard: None,
+        recorder: None,
+    };
+    desk.live.update(|status| (status.changes, status.problem) = (vec![], None));
+    desk.change(|desk| desk.go(start))?;
+    desk.catch_up(context);
+    let opened = OpenedDesk { codebook: desk.lens.codebook.clone(), view: desk.view()? };
+    *slot = Some(desk);
+    Ok(opened)
+}
+
+/// Stops the clock and the recorder. Transcription goes on.
+pub fn close(context: &Context, (): ()) -> Result<()> {
+    locked(&context.engine.desks.0).as_mut().map_or(Ok(()), Desk::leave)
+}
+
+impl Desks {
+    fn with<T>(&self, work: impl FnOnce(&mut Desk) -> Result<T>) -> Result<T> {
+        work(locked(&self.0).as_mut().ok_or_else(|| Error::new("the desk is not open", "Open it again."))?)
+    }
+
+    /// Gives the last words a moment to be transcribed. The rest are taken up when the desk next opens.
+    pub fn shut_down(&self) {
+        let Some(Ok((.., live))) = locked(&self.0).take().map(Desk::close) else { return };
+        let is_busy = |_: &u32| live.update(|status| status.waiting > 0);
+        (0..60).take_while(is_busy).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
+    }
+}
+
+impl Desk {
+    fn me(&self) -> Person<'_> {
+        Person { name: &self.person, store: &self.study.store, lens: &self.lens }
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        self.recorder = None;
+        self.end_visit()
+    }
+
+    fn close(mut self) -> Result<(std::path::PathBuf, String, Arc<Live>)> {
+        self.leave().map(|()| (self.study.dir, self.person, self.live))
+    }
+
+    /// Does `work` in one write. If that fails, the same item stays on the desk.
+    fn change(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let before = (self.at, self.visit, self.focus, self.revisiting);
+        self.study.store.begin()?;
+        let done = work(self);
+        let done = self.study.store.end(done);
+        if done.is_err() {
+            (self.at, self.visit, self.focus, self.revisiting) = before;
+        } else if let Some(recorder) = self.recorder.as_ref().filter(|_| self.visit != before.1) {
+            recorder.show(self.visit, self.study.store.now());
+        }
+        done
+    }
+
+    fn end_visit(&mut self) -> Result<()> {
+        self.visit.take().map_or(Ok(()), |Visit { item, began }| self.study.store.add_visit(&self.person, item, began))
+    }
+
+    /// Puts the item at this place of the queue on the desk.
+    fn go(&mut self, at: usize) -> Result<()> {
+        self.end_visit()?;
+        self.at = at.min(self.queue.len());
+        let item = self.queue.get(self.at).copied();
+        self.study.store.save_place(&self.person, self.pile, item)?;
+        self.selected.clear();
+        let Some(item) = item else { return Ok(()) };
+        self.visit = Some(Visit { item, began: self.study.store.now() });
+        let unanswered = self.me().ballots(item)?.iter().position(Option::is_none);
+        self.revisiting = unanswered.is_none();
+        self.set_focus(item, unanswered.unwrap_or(0))
+    }
+
+    /// On to the next item that lacks a label. Flagged items are all there to be looked at.
+    fn go_on(&mut self) -> Result<()> {
+        let wanted = |at: &usize| self.pile == Pile::Flagged || self.unfinished.contains(&self.queue[*at]);
+        self.go((self.at + 1..self.queue.len()).find(wanted).unwrap_or(self.queue.len()))
+    }
+
+    fn set_focus(&mut self, item: Key, variable: usize) -> Result<()> {
+        self.focus = variable;
+        match &self.lens.codebook.variables[..] {
+            [_] => Ok(()),
+            several => self.study.store.add_focus(&self.person, item, &several[variable].id),
+        }
+    }
+
+    /// Notes whether an item has all of its labels, and gives the next variable after `from` that lacks one.
+    fn take_stock(&mut self, item: Key, from: usize) -> Result<Option<usize>> {
+        let ballots = self.me().ballots(item)?;
+        let unanswered = (from..ballots.len()).chain(0..from).find(|&at| ballots[at].is_none());
+        if unanswered.is_none() {
+            self.unfinished.remove(&item);
+            if self.study.store.marks(&self.person, item)?.skipped {
+                self.study.store.mark(&self.person, item, |marks| marks.skipped = false)?;
+            }
+        } else if self.queue.get(self.at) == Some(&item) || self.queue.contains(&item) {
+            self.unfinished.insert(item);
+        }
+        Ok(unanswered)
+    }
+}

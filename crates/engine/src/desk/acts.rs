@@ -1,0 +1,173 @@
+//! What a person can do at the desk with keys and the mouse.
+
+use moot_core::evidence::{Evidence, Span};
+use moot_core::jury::Ballot;
+use moot_core::limits;
+use moot_core::value::Value;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::{Desk, DeskView};
+use crate::person::Label;
+use crate::store::Key;
+use crate::{Context, Error, Result};
+
+/// Variables go by their place in the codebook.
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "act", rename_all = "snake_case")]
+pub enum Act {
+    /// Labels and moves on: to the next variable, or to the next item. No value takes a label back.
+    Label {
+        item: Key,
+        variable: usize,
+        value: Option<Value>,
+    },
+    Evidence {
+        item: Key,
+        variable: usize,
+        span: Option<Span>,
+    },
+    Focus {
+        item: Key,
+        variable: usize,
+    },
+    Flag {
+        item: Key,
+        flagged: bool,
+    },
+    Note {
+        item: Key,
+        text: String,
+    },
+    Skip {
+        item: Key,
+    },
+    Undo,
+    Back,
+    Forward,
+    /// To the next item that lacks a label; from the end, to the first.
+    Onward,
+    /// Only looks again.
+    Look,
+}
+
+pub(super) enum Undo {
+    Label { item: Key, variable: usize, before: Option<Ballot> },
+    Skip { item: Key },
+}
+
+/// Whatever it changes is on the disk before the reply.
+pub fn act(context: &Context, act: Act) -> Result<DeskView> {
+    context.engine.desks.with(|desk| {
+        desk.take_in_labels()?;
+        desk.check(&act)?;
+        desk.change(|desk| desk.apply(act))?;
+        desk.view()
+    })
+}
+
+impl Desk {
+    fn check(&self, act: &Act) -> Result<()> {
+        let refuse = |cause: &str| Err(Error::new(cause, "Nothing was changed. Look at the item, and try again."));
+        let (item, variable) = match *act {
+            Act::Label { item, variable, .. }
+            | Act::Evidence { item, variable, .. }
+            | Act::Focus { item, variable } => (item, variable),
+            Act::Skip { item } => (item, 0),
+            Act::Note { ref text, .. } if text.len() > limits::ITEM_BYTES => {
+                return refuse("a note may hold 1 MB at most");
+            }
+            _ => return Ok(()),
+        };
+        let Some(variable) = self.lens.codebook.variables.get(variable) else {
+            return refuse("there is no such variable");
+        };
+        match act {
+            _ if self.visit.is_none_or(|visit| visit.item != item) => refuse("that item is no longer on the desk"),
+            Act::Label { value: Some(value), .. } if !variable.allows(value) => {
+                refuse("that is no answer to this question")
+            }
+            Act::Evidence { span: Some(span), .. }
+                if span.start >= span.end || span.end > self.study.store.item(item)?.text.chars().count() =>
+            {
+                refuse("that passage is not in the text")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn apply(&mut self, act: Act) -> Result<()> {
+        let store = &self.study.store;
+        if matches!(act, Act::Label { .. } | Act::Undo | Act::Skip { .. }) {
+            self.heard = None;
+        }
+        match act {
+            Act::Label { item, variable, value } => self.label(item, variable, value),
+            Act::Evidence { item, variable, span } => self.cite(item, variable, span),
+            Act::Focus { item, variable } => self.set_focus(item, variable),
+            Act::Flag { item, flagged } => store.mark(&self.person, item, |marks| marks.flagged = flagged),
+            Act::Note { item, text } => store.mark(&self.person, item, |marks| marks.note = text),
+            Act::Skip { item } => {
+                store.mark(&self.person, item, |marks| marks.skipped = self.unfinished.contains(&item))?;
+                self.undo.push(Undo::Skip { item });
+                self.go_on()
+            }
+            Act::Undo => self.undo(),
+            Act::Back if self.at > 0 => self.go(self.at - 1),
+            Act::Forward if self.at < self.queue.len() => self.go(self.at + 1),
+            Act::Onward if self.at < self.queue.len() => self.go_on(),
+            Act::Onward => {
+                self.go(self.queue.iter().position(|item| self.unfinished.contains(item)).unwrap_or(self.at))
+            }
+            Act::Back | Act::Forward | Act::Look => Ok(()),
+        }
+    }
+
+    fn give(&self, item: Key, variable: usize, ballot: Option<Ballot>) -> Result<Option<Ballot>> {
+        self.me().label(item, variable, Label { ballot, at: self.study.store.now(), take: None })
+    }
+
+    fn label(&mut self, item: Key, variable: usize, value: Option<Value>) -> Result<()> {
+        let cited = self.me().ballots(item)?.swap_remove(variable).map(|before| before.evidence);
+        let evidence = self.selected.remove(&variable).map(Evidence::Passage).or(cited).unwrap_or(Evidence::Absent);
+        let before = self.give(item, variable, value.map(|value| Ballot { value, evidence }))?;
+        self.undo.push(Undo::Label { item, variable, before });
+        let following = Some(variable + 1).filter(|&next| self.revisiting && next < self.lens.meanings.len());
+        match self.take_stock(item, variable)?.or(following) {
+            Some(next) => self.set_focus(item, next),
+            None => self.go_on(),
+        }
+    }
+
+    pub(super) fn cite(&mut self, item: Key, variable: usize, span: Option<Span>) -> Result<()> {
+        self.selected.remove(&variable);
+        let standing = self.me().history(item)?.swap_remove(variable).pop();
+        let Some((Ok(Ballot { value, .. }), at, take)) = standing.map(|label| (label.outcome, label.at, label.take))
+        else {
+            self.selected.extend(span.map(|span| (variable, span)));
+            return Ok(());
+        };
+        // It keeps the label's own time, so that it does not outrank a correction still being transcribed.
+        let at = at.filter(|_| take.is_some()).unwrap_or(self.study.store.now());
+        let ballot = Some(Ballot { value, evidence: span.map_or(Evidence::Absent, Evidence::Passage) });
+        self.me().label(item, variable, Label { ballot, at, take }).map(drop)
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        let (item, variable) = match self.undo.pop() {
+            None => return Ok(()),
+            Some(Undo::Label { item, variable, before }) => {
+                self.give(item, variable, before).map(|_| (item, variable))?
+            }
+            Some(Undo::Skip { item }) => {
+                self.study.store.mark(&self.person, item, |marks| marks.skipped = false).map(|()| (item, 0))?
+            }
+        };
+        self.take_stock(item, 0)?;
+        let Some(place) = self.queue.iter().position(|&key| key == item) else { return Ok(()) };
+        if place != self.at {
+            self.go(place)?;
+        }
+        self.set_focus(item, variable)
+    }
+}

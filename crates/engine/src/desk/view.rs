@@ -1,0 +1,87 @@
+//! What the desk shows.
+
+use moot_core::evidence::Span;
+use moot_core::value::Value;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Desk;
+use crate::Result;
+use crate::store::{Key, Marks, Pile};
+use crate::thinkaloud::recording::Recording;
+
+#[derive(Debug, Serialize, TS)]
+pub struct DeskView {
+    pub pile: Pile,
+    /// From 0.
+    pub position: usize,
+    pub total: usize,
+    pub finished: usize,
+    /// None at the end of the pile.
+    pub item: Option<DeskItem>,
+    pub focus: usize,
+    pub can_undo: bool,
+    pub heard: Option<HeardLabel>,
+}
+
+/// It has no metadata, since an imported column may well be somebody's label.
+#[derive(Debug, Serialize, TS)]
+pub struct DeskItem {
+    pub key: Key,
+    pub id: String,
+    pub text: String,
+    /// The person's own, for each variable.
+    pub answers: Vec<OwnAnswer>,
+    pub marks: Marks,
+    /// False once the person has been shown others' labels for it.
+    pub blind: bool,
+    pub recording: Option<Recording>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct OwnAnswer {
+    pub value: Option<Value>,
+    pub evidence: Option<Span>,
+}
+
+/// The latest label that was given or taken back by voice.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct HeardLabel {
+    /// The id of the item that it was spoken on.
+    pub item: String,
+    pub variable: usize,
+    pub value: Option<Value>,
+    pub said: String,
+}
+
+impl Desk {
+    pub(super) fn view(&self) -> Result<DeskView> {
+        Ok(DeskView {
+            pile: self.pile,
+            position: self.at,
+            total: self.queue.len(),
+            finished: self.queue.len() - self.unfinished.len(),
+            item: self.queue.get(self.at).map(|&key| self.item(key)).transpose()?,
+            focus: self.focus,
+            can_undo: !self.undo.is_empty(),
+            heard: self.heard.clone(),
+        })
+    }
+
+    fn item(&self, key: Key) -> Result<DeskItem> {
+        let (store, item) = (&self.study.store, self.study.store.item(key)?);
+        let answers = self.me().ballots(key)?.into_iter().enumerate().map(|(variable, ballot)| OwnAnswer {
+            evidence: self.selected.get(&variable).copied().or_else(|| ballot.as_ref()?.evidence.span()),
+            value: ballot.map(|ballot| ballot.value),
+        });
+        Ok(DeskItem {
+            key,
+            id: item.id,
+            text: item.text,
+            answers: answers.collect(),
+            marks: store.marks(&self.person, key)?,
+            blind: store.first_exposure(&self.person, key)?.is_none(),
+            recording: Recording::read(&self.study, &self.me(), key, &self.settings)?,
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! Whisper models, which Moot keeps in its own folder and runs without Ollama.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use moot_core::{digest, problem::listing};
+use moot_speech::{convert, whisper};
+use sha2::{Digest, Sha256};
+
+use super::catalogue::{CATALOGUE, Entry};
+use super::{Model, ModelKind, folder, hub};
+use crate::error::AtPath;
+use crate::home::Home;
+use crate::task::Unit;
+use crate::{Context, Error, Result, files};
+
+const FOLDER: &str = "speech";
+
+pub fn known(name: &str) -> Option<&'static Entry> {
+    let name = name.trim().to_lowercase();
+    CATALOGUE.speech.iter().find(|entry| entry.name == name.trim_start_matches("whisper-"))
+}
+
+fn path(home: &Home, name: &str) -> PathBuf {
+    home.path(FOLDER).join(format!("{name}.bin"))
+}
+
+fn describe(home: &Home, name: &str) -> Option<Model> {
+    let path = Some(path(home, name)).filter(|path| is_name(name) && convert::is_whole(path))?;
+    let (name, size, family) = (name.to_owned(), path.metadata().ok()?.len(), "whisper".into());
+    Some(Model {
+        name,
+        kind: ModelKind::Speech,
+        family,
+        parameters: String::new(),
+        size,
+        context: None,
+        digest: String::new(),
+    })
+}
+
+fn is_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}
+
+pub fn installed(home: &Home) -> Vec<Model> {
+    let files = fs::read_dir(home.path(FOLDER)).into_iter().flatten().flatten();
+    let mut models: Vec<_> = files.filter_map(|file| describe(home, file.path().file_stem()?.to_str()?)).collect();
+    models.sort_by_key(|model| model.size);
+    models
+}
+
+pub fn download(context: &Context, repository: &str, name: &str) -> Result<Model> {
+    let is_known = known(name).is_some_and(|entry| entry.is_on_hub(repository));
+    match describe(&context.engine.home, name) {
+        Some(model) if is_known => Ok(model),
+        _ => hub::with_download(context, repository, |dir| install(context, dir, name)),
+    }
+}
+
+/// Adds a folder. Unless the user names it, a copy of a known model gets that model's name.
+pub fn add_local(context: &Context, source: &Path, name: Option<String>, own_name: String) -> Result<Model> {
+    let weights = source.join("model.safetensors");
+    let hash = weights.is_file().then(|| folder::hash(Sha256::new(), &weights, &context.task)).transpose()?;
+    let known = CATALOGUE.speech.iter().find(|entry| entry.sha256 == hash).map(|entry| entry.name.clone());
+    install(context, source, &name.or(known).unwrap_or(own_name))
+}
+
+fn install(context: &Context, source: &Path, name: &str) -> Result<Model> {
+    let home = &context.engine.home;
+    if !is_name(name) {
+        return Err(Error::new(
+            format!("\"{name}\" cannot be a model's name"),
+            "Use letters, digits, dots and hyphens.",
+        ));
+    }
+    context.task.advance(&format!("Converting {name}"), 0, 0, Unit::Bytes)?;
+    // It takes its name only once whisper has loaded it.
+    let draft = home.folder(FOLDER)?.join(format!(".{name}"));
+    let loaded = files::replace(&draft, |out| Ok(convert::convert(source, out)?))
+        .and_then(|()| Ok(whisper::Model::load(&draft)?));
+    loaded.map_err(|error| error.at(source.display())).inspect_err(|_| _ = fs::remove_file(&draft))?;
+    fs::rename(&draft, path(home, name)).at_path(&draft)?;
+    describe(home, name).ok_or_else(|| Error::new(format!("{name} could not be read back"), "Check the disk."))
+}
+
+/// What a study's `model` setting stands for.
+pub enum Wanted {
+    Installed(PathBuf),
+    Download(&'static Entry),
+    Folder(PathBuf, String),
+}
+
+impl Wanted {
+    pub fn find(context: &Context, setting: &str) -> Result<Self> {
+        let (home, entry) = (&context.engine.home, known(setting));
+        let folder = files::expand(&context.study).join(files::expand(Path::new(setting)));
+        let converted = (entry.is_none() && folder.is_dir()).then(|| {
+            let changed = folder.join("model.safetensors").metadata().and_then(|weights| weights.modified()).ok();
+            format!("folder-{}", &digest::of(&(folder.canonicalize().ok(), changed))[..8])
+        });
+        let name = converted.as_deref().or(entry.map(|entry| &*entry.name)).unwrap_or(setting);
+        match (describe(home, name), entry, &converted) {
+            (Some(_), ..) => Ok(Self::Installed(path(home, name))),
+            (_, Some(entry), _) => Ok(Self::Download(entry)),
+            (_, _, Some(name)) => Ok(Self::Folder(folder, name.clone())),
+            _ => {
+                let names = listing(CATALOGUE.speech.iter().map(|entry| entry.name.as_str()));
+                let hint = format!("Choose one of {names}, or a folder, or add it (`moot models add`).");
+                Err(Error::new(format!("there is no speech model \"{setting}\""), hint))
+            }
+        }
+    }
+
+    /// Fetches or converts it first if need be.
+    pub fn load(self, context: &Context) -> Result<whisper::Model> {
+        let file = match self {
+            Self::Installed(file) => return Ok(whisper::Model::load(&file)?),
+            Self::Folder(folder, name) => install(context, &folder, &name)?,
+            Self::Download(entry @ Entry { name, hub, .. }) => {
+                whisper::check_processor()?;
+                let (megabytes, repository) = (entry.bytes() / 1_000_000, hub.as_deref().unwrap_or_default());
+                context.task.note(format!("Fetching the speech model {name} ({megabytes} MB). This happens once."));
+                let offline = format!(
+                    "With no network, copy {repository} into a folder and add that (`moot models add FOLDER`)."
+                );
+                download(context, repository, name)
+                    .map_err(|error| Error { hint: format!("{} {offline}", error.hint), ..error })?
+            }
+        };
+        Ok(whisper::Model::load(&path(&context.engine.home, &file.name))?)
+    }
+}

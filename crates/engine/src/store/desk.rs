@@ -1,0 +1,85 @@
+//! What a person leaves at the desk besides labels: time, place, flags and notes.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::columns::Word;
+use super::{Key, Store};
+use crate::Result;
+
+/// Which items the desk goes through.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Pile {
+    /// In a seeded random order, so that any part of it is a fair sample too.
+    Sample,
+    All,
+    Flagged,
+    Skipped,
+}
+
+#[derive(Debug, Clone, Default, Serialize, TS)]
+pub struct Marks {
+    pub flagged: bool,
+    pub skipped: bool,
+    pub note: String,
+}
+
+impl Store {
+    pub fn add_visit(&self, person: &str, item: Key, began: u64) -> Result<()> {
+        let sql = "INSERT INTO visits (person, item, began, millis) VALUES (?, ?, ?, ?)";
+        self.execute(sql, (person, item, began, self.now().saturating_sub(began))).map(drop)
+    }
+
+    /// Everyone who has had an item on their desk, with the milliseconds that they spent on it.
+    pub fn visitors(&self, item: Key) -> Result<Vec<(String, u64)>> {
+        let sql = "SELECT person, sum(millis) FROM
+            (SELECT person, millis FROM visits WHERE item = ?1 UNION ALL SELECT person, 0 FROM marks WHERE item = ?1)
+            GROUP BY person";
+        self.all(sql, [item], |row| row.try_into())
+    }
+
+    pub fn place(&self, person: &str) -> Result<Option<(Pile, Option<Key>)>> {
+        let place = self.first("SELECT pile, item FROM places WHERE person = ?", [person], |row| row.try_into())?;
+        Ok(place.map(|(Word(pile), item)| (pile, item)))
+    }
+
+    pub fn save_place(&self, person: &str, pile: Pile, item: Option<Key>) -> Result<()> {
+        self.execute("REPLACE INTO places (person, pile, item) VALUES (?, ?, ?)", (person, Word(pile), item)).map(drop)
+    }
+
+    /// In the order of their import.
+    pub fn pile(&self, person: &str, pile: Pile) -> Result<Vec<Key>> {
+        let sql = match pile {
+            Pile::Sample => "SELECT item FROM sample WHERE ? NOT NULL ORDER BY item",
+            Pile::All => "SELECT key FROM items WHERE ? NOT NULL ORDER BY key",
+            Pile::Flagged => "SELECT item FROM marks WHERE person = ? AND flagged ORDER BY item",
+            Pile::Skipped => "SELECT item FROM marks WHERE person = ? AND skipped ORDER BY item",
+        };
+        self.all(sql, [person], |row| row.get(0))
+    }
+
+    pub fn marks(&self, person: &str, item: Key) -> Result<Marks> {
+        let sql = "SELECT flagged, skipped, note FROM marks WHERE item = ? AND person = ?";
+        let marks = self.first(sql, (item, person), |row| row.try_into())?;
+        Ok(marks.map(|(flagged, skipped, note)| Marks { flagged, skipped, note }).unwrap_or_default())
+    }
+
+    pub fn mark(&self, person: &str, item: Key, change: impl FnOnce(&mut Marks)) -> Result<()> {
+        let mut marks = self.marks(person, item)?;
+        change(&mut marks);
+        let sql = "REPLACE INTO marks (item, person, flagged, skipped, note) VALUES (?, ?, ?, ?, ?)";
+        self.execute(sql, (item, person, marks.flagged, marks.skipped, marks.note)).map(drop)
+    }
+
+    pub fn add_focus(&self, person: &str, item: Key, variable: &str) -> Result<()> {
+        let sql = "INSERT INTO focuses (item, person, variable, at) VALUES (?, ?, ?, ?)";
+        self.execute(sql, (item, person, variable, self.now())).map(drop)
+    }
+
+    /// Each variable that came into focus, and when, oldest first.
+    pub fn focuses(&self, person: &str, item: Key) -> Result<Vec<(String, u64)>> {
+        let sql = "SELECT variable, at FROM focuses WHERE item = ? AND person = ? ORDER BY rowid";
+        self.all(sql, (item, person), |row| row.try_into())
+    }
+}

@@ -1,0 +1,176 @@
+//! Recording at the desk. One thread puts sound on tape and never waits for whisper; another transcribes from the tape.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, JoinHandle};
+
+use moot_core::codebook::Codebook;
+use moot_speech::cutter::{Cutter, Utterance};
+use moot_speech::device::{self, Microphone};
+use moot_speech::tape::Tape;
+use moot_speech::whisper::Recogniser;
+use moot_speech::{RATE, millis};
+
+use super::live::Live;
+use super::scribe::{News, Scribe};
+use super::takes::{Claim, new_tape};
+use crate::store::Key;
+use crate::study::Study;
+use crate::{Context, Error, Result};
+
+/// A live microphone always picks up more than this.
+const FAINTEST: f32 = 1e-4;
+/// How long it may deliver nothing: at the start, and later, when a noise gate may be closing in the pauses.
+const PATIENCE: (usize, usize) = (3 * RATE, 30 * RATE);
+
+/// An item on the desk.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Visit {
+    pub item: Key,
+    pub began: u64,
+}
+
+/// Sound and item changes share one queue, which puts them in order.
+enum Input {
+    Sound(moot_speech::Result<Vec<f32>>),
+    /// With the time.
+    Show(Option<Visit>, u64),
+    Stop,
+}
+
+enum Job {
+    Hear { take: Key, visit: u64, sound: Range<usize>, voice: Range<usize> },
+    Finish(Claim, u64),
+}
+
+/// Records until it is dropped. What is still to be transcribed then goes on by itself.
+pub struct Recorder {
+    inputs: Sender<Input>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Recorder {
+    pub fn start(context: &Context, person: &str, codebook: Codebook, live: Arc<Live>) -> Result<Self> {
+        let (inputs, received) = mpsc::channel();
+        let (device, sender) = (context.engine.home.preferences()?.microphone, inputs.clone());
+        let microphone = Microphone::open(device.as_deref(), move |sound| _ = sender.send(Input::Sound(sound)))?;
+
+        let (scribe, (jobs, queue)) = (Scribe::new(context, codebook)?, mpsc::channel());
+        let (recogniser, told) = (scribe.ear.live_recogniser()?, live.clone());
+        thread::spawn(move || transcribe(&scribe, recogniser, queue, &told));
+
+        let (study, person) = (context.open_study()?, person.to_owned());
+        live.update(|status| (status.recording, status.silent, status.problem) = (true, false, None));
+        let thread = thread::spawn(move || {
+            let mut deck = Deck { study, person, jobs, live, cutter: Cutter::default(), take: None };
+            let recorded = deck.run(&received);
+            drop(microphone);
+            let problem = recorded.and(deck.end_take()).err();
+            deck.live.update(|status| {
+                (status.recording, status.speaking, status.silent) = (false, false, false);
+                status.problem = problem.or(status.problem.take());
+            });
+        });
+        Ok(Self { inputs, thread: Some(thread) })
+    }
+
+    /// From now on, speech belongs to this item.
+    pub fn show(&self, visit: Option<Visit>, now: u64) {
+        _ = self.inputs.send(Input::Show(visit, now));
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        _ = self.inputs.send(Input::Stop);
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+struct Deck {
+    study: Study,
+    person: String,
+    jobs: Sender<Job>,
+    live: Arc<Live>,
+    cutter: Cutter,
+    take: Option<(Claim, Tape, Visit)>,
+}
+
+impl Deck {
+    fn run(&mut self, inputs: &Receiver<Input>) -> Result<()> {
+        let mut patience = PATIENCE.0;
+        loop {
+            match inputs.recv_timeout(device::STALL).map_err(|_| device::unplugged())? {
+                Input::Sound(sound) => {
+                    let sound = sound?;
+                    self.record(&sound)?;
+                    let peak = sound.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+                    patience = if peak > FAINTEST { PATIENCE.1 } else { patience.saturating_sub(sound.len()) };
+                    self.live.update(|status| {
+                        status.peak = status.peak.max(peak);
+                        (status.speaking, status.silent) = (self.cutter.is_speaking(), patience == 0);
+                    });
+                }
+                Input::Show(visit, now) => {
+                    self.end_take()?;
+                    self.take = visit.map(|visit| self.begin_take(visit, now)).transpose()?;
+                }
+                Input::Stop => return Ok(()),
+            }
+        }
+    }
+
+    fn begin_take(&self, visit: Visit, now: u64) -> Result<(Claim, Tape, Visit)> {
+        self.study.store.write(|| {
+            let take = self.study.store.add_take(&self.person, visit.item, now, None)?;
+            let busy = || Error::new("another program is recording in this study", "Start again.");
+            Ok((self.study.claim(take)?.ok_or_else(busy)?, new_tape(&self.study.audio_path(take))?, visit))
+        })
+    }
+
+    fn record(&mut self, sound: &[f32]) -> Result<()> {
+        let Some((claim, tape, visit)) = &mut self.take else { return Ok(()) };
+        tape.write(sound)?;
+        let (take, visit) = (claim.take, *visit);
+        self.cutter.push(sound).into_iter().for_each(|utterance| self.queue(hear(take, visit, utterance)));
+        Ok(())
+    }
+
+    fn end_take(&mut self) -> Result<()> {
+        let Some((claim, tape, visit)) = self.take.take() else { return Ok(()) };
+        self.cutter.finish().into_iter().for_each(|last| self.queue(hear(claim.take, visit, last)));
+        self.queue(Job::Finish(claim, millis(tape.finish()?)));
+        Ok(())
+    }
+
+    fn queue(&self, job: Job) {
+        self.live.update(|status| status.waiting += 1);
+        _ = self.jobs.send(job);
+    }
+}
+
+fn hear(take: Key, visit: Visit, Utterance { start, voice, sound }: Utterance) -> Job {
+    Job::Hear { take, visit: visit.began, sound: start..start + sound.len(), voice }
+}
+
+fn transcribe(scribe: &Scribe, mut recogniser: Recogniser, jobs: Receiver<Job>, live: &Live) {
+    // A take with a gap is left unfinished, so that it is taken up again from there.
+    let mut broken = HashSet::new();
+    for job in jobs {
+        let (take, result) = match job {
+            Job::Hear { take, .. } | Job::Finish(Claim { take, .. }, _) if broken.contains(&take) => (take, Ok(())),
+            Job::Hear { take, visit, sound, voice } => {
+                (take, scribe.hear(&mut recogniser, take, sound, voice).map(|news| live.tell(news, visit)))
+            }
+            Job::Finish(claim, millis) => {
+                (claim.take, scribe.finish(claim, millis).map(|()| live.tell(News::default(), 0)))
+            }
+        };
+        broken.extend(result.is_err().then_some(take));
+        live.update(|status| {
+            (status.waiting, status.problem) = (status.waiting - 1, result.err().or(status.problem.take()))
+        });
+    }
+}

@@ -1,0 +1,70 @@
+//! A take's files, and who may work on it.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use moot_speech::tape::Tape;
+
+use crate::error::AtPath;
+use crate::store::{Key, Take};
+use crate::study::Study;
+use crate::{Result, files};
+
+pub const AUDIO: &str = "audio";
+
+/// The right to record or transcribe a take. An unfinished take that nobody holds was left by a crash.
+pub struct Claim {
+    pub take: Key,
+    _lock: File,
+}
+
+impl Study {
+    pub fn audio_path(&self, take: Key) -> PathBuf {
+        self.dir.join(AUDIO).join(format!("{take}.wav"))
+    }
+
+    fn claim_path(&self, take: Key) -> PathBuf {
+        self.dir.join(AUDIO).join(format!(".{take}.lock"))
+    }
+
+    pub(super) fn claim(&self, take: Key) -> Result<Option<Claim>> {
+        files::create_dir(&self.dir.join(AUDIO))?;
+        Ok(files::try_lock(&self.claim_path(take))?.map(|lock| Claim { take, _lock: lock }))
+    }
+
+    pub(crate) fn abandoned_takes(&self) -> Result<Vec<Take>> {
+        Ok(self
+            .store
+            .unfinished_takes()?
+            .into_iter()
+            .filter(|take| !files::is_locked(&self.claim_path(take.key)))
+            .collect())
+    }
+
+    pub(crate) fn backlog_note(&self) -> Result<Option<String>> {
+        let note = |takes| {
+            format!("Recordings that are not yet transcribed: {takes}. Open the desk, or run `moot transcribe`.")
+        };
+        Ok(Some(self.abandoned_takes()?.len()).filter(|&takes| takes > 0).map(note))
+    }
+
+    /// Ends a take whose words are all stored.
+    pub(super) fn finish_take(&self, Claim { take, _lock }: Claim, millis: u64, keep_audio: bool) -> Result<()> {
+        if !keep_audio {
+            remove(&self.audio_path(take))?;
+        }
+        self.store.finish_take(take, millis)?;
+        remove(&self.claim_path(take))
+    }
+}
+
+pub fn new_tape(path: &Path) -> Result<Tape> {
+    Tape::new(files::create(path)?).map_err(|error| crate::Error::from(error).at(path.display()))
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+        .at_path(path)
+}

@@ -1,0 +1,141 @@
+//! The microphone and the speaker.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{Data, ErrorKind, FromSample, Sample, SampleFormat, SizedSample};
+
+use crate::resample::{Resampler, mono};
+use crate::{Error, RATE, Result};
+
+/// A device that delivers or takes nothing for this long has stopped.
+pub const STALL: Duration = Duration::from_secs(4);
+
+const PLUG_IN: &str = "Plug one in or choose another, then start again. Labelling by keyboard works without it.";
+
+pub struct Input {
+    pub id: String,
+    pub name: String,
+}
+
+/// An open microphone, until this is dropped.
+pub struct Microphone {
+    _stream: cpal::Stream,
+}
+
+pub fn microphones() -> Vec<Input> {
+    let devices = cpal::default_host().input_devices().into_iter().flatten();
+    let inputs = devices.filter_map(|device| {
+        Some(Input { id: device.id().ok()?.to_string(), name: device.description().ok()?.name().to_owned() })
+    });
+    // ALSA's `null` is no microphone, and delivers silence as fast as it can.
+    inputs.filter(|input| input.id != "alsa:null").collect()
+}
+
+pub fn unplugged() -> Error {
+    Error::new("the microphone was unplugged or stopped working", PLUG_IN)
+}
+
+impl Microphone {
+    /// Opens a device, or the system's own choice, at its own rate. `take` gets the sound, and at most one error.
+    pub fn open(id: Option<&str>, take: impl Fn(Result<Vec<f32>>) + Clone + Send + 'static) -> Result<Self> {
+        let host = cpal::default_host();
+        let device = match id {
+            Some(id) => id.parse().ok().and_then(|id| host.device_by_id(&id)),
+            None => host.default_input_device(),
+        };
+        let device = device.ok_or_else(|| refusal(ErrorKind::DeviceNotAvailable.into()))?;
+        let config = device.default_input_config().map_err(refusal)?;
+        let (channels, mut resampler) =
+            (config.channels().into(), Resampler::new(config.sample_rate() as usize, RATE)?);
+        let convert = converter(config.sample_format())?;
+
+        let mut report = Some(take.clone());
+        let on_error = move |error: cpal::Error| {
+            let passes = matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied);
+            // An unplugged device reports itself without end.
+            report.take_if(|_| !passes).inspect(|report| report(Err(unplugged())));
+        };
+        let on_sound = move |data: &Data, _: &_| take(Ok(resampler.push(&convert(data, channels))));
+        let stream = device.build_input_stream_raw(config.into(), config.sample_format(), on_sound, on_error, None);
+        stream.and_then(|stream| stream.play().map(|()| Self { _stream: stream })).map_err(refusal)
+    }
+}
+
+fn refusal(error: cpal::Error) -> Error {
+    match error.kind() {
+        ErrorKind::PermissionDenied => Error::new(
+            "Moot may not use the microphone",
+            "Allow it in the system's privacy settings, then start again.",
+        ),
+        ErrorKind::DeviceBusy => {
+            Error::new("another program holds the microphone", "Close it, or choose another microphone.")
+        }
+        _ => Error::new("no working microphone was found", PLUG_IN),
+    }
+}
+
+fn converter(format: SampleFormat) -> Result<fn(&Data, usize) -> Vec<f32>> {
+    fn convert<T: SizedSample>(data: &Data, channels: usize) -> Vec<f32>
+    where
+        f32: FromSample<T>,
+    {
+        mono(data.as_slice::<T>().into_iter().flatten().map(|&sample| f32::from_sample(sample)), channels)
+    }
+    Ok(match format {
+        SampleFormat::F32 => convert::<f32>,
+        SampleFormat::F64 => convert::<f64>,
+        SampleFormat::I32 => convert::<i32>,
+        SampleFormat::I24 => convert::<cpal::I24>,
+        SampleFormat::I16 => convert::<i16>,
+        SampleFormat::U16 => convert::<u16>,
+        SampleFormat::U8 => convert::<u8>,
+        other => {
+            return Err(Error::new(format!("the microphone gives its sound as {other}"), "Choose another microphone."));
+        }
+    })
+}
+
+/// Plays sound to its end, or until `go_on`, which is told how many samples have been played, says no.
+pub fn play(sound: impl Iterator<Item = Result<Vec<f32>>>, mut go_on: impl FnMut(usize) -> bool) -> Result<()> {
+    const TICK: Duration = Duration::from_millis(25);
+    let silent =
+        || Error::new("no working speaker was found", "Plug one in, or play the WAV file in the study's audio folder.");
+    let device = cpal::default_host().default_output_device().ok_or_else(silent)?;
+    let config = device.default_output_config().map_err(|_| silent())?;
+    let (rate, channels) = (config.sample_rate() as usize, usize::from(config.channels()));
+
+    let ((sender, queue), played) = (mpsc::channel::<f32>(), Arc::new(AtomicUsize::new(0)));
+    let counter = played.clone();
+    let fill = move |out: &mut [f32], _: &_| {
+        for frame in out.chunks_mut(channels) {
+            frame.fill(queue.try_recv().inspect(|_| _ = counter.fetch_add(1, Ordering::Relaxed)).unwrap_or(0.0));
+        }
+    };
+    let stream = device.build_output_stream(config.into(), fill, |_| {}, None).map_err(|_| silent())?;
+    stream.play().map_err(|_| silent())?;
+
+    // The silence at the end lets the device's own buffer run out.
+    let mut sound = sound.chain([Ok(vec![0.0; RATE / 5])]).fuse();
+    let (mut resampler, mut sent, mut done, mut stalled) = (Resampler::new(RATE, rate)?, 0, 0, Duration::ZERO);
+    while go_on(done * RATE / rate) {
+        if sent < done + rate / 2
+            && let Some(piece) = sound.next()
+        {
+            sent += resampler.push(&piece?).into_iter().filter(|&sample| sender.send(sample).is_ok()).count();
+            continue;
+        }
+        if done == sent {
+            break;
+        }
+        std::thread::sleep(TICK);
+        let before = std::mem::replace(&mut done, played.load(Ordering::Relaxed));
+        stalled = if done == before { stalled + TICK } else { Duration::ZERO };
+        if stalled > STALL {
+            return Err(silent());
+        }
+    }
+    Ok(())
+}

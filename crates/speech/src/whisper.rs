@@ -1,0 +1,158 @@
+//! Recognising the words of utterances.
+
+mod search;
+mod timing;
+mod vocabulary;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperError, WhisperState};
+
+pub use timing::{Speech, Word};
+
+use crate::cutter::Utterance;
+use crate::{Error, RATE, Result};
+use search::{Ending, Found, Search};
+use vocabulary::{Token, Vocabulary};
+
+/// The encoder has a position for each 20 ms, and was trained on 30 s.
+const POSITION: usize = RATE / 50;
+const ALL_POSITIONS: usize = 1500;
+const FEWEST_POSITIONS: usize = 768;
+const SPARE_POSITIONS: usize = 200;
+const MOST_PRIMING: usize = 160;
+const SURELY_NOISE: f32 = 0.75;
+
+/// A loaded model. Clones share the weights.
+#[derive(Clone)]
+pub struct Model {
+    context: Arc<WhisperContext>,
+    vocabulary: Arc<Vocabulary>,
+}
+
+pub struct Recogniser {
+    model: Model,
+    state: WhisperState,
+    threads: usize,
+    /// The priming, then the tokens that start a transcript.
+    opening: Vec<Token>,
+}
+
+/// The instructions and kernels that whisper.cpp says it was built with.
+pub fn build() -> String {
+    let features =
+        whisper_rs::print_system_info().split(['|', ':']).filter_map(|feature| feature.trim().strip_suffix(" = 1"));
+    features.collect::<Vec<_>>().join(" ")
+}
+
+/// The kernels would crash on a processor without the instructions that `build.rs` names.
+pub fn check_processor() -> Result<()> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+        if !(has!("avx2") && has!("fma") && has!("f16c") && has!("bmi2")) {
+            let hint = "Use a processor from 2013 or later. In a virtual machine, pass the host's processor through.";
+            return Err(Error::new("speech recognition needs AVX2, which this processor lacks", hint));
+        }
+    }
+    Ok(())
+}
+
+impl Model {
+    pub fn load(path: &Path) -> Result<Self> {
+        check_processor()?;
+        // Without a backend for them, this silences whisper.cpp's logs.
+        whisper_rs::install_logging_hooks();
+        let parameters = WhisperContextParameters { use_gpu: false, flash_attn: false, ..Default::default() };
+        let context = WhisperContext::new_with_params(path, parameters).map_err(|_| {
+            Error::new("the speech model is damaged or incomplete", "Add it again (`moot models add`).")
+        })?;
+        Ok(Self { vocabulary: Vocabulary::of(&context).into(), context: context.into() })
+    }
+
+    /// `language` is a code such as `de`. `priming` is text in the manner, and with the words, that are expected.
+    pub fn recogniser(&self, language: &str, priming: &str, threads: usize) -> Result<Recogniser> {
+        let Self { context, vocabulary } = self;
+        let priming = vocabulary.encode(priming);
+        let mut opening = vec![context.token_prev()];
+        opening.extend(&priming[priming.len().saturating_sub(MOST_PRIMING)..]);
+        opening.push(context.token_sot());
+        if context.is_multilingual() {
+            let unknown =
+                || Error::new(format!("whisper knows no language \"{language}\""), "Give a code such as en or de.");
+            let id = Some(language).filter(|code| !code.contains('\0')).and_then(whisper_rs::get_lang_id);
+            opening.extend([context.token_lang(id.ok_or_else(unknown)?), context.token_transcribe()]);
+        } else if language != "en" {
+            let hint = "Choose a multilingual model, such as base.";
+            return Err(Error::new(format!("this speech model knows English only, not \"{language}\""), hint));
+        }
+        Ok(Recogniser { model: self.clone(), state: context.create_state()?, threads, opening })
+    }
+}
+
+impl Recogniser {
+    /// Hears utterances as one clip of under 30 s, and gives those that have words.
+    pub fn hear(&mut self, utterances: &[Utterance]) -> Result<Vec<Speech>> {
+        let clip: Vec<f32> = utterances.iter().flat_map(|utterance| &utterance.sound).copied().collect();
+        // Encoding little more than the clip is several times faster, but now and then the model loses its way.
+        let fitted =
+            (clip.len() / POSITION + SPARE_POSITIONS).next_multiple_of(32).clamp(FEWEST_POSITIONS, ALL_POSITIONS);
+        let mut found = self.search(&clip, fitted)?;
+        if found.ending == Ending::Lost {
+            if utterances.len() > 1 {
+                let (first, second) = utterances.split_at(utterances.len() / 2);
+                return Ok([self.hear(first)?, self.hear(second)?].concat());
+            }
+            let again = self.search(&clip, ALL_POSITIONS)?;
+            if again.ending == Ending::Complete || again.tokens.len() > found.tokens.len() {
+                found = again;
+            }
+        }
+        Ok(timing::place(&self.model.vocabulary.segments(&found.tokens), utterances))
+    }
+
+    fn search(&mut self, clip: &[f32], positions: usize) -> Result<Found> {
+        // `full` alone can set the number of positions. Asked for 100 ms, it does that and the spectrogram, and stops.
+        let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
+        parameters.set_n_threads(self.threads as i32);
+        parameters.set_audio_ctx(positions as i32);
+        parameters.set_duration_ms(100);
+        parameters.set_print_progress(false);
+        self.state.full(parameters, clip)?;
+        self.state.encode(0, self.threads)?;
+
+        if self.chance_of_no_speech()? > SURELY_NOISE {
+            return Ok(Found { tokens: vec![], ending: Ending::Complete });
+        }
+
+        // Only a batch's first logits can be read, so the opening's last token goes in alone.
+        let (&last, before) = self.opening.split_last().expect("it has a start");
+        self.state.decode(before, 0, self.threads)?;
+        let room = self.model.context.n_text_ctx() as usize - self.opening.len();
+        let mut search = Search::new(&self.model.vocabulary, clip.len() / POSITION, room);
+        let (mut token, mut past) = (last, before.len());
+        loop {
+            self.state.decode(&[token], past, self.threads)?;
+            match search.choose(self.state.get_logits()?) {
+                ControlFlow::Continue(next) => (token, past) = (next, past + 1),
+                ControlFlow::Break(found) => return Ok(found),
+            }
+        }
+    }
+
+    /// Asked without the priming, after which the model always expects speech.
+    fn chance_of_no_speech(&mut self) -> Result<f32> {
+        self.state.decode(&[self.model.context.token_sot()], 0, self.threads)?;
+        let logits = self.state.get_logits()?;
+        let no_speech = logits[self.model.context.token_nosp() as usize];
+        Ok(1.0 / logits.iter().map(|logit| (logit - no_speech).exp()).sum::<f32>())
+    }
+}
+
+impl From<WhisperError> for Error {
+    fn from(error: WhisperError) -> Self {
+        Self::new(format!("whisper failed: {error}"), "Check that the machine has memory to spare, and try again.")
+    }
+}

@@ -1,0 +1,104 @@
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check';
+  import type { DeskItem, Value, Variable } from '../../api/types';
+  import { desk } from './desk.svelte';
+  import { keyed } from './keys';
+
+  /** Past this many, categories are set closer and can be found by name. */
+  const FEW = 8;
+  const MOST_LISTED = 60;
+
+  let { variable, item, index }: { variable: Variable; item: DeskItem; index: number } = $props();
+  let search = $state('');
+
+  const all = $derived(keyed(variable));
+  const chosen = $derived([desk.answer(item, index)].flat());
+  const found = $derived.by(() => {
+    const wanted = search.trim().toLowerCase();
+    const matches = all.filter(({ name }) => name.toLowerCase().includes(wanted));
+    return wanted ? matches.sort((a, b) => a.name.length - b.name.length) : matches;
+  });
+  const listed = $derived(found.filter(({ value }, at) => at < MOST_LISTED || chosen.includes(value as string)));
+
+  function choose(value: Value) {
+    const shown = item;
+    search = '';
+    (document.activeElement as HTMLElement | null)?.blur();
+    void desk.act(() => desk.choose(shown, index, value));
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== 'Enter' || !search.trim() || !found[0]) return;
+    event.stopPropagation();
+    choose(found[0].value);
+  }
+</script>
+
+{#if all.length > FEW}
+  <input name="find" aria-label="Find a category" placeholder="Find a category (/)" bind:value={search} {onkeydown} />
+{/if}
+<div class={['stack', { many: all.length > FEW }]}>
+  {#each listed as { value, name, tint, key, definition } (value)}
+    {const isChosen = $derived(chosen.includes(value as string))}
+    <button class="tinted" style={tint} aria-pressed={isChosen} aria-keyshortcuts={key} onclick={() => choose(value)}>
+      <span class="grow">
+        <strong>{name}</strong>
+        {#if definition}<span class="muted small">{definition}</span>{/if}
+      </span>
+      {#if isChosen}<Check size={17} />{/if}
+      <kbd aria-hidden="true">{key?.toUpperCase() ?? '·'}</kbd>
+    </button>
+  {:else}
+    <p class="muted">No category has that in its name.</p>
+  {/each}
+  {#if found.length > listed.length}<p class="muted small">
+      {found.length - listed.length} more: find them by name.
+    </p>{/if}
+</div>
+
+<style>
+  div {
+    gap: 6px;
+  }
+  button {
+    display: flex;
+    gap: 11px;
+    padding: 9px 12px 9px 10px;
+    border: 1px solid var(--line);
+    border-radius: 10px;
+    background: var(--card);
+    overflow-wrap: anywhere;
+  }
+  button:hover,
+  [aria-pressed='true'] {
+    border-color: var(--tint);
+  }
+  [aria-pressed='true'] {
+    background: var(--tint-soft);
+  }
+  strong {
+    display: block;
+    font-weight: 600;
+  }
+  kbd {
+    order: -1;
+    min-width: 24px;
+    height: 24px;
+    border-color: var(--tint);
+    background: var(--tint-soft);
+    color: var(--tint-text);
+    font-size: 12.5px;
+  }
+  .many {
+    gap: 3px;
+  }
+  .many button {
+    padding: 3px 10px 3px 4px;
+    border-radius: var(--radius);
+  }
+  .many strong {
+    display: inline;
+    margin-right: 4px;
+    line-height: 24px;
+  }
+</style>

@@ -1,0 +1,36 @@
+<script lang="ts">
+  import BookOpen from '@lucide/svelte/icons/book-open';
+  import FileText from '@lucide/svelte/icons/file-text';
+  import User from '@lucide/svelte/icons/user';
+  import type { Overview } from '../../api/types';
+  import Empty from '../../components/Empty.svelte';
+  import Page from '../../components/Page.svelte';
+  import { session } from '../../state/session.svelte';
+  import OpenDesk from './OpenDesk.svelte';
+
+  let { study }: { study: Overview } = $props();
+
+  /** Only a change to one of these is worth interrupting a recording for. */
+  const basis = $derived(JSON.stringify([session.person, study.codebook, study.items, study.settings.sample]));
+</script>
+
+{#if study.items && study.codebook.variables.length && session.named}
+  {#key basis}<OpenDesk />{/key}
+{:else}
+  <Page title="Label">
+    {#if !study.items}
+      <Empty icon={FileText} title="There is nothing to label yet" text="Bring your texts first.">
+        <button class="button primary" onclick={() => (session.modal = 'import items')}>Import texts</button>
+      </Empty>
+    {:else if !study.codebook.variables.length}
+      <Empty icon={BookOpen} title="The codebook has no questions yet" text="It says what to ask of each text.">
+        <button class="button primary" onclick={() => (session.screen = 'codebook')}>Write the codebook</button>
+      </Empty>
+    {:else}
+      <Empty icon={User} title="Who is labelling?" text="Your labels and recordings are kept under your name.">
+        <button class="button primary" onclick={() => session.rename(session.person)}>I am {session.person}</button>
+        <button class="button" onclick={() => (session.modal = 'person')}>Another name…</button>
+      </Empty>
+    {/if}
+  </Page>
+{/if}

@@ -1,0 +1,35 @@
+<script lang="ts">
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+  import Inbox from '@lucide/svelte/icons/inbox';
+  import type { DeskView } from '../../api/types';
+  import Empty from '../../components/Empty.svelte';
+  import { count } from '../../format';
+  import { session } from '../../state/session.svelte';
+  import { desk } from './desk.svelte';
+
+  let { view }: { view: DeskView } = $props();
+
+  const left = $derived(view.total - view.finished);
+</script>
+
+<div class="card grow">
+  {#if !view.total}
+    <Empty icon={Inbox} title="No item is {view.pile}" text="Items that you flag or skip are gathered here.">
+      <button class="button primary" onclick={() => desk.open('sample')}>Label the sample</button>
+    </Empty>
+  {:else}
+    <Empty
+      icon={left ? Inbox : CircleCheck}
+      title={left ? `That was the last, with ${count(left, 'item')} passed over` : 'All of these are labelled'}
+      text="Everything is saved. You can go back and change any label."
+    >
+      <button class="button" onclick={() => desk.act({ act: 'back' })}>Back</button>
+      {#if view.can_undo}<button class="button" onclick={() => desk.act({ act: 'undo' })}>Undo</button>{/if}
+      {#if left}
+        <button class="button primary" onclick={() => desk.act({ act: 'onward' })}>Label what is left</button>
+      {:else}
+        <button class="button primary" onclick={() => (session.screen = 'results')}>See the results</button>
+      {/if}
+    </Empty>
+  {/if}
+</div>

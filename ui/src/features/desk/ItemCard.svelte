@@ -1,0 +1,135 @@
+<script lang="ts">
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
+  import ArrowRight from '@lucide/svelte/icons/arrow-right';
+  import type { DeskItem, DeskView } from '../../api/types';
+  import { tintOf } from '../../categories';
+  import { number } from '../../format';
+  import { segments } from '../decisions/highlights';
+  import { desk } from './desk.svelte';
+  import NoteField from './NoteField.svelte';
+  import { trimmed } from './sentences';
+
+  let { view, item }: { view: DeskView; item: DeskItem } = $props();
+  let paragraph = $state<HTMLElement>();
+
+  const key = $derived(item.key);
+  const answer = $derived(item.answers[view.focus]);
+  // Numbers, so that a new view of the same item does not redraw a text in which someone is selecting.
+  const [text, start, end] = $derived([item.text, answer?.evidence?.start ?? 0, answer?.evidence?.end ?? 0]);
+  const parts = $derived(
+    end ? segments(text, [{ start, end, badge: '', who: '', tint: '' }]) : [{ text, covering: [] }],
+  );
+  const tint = $derived(desk.variable && answer?.value != null ? tintOf(desk.variable, answer.value) : '--hue: 95');
+
+  function takeSelection() {
+    const selection = getSelection();
+    if (!paragraph || !selection?.rangeCount || selection.isCollapsed) return;
+    const [range, before, inside] = [selection.getRangeAt(0), new Range(), new Range()];
+    if (!paragraph.contains(selection.anchorNode)) return;
+    inside.selectNodeContents(paragraph);
+    if (paragraph.contains(range.startContainer)) inside.setStart(range.startContainer, range.startOffset);
+    if (paragraph.contains(range.endContainer)) inside.setEnd(range.endContainer, range.endOffset);
+    before.selectNodeContents(paragraph);
+    before.setEnd(inside.startContainer, inside.startOffset);
+    const span = trimmed(before.toString(), inside.toString());
+    selection.removeAllRanges();
+    if (span) void desk.cite(span);
+  }
+
+  function reveal(mark: HTMLElement) {
+    void start;
+    mark.scrollIntoView({ block: 'nearest' });
+  }
+
+  /** A screen reader then reads it, and Page Down scrolls it. */
+  function arrive(element: HTMLElement) {
+    if (!document.activeElement?.matches('[name=answer]')) element.focus();
+  }
+</script>
+
+<svelte:document onmouseup={takeSelection} />
+
+<article class="card grow">
+  <header class="row muted small">
+    <span class="cut">Item {number(view.position + 1)} · {item.id}</span>
+    {#if item.marks.skipped}<span class="tag">skipped</span>{/if}
+    {#if !item.blind}
+      <span
+        class="tag warn"
+        title="You have been shown others’ labels for this item. Your last blind label is kept too."
+      >
+        no longer blind
+      </span>
+    {/if}
+    <span class="grow"></span>
+    {#if end}
+      <button class="link" onclick={() => desk.cite(null)}>Clear the evidence</button>
+    {:else}
+      <span class="hint">Select text to mark it as evidence</span>
+    {/if}
+  </header>
+  {#key key}
+    <div class="text" tabindex="-1" {@attach arrive}>
+      <!-- White space in this paragraph is the item's own. -->
+      <!-- prettier-ignore -->
+      <p class="prose" dir="auto" bind:this={paragraph}>{#each parts as part, index (index)}{#if part.covering.length}<mark class="tinted" style={tint} {@attach reveal}>{part.text}</mark>{:else}{part.text}{/if}{/each}</p>
+    </div>
+    <NoteField {item} />
+  {/key}
+  <footer class="row">
+    <button class="icon-button" aria-label="Back" disabled={!view.position} onclick={() => desk.act({ act: 'back' })}>
+      <ArrowLeft size={17} />
+    </button>
+    <button class="icon-button" aria-label="Forward" onclick={() => desk.act({ act: 'forward' })}>
+      <ArrowRight size={17} />
+    </button>
+    <span class="grow"></span>
+    <button class="button" disabled={!view.can_undo} onclick={() => desk.act({ act: 'undo' })}>
+      Undo <kbd>U</kbd>
+    </button>
+    <button class="button" aria-pressed={item.marks.flagged} onclick={desk.flag}>
+      {item.marks.flagged ? 'Flagged' : 'Flag'} <kbd>F</kbd>
+    </button>
+    <button class="button" onclick={desk.skip}>Skip <kbd>S</kbd></button>
+  </footer>
+</article>
+
+<style>
+  article {
+    display: flex;
+    flex-direction: column;
+    gap: 10px;
+    min-height: 260px;
+    padding: 16px 24px 14px;
+  }
+  .hint,
+  .link {
+    flex: none;
+  }
+  .text {
+    flex: 1;
+    min-height: 0;
+    overflow-y: auto;
+    outline: none;
+  }
+  p {
+    max-width: 42em;
+    font-size: 21px;
+    line-height: 1.6;
+    white-space: pre-wrap;
+  }
+  mark {
+    border-bottom: 2px solid var(--tint);
+    background: var(--tint-soft);
+    color: inherit;
+  }
+  .button {
+    height: 30px;
+    padding-inline: 11px 7px;
+  }
+  [aria-pressed='true'] {
+    border-color: var(--warn);
+    background: var(--warn-soft);
+    color: var(--warn);
+  }
+</style>

@@ -1,0 +1,86 @@
+<script lang="ts">
+  import type { Codebook, DeskItem } from '../../api/types';
+  import ValueChips from '../../components/ValueChips.svelte';
+  import Choices from './Choices.svelte';
+  import { desk } from './desk.svelte';
+
+  let { codebook, item, focus }: { codebook: Codebook; item: DeskItem; focus: number } = $props();
+
+  const key = $derived(item.key);
+
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    if (!event.repeat) void desk.enter();
+  }
+</script>
+
+<div class="stack questions">
+  {#if codebook.instructions}<p class="muted small instructions">{codebook.instructions}</p>{/if}
+  {#each codebook.variables as variable, index (variable.id)}
+    {const value = $derived(item.answers[index]?.value ?? null)}
+    {#if index === focus}
+      <section
+        class="stack"
+        aria-label={variable.question}
+        {@attach (open) => open.scrollIntoView({ block: 'nearest' })}
+      >
+        <h2>{variable.question}</h2>
+        {#if variable.type === 'text'}
+          {#key key}
+            <textarea
+              name="answer"
+              rows="3"
+              aria-label={variable.question}
+              bind:value={() => String(desk.answer(item, index) ?? ''), (text) => desk.draft(item, index, text)}
+              {onkeydown}
+              {@attach (field) => field.focus()}></textarea>
+          {/key}
+        {:else}
+          <Choices {variable} {item} {index} />
+        {/if}
+        {#if variable.type === 'text' || variable.type === 'multiple'}
+          {const isEmpty = $derived(!String(desk.answer(item, index) ?? ''))}
+          <button class="button" onclick={desk.enter}>{isEmpty ? 'None' : 'Done'} <kbd>Enter</kbd></button>
+        {/if}
+      </section>
+    {:else}
+      <button class="row wrap other" onclick={() => desk.act({ act: 'focus', item: key, variable: index })}>
+        <span class="grow muted">{variable.question}</span>
+        {#if value !== null}<ValueChips {variable} {value} />{/if}
+      </button>
+    {/if}
+  {/each}
+</div>
+
+<style>
+  .questions {
+    gap: 8px;
+    margin: -3px;
+    padding: 3px;
+    overflow-y: auto;
+  }
+  .questions > * {
+    flex: none;
+  }
+  .instructions {
+    max-height: 8em;
+    overflow-y: auto;
+    white-space: pre-wrap;
+  }
+  section {
+    gap: 8px;
+    padding-block: 4px 8px;
+  }
+  h2 {
+    font: 600 18px/1.3 var(--serif);
+  }
+  .other {
+    padding: 8px 12px;
+    border-radius: var(--radius);
+    background: var(--hover);
+  }
+  .other .grow {
+    min-width: 50%;
+  }
+</style>

@@ -1,0 +1,110 @@
+import { asError, call } from '../../api/client';
+import type { Act, Codebook, DeskItem, DeskView, ErrorReply, Pile, Pulse, Span, Value } from '../../api/types';
+import { Job } from '../../state/job.svelte';
+import { session } from '../../state/session.svelte';
+
+const PULSE_MS = 60;
+
+/** The open desk. Its requests go one at a time, so that quick keys count in order and replies cannot overtake. */
+class Desk {
+  codebook = $state.raw<Codebook>();
+  view = $state.raw<DeskView>();
+  pulse = $state.raw<Pulse>();
+  error = $state.raw<ErrorReply>();
+  /** Ticked categories and typed text that have not been entered yet, by item and variable. */
+  drafts = $state<Record<string, Value | undefined>>({});
+  starting = new Job();
+  #last: Promise<unknown> = Promise.resolve();
+  #watching = false;
+
+  variable = $derived(this.codebook?.variables[this.view?.focus ?? 0]);
+  recording = $derived(!!this.pulse?.recording);
+
+  #inTurn(work: () => Promise<unknown>) {
+    return (this.#last = this.#last.then(work).catch((thrown) => (this.error = asError(thrown))));
+  }
+
+  open(pile: Pile | null = null) {
+    const study = session.dir;
+    return this.#inTurn(async () => {
+      [this.error, this.starting.error, this.drafts] = [undefined, undefined, {}];
+      ({ codebook: this.codebook, view: this.view } = await call('open_desk', pile, { study }));
+      void this.#watch();
+    });
+  }
+
+  close() {
+    return this.#inTurn(async () => {
+      [this.view, this.pulse] = [undefined, undefined];
+      await call('close_desk', null);
+    });
+  }
+
+  /** A function is given the item that is on the desk when its turn comes. */
+  act(wanted: Act | ((item: DeskItem, focus: number) => Act | undefined)) {
+    return this.#inTurn(async () => {
+      const { item, focus = 0 } = this.view ?? {};
+      const act = typeof wanted === 'function' ? item && wanted(item, focus) : wanted;
+      if (!act) return;
+      const view = await call('act_at_desk', act);
+      if (act.act === 'label') this.drafts[`${act.item} ${act.variable}`] = undefined;
+      [this.view, this.error] = [this.view && view, undefined];
+    });
+  }
+
+  cite = (span: Span | null) => this.act(({ key }, variable) => ({ act: 'evidence', item: key, variable, span }));
+  skip = () => this.act(({ key }) => ({ act: 'skip', item: key }));
+  flag = () => this.act(({ key, marks }) => ({ act: 'flag', item: key, flagged: !marks.flagged }));
+
+  /** What is ticked or typed for a variable, entered or not. */
+  answer = ({ key, answers }: DeskItem, variable: number) =>
+    this.drafts[`${key} ${variable}`] ?? answers[variable]?.value ?? null;
+
+  draft({ key }: DeskItem, variable: number, value: Value) {
+    this.drafts[`${key} ${variable}`] = value;
+  }
+
+  /** Labels, or in a list of categories ticks or unticks one. */
+  choose(item: DeskItem, variable: number, value: Value): Act | undefined {
+    if (this.codebook?.variables[variable]?.type !== 'multiple')
+      return { act: 'label', item: item.key, variable, value };
+    const ticked = this.answer(item, variable);
+    const [list, one] = [Array.isArray(ticked) ? ticked : [], String(value)];
+    this.draft(item, variable, list.includes(one) ? list.filter((other) => other !== one) : [...list, one]);
+  }
+
+  enter = () =>
+    this.act((item, variable) => {
+      const type = this.codebook?.variables[variable]?.type;
+      const value = this.answer(item, variable) ?? (type === 'multiple' ? [] : type === 'text' ? '' : null);
+      if (value !== null) return { act: 'label', item: item.key, variable, value };
+    });
+
+  async record(on: boolean) {
+    if (on && (await this.starting.run('prepare_speech', null, session.dir)) === undefined) return;
+    await this.#inTurn(async () => {
+      if (!this.view) return;
+      await session.call('record', on).catch((thrown) => (this.starting.error = asError(thrown)));
+      await this.#takePulse();
+    });
+    void this.#watch();
+  }
+
+  async #takePulse() {
+    this.pulse = this.view && (await call('desk_pulse', null));
+    this.view = this.pulse?.view ?? this.view;
+  }
+
+  /** Follows the recorder for as long as it records or has sound left to transcribe. */
+  async #watch() {
+    if (this.#watching) return;
+    this.#watching = true;
+    do {
+      await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
+      await this.#inTurn(() => this.#takePulse());
+    } while (this.pulse?.recording || this.pulse?.waiting);
+    this.#watching = false;
+  }
+}
+
+export const desk = new Desk();

@@ -1,0 +1,113 @@
+<script lang="ts">
+  import type { HesitantItem, Hesitation } from '../../api/types';
+  import { percent } from '../../format';
+  import RecordingDialog from './RecordingDialog.svelte';
+
+  const PAGE = 8;
+  const THIRDS = ['Least hesitant', 'Middling', 'Most hesitant'];
+
+  let { hesitation }: { hesitation: Hesitation } = $props();
+  let shown = $state(PAGE);
+  let third = $state<number>();
+  let opened = $state.raw<HesitantItem>();
+
+  const rows = $derived(hesitation.items.filter((row) => third === undefined || row.third === third));
+</script>
+
+{#snippet bar(share: number)}<span class="bar"><span style:width={percent(share)}></span></span>{/snippet}
+
+<section class="card stack">
+  <h2>Where people hesitated</h2>
+  <p>{hesitation.summary}</p>
+  {#if hesitation.thirds}
+    <div class="thirds">
+      {#each hesitation.thirds as share, index (index)}
+        <button aria-pressed={third === index} onclick={() => (third = third === index ? undefined : index)}>
+          <span class="row">
+            <span class="grow">{THIRDS[index]}</span><span class="muted small">{percent(share)} differ</span>
+          </span>
+          {@render bar(share)}
+        </button>
+      {/each}
+    </div>
+  {/if}
+  <table>
+    <thead>
+      <tr>
+        <th class="item">Item</th><th>Coder</th><th>Hesitation</th><th>Fillers</th><th>Hedges</th><th>Silences</th>
+        <th>Changes</th><th>Others differ</th>
+      </tr>
+    </thead>
+    <tbody>
+      {#each rows.slice(0, shown) as row (`${row.key} ${row.coder}`)}
+        <tr>
+          <td>
+            <button class="cut" onclick={() => (opened = row)}>
+              <span class="link">{row.item}</span>
+              {row.excerpt}
+            </button>
+          </td>
+          <td class="cut">{row.coder}</td>
+          <td title={row.hesitation.toFixed(2)}>
+            {@render bar(row.hesitation)}<span class="unseen">{row.hesitation.toFixed(2)}</span>
+          </td>
+          <td>{row.signals.fillers}</td>
+          <td>{row.signals.hedges}</td>
+          <td>{row.signals.silent_segments}</td>
+          <td>{row.signals.changes_of_mind}</td>
+          <td>{row.disagreement === null ? '–' : percent(row.disagreement)}</td>
+        </tr>
+      {/each}
+    </tbody>
+  </table>
+  {#if rows.length > shown}<div><button class="link" onclick={() => (shown *= 4)}>Show more</button></div>{/if}
+  <p class="muted small">
+    Hesitation ranks an item among the same coder’s by silence, fillers and hedges, time to confirm and changes of mind.
+    Open one to read and hear what was said.
+  </p>
+</section>
+
+{#if opened}<RecordingDialog row={opened} close={() => (opened = undefined)} />{/if}
+
+<style>
+  .thirds {
+    display: grid;
+    grid-template-columns: repeat(3, 1fr);
+    gap: 10px;
+  }
+  .thirds button {
+    display: grid;
+    gap: 6px;
+    padding: 8px 12px 12px;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+  }
+  .thirds :is([aria-pressed='true'], button:hover) {
+    border-color: var(--accent);
+  }
+  .bar,
+  .bar span {
+    display: block;
+    height: 6px;
+    border-radius: 3px;
+    background: var(--line);
+  }
+  .bar span {
+    background: var(--accent);
+  }
+  table {
+    width: 100%;
+    table-layout: fixed;
+  }
+  .item {
+    width: 36%;
+  }
+  td {
+    padding: 6px 12px 6px 0;
+    border-top: 1px solid var(--line);
+  }
+  td button {
+    display: block;
+    width: 100%;
+  }
+</style>
