@@ -1,6 +1,7 @@
 //! Hearing which label a speaker confirms. A wrong label is far worse than a missed one, so doubt gives nothing.
 
 mod answers;
+mod garbled;
 mod guards;
 mod item;
 mod language;

@@ -5,6 +5,7 @@ pub mod files;
 pub mod hesitation;
 pub mod import;
 pub(crate) mod live;
+mod priming;
 pub(crate) mod recorder;
 pub mod recording;
 pub mod scribe;
@@ -12,7 +13,7 @@ pub mod setup;
 mod takes;
 pub(crate) mod voice;
 
-use moot_core::codebook::{Variable, VariableType};
+use moot_core::codebook::Variable;
 use moot_core::phrases::{Language, Listener};
 use moot_core::settings::ThinkAloudSettings;
 use moot_speech::whisper::{Model, Recogniser, Speech};
@@ -23,10 +24,6 @@ use crate::store::Utterance;
 use crate::study::Study;
 use crate::{Context, Error, Result};
 
-/// Whisper writes in the manner of what it is primed with, and drops fillers unless that has some.
-const FILLERS: &str = "Um, so, uh, I think, I think it's, um, okay. Hmm, uh, yeah.";
-/// Every token of priming is paid for with each utterance.
-const MOST_PRIMED_CHARACTERS: usize = 240;
 const MOST_WORKERS: usize = 8;
 
 /// All that turns sound into words and labels.
@@ -45,7 +42,7 @@ impl Ear {
         variables: &[Variable],
     ) -> Result<Self> {
         let model = Wanted::find(context, &settings.model)?.load(context)?;
-        let priming = priming(&settings, &language, variables);
+        let priming = priming::text(&settings, &language, variables);
         Ok(Self { settings, listener: Listener::new(language, variables), model, priming })
     }
 
@@ -80,24 +77,4 @@ pub(crate) fn language(study: &Study, settings: &ThinkAloudSettings) -> Result<L
     let Some(path) = settings.phrases.as_ref().map(|file| study.dir.join(file)) else { return Ok(Language::english()) };
     Language::from_yaml(&std::fs::read_to_string(&path).at_path(&path)?)
         .map_err(|problem| Error::in_file(&path, problem))
-}
-
-/// Confirmations with the study's own labels, so that whisper spells them right, and then fillers.
-fn priming(settings: &ThinkAloudSettings, language: &Language, variables: &[Variable]) -> String {
-    let spoken = variables.iter().filter(|variable| variable.kind != VariableType::Text);
-    let names = spoken
-        .flat_map(|variable| &variable.categories)
-        .map(|category| category.shown().replace('_', " ").to_lowercase());
-    let mut phrases = language.priming().iter();
-    let mut text = String::new();
-    for name in names {
-        let sentence = phrases.next().map_or_else(|| format!("{name},"), |phrase| phrase.replace('X', &name));
-        if text.len() + sentence.len() < MOST_PRIMED_CHARACTERS {
-            text += &format!("{sentence} ");
-        }
-    }
-    match settings.language.as_str() {
-        "en" => text + FILLERS,
-        _ => text + &settings.fillers.iter().take(4).map(|filler| format!("{filler}, ")).collect::<String>(),
-    }
 }

@@ -88,6 +88,18 @@ impl Answers {
         Some(self.variables.get(variable)?.names.exact(language, words, at)?.0)
     }
 
+    pub fn is_label_at(&self, language: &Language, words: &[Word], at: usize) -> bool {
+        self.owners.exact(language, words, at).is_some()
+    }
+
+    /// Whether the label at `at` is the tail of another, as "polite" is of "impolite". Any near miss may be.
+    pub fn may_lack_prefix(&self, language: &Language, words: &[Word], at: usize) -> bool {
+        match self.owners.exact(language, words, at) {
+            Some((end, _)) => self.owners.has_with_prefix(language, &words[at..end]),
+            None => self.owners.near(language, words, at).is_some(),
+        }
+    }
+
     /// Whether an answer is yes, no, none or a number, and so says nothing of which variable it is for.
     pub fn is_general(&self, language: &Language, words: &[Word], answer: &Answer) -> bool {
         let is_number = |word: &Word| {
@@ -121,6 +133,12 @@ impl Choices {
         // "A relevant" may be "irrelevant", and "an ethical" may be "unethical".
         let follows_article = language.answers.articles.ends_at(words, at) && words[at - 1].pause == Pause::None;
         if follows_article && exact.is_some_and(|(end, _)| self.names.has_with_prefix(language, &words[at..end])) {
+            return None;
+        }
+        // After a pause, "I'm polite" may be "um, polite" as well as "impolite".
+        let mut fillers = language.answers.fillers.ends(words, at);
+        let precedes_label = |end| self.names.exact(language, words, end).is_some();
+        if exact.is_none() && breaks_at(words, at, Pause::Short) && fillers.any(precedes_label) {
             return None;
         }
         // "Polite I" is a label and the next word, not a near miss for that label.

@@ -8,7 +8,10 @@ examples:
   - { say: "No wait, X", does: corrects what you just confirmed }
   - { say: Scratch that, does: withdraws your last answer }
   - { say: Next item, does: goes on to the next item }
-priming: [I label this X., "Final answer, X.", I'll go with X., My answer is X.]
+# A negated sentence is among these, or the recogniser would lean to hearing "won't" as "will".
+priming:
+  ["I label this, um, X.", I won't mark it as X., I'm gonna go with X., Scratch that., I'll pick X., "No wait, X.",
+   Change that to X., My answer is X., That's my final answer., Next item.]
 
 # Words, and endings (those with a leading space), that are spelt out before anything is matched.
 spellings:
@@ -38,16 +41,23 @@ numbers:
 sounds: [um, umm, ummm, uhm, uh, uhh, er, err, erm, ah, ahh, eh, hm, hmm, hmmm, mm, mmm, mhm]
 
 # A word in capitals is one of the parts below; ? makes it optional and * repeatable. X is the answer, Y is any
-# other label, VARIABLE is a variable's id and PAUSE is any punctuation.
+# other label, VARIABLE is a variable's id, PAUSE is any punctuation and FILLER is a misheard "um".
+# ~ before a part lets it be misheard, which is safe only where it cannot give a first label.
 confirmations:
   - i WILL* LABEL THIS AS* X
+  - i WILL* LABEL THIS as? FILLER X
+  - i WILL* CHOOSE PAUSE FILLER X
+  - my ANSWER IS PAUSE FILLER X
+  - FINAL_ANSWER IS? PAUSE FILLER X
   - i WILL* LABEL THIS FOR THE? VARIABLE AS* X
   - i WILL* LABEL THE? VARIABLE AS* X
+  - PAUSE MISHEARD_I LABEL THIS AS* X
+  - PAUSE MISHEARD_I CHOOSE AS* X
   - i WILL* LABEL_THIS AS* X
   - i WILL* CHOOSE AS* X
   - i WILL* CHANGE my ANSWER to AS* X
   - PAUSE CHANGE my ANSWER to AS* X
-  - my ANSWER FOR_THIS? IS AS* X
+  - MY ANSWER FOR_THIS? IS AS* X
   - my ANSWER FOR THE? VARIABLE IS AS* X
   - my VARIABLE ANSWER IS AS* X
   - my ANSWER_IS AS* X
@@ -65,6 +75,8 @@ corrections:
   - and X FOR THE? VARIABLE
 retractions:
   - OH* RETRACT
+  - PAUSE OH* ~NO_WAIT PAUSE
+  - PAUSE OH* ~SCRATCH PAUSE
   - OH* or MAYBE* Y
   - OH* no PAUSE not X
   - OH* i WILL* not WILL* LABEL THIS AS* X
@@ -79,23 +91,28 @@ namings:
 parts:
   WILL:
     [will, would, shall, am, have, have to, going to, just, still, now, then, also, definitely, actually, really,
-     hereby, simply, finally, therefore, honestly, go ahead and, like, you know, do]
+     hereby, simply, finally, therefore, honestly, go ahead and, like, you know, do, gunna, gunner, gona, ganna, dinner,
+     denner, going a]
   LABEL:
     [label, labels, labeled, labelled, labeling, labelling, lable, labor, able, mark, marked, marking, call, called,
-     calling, rate, rated, rating, be labeling, be labelling, be marking, be calling, be rating]
+     calling, rate, rated, rating, be labeling, be labelling, be marking, be calling, be rating, rank, grade, marc,
+     mock]
   THIS:
     [this, it, that, this one, that one, this one here, this message, this text, this item, this comment, this post,
      this tweet, this review, this sentence, this email, this reply, this response, this article, this ticket,
      this answer, that message, the message, the text]
   # Where a recogniser runs two words together or loses one.
   LABEL_THIS: [market as, mark as, marked as, label as, labeled as, label is, rated a, rated an, rated as, rate as]
+  # "Chosen" needs its "have", since "I chosen formal" is "I chose informal".
   CHOOSE:
-    [choose, chose, chosen, choosing, chews, pick, picked, picking, pic, go with, going with, went with, gone with,
-     be going with, be choosing, be picking]
+    [choose, chose, have chosen, have just chosen, choosing, chews, pick, picked, picking, pic, kick, go with,
+     going with, went with, gone with, be going with, be choosing, be picking]
   CHANGE: [change, changing]
-  ANSWER: [answer, label, lable, rating, final answer, final label, final rating]
+  MISHEARD_I: [a, ai, aye, all, our, ill, aisle, isle, id]
+  MY: [my, mine, mai, by]
+  ANSWER: [answer, label, lable, rating, raking, ranking, final answer, final label, final rating]
   ANSWER_IS: [answers, answers is, final answers]
-  FINAL_ANSWER: [final answer]
+  FINAL_ANSWER: [final answer, final lancer, fine lancer, final anser]
   FOR: [for, on, as for, regarding]
   THE: [the, its]
   FOR_THIS: [here, now, then, for this, for this one, on this, on this one, for this item, for this message]
@@ -108,14 +125,15 @@ parts:
   CORRECT:
     ["no", wait, sorry, actually, oops, i mean, i meant, i meant to say, make that, make it, change that to,
      change it to, correction, rather, scratch that, let me change that to, let us make that, i will make that,
-     i will change that to]
+     i will change that to, change that, no weight, know wait, know weight, now wait, no waits]
   AGAIN:
     ["no", wait, sorry, actually, i mean, i meant, make that, make it, change that to, change it to, it is, that is,
      let me, i meant to say, let us, i will, hold on, hang on]
   RETRACT:
     [no wait, wait no, actually no, no actually, no sorry, i take that back, i take it back, never mind, just kidding,
      make that, change that, i meant, or not, or maybe not, that is not my final answer, no that is wrong,
-     no that is not right]
+     no that is not right, no weight, know wait, know weight, now wait, sorry i mean]
+  NO_WAIT: [no wait, no weight]
   MAYBE: [maybe, perhaps, possibly, is it, a]
   SCRATCH: [scratch that, strike that, scrap that]
   SO: [okay, all right, right, so, and, now, then, yeah, good, done, please]
@@ -135,17 +153,19 @@ answers:
   both: [both]
   out_of: [out of, stars out of]
   articles: [a, an]
+  # What a recogniser writes for "um", "uh" or "as" before a label.
+  fillers: [on, some, sum, i am, am, arm, hum, him, them, come, and, or, are, our, to, us, has]
 
 guards:
   # Earlier in the phrase's clause, or within the phrase.
   negating:
     [not, never, no way, neither, nor, hardly, doubt, unsure, nobody, wrong to, would have, unlikely, no chance,
-     no reason]
+     no reason, anything but]
   # Straight before the phrase: these ask, or make it a guess or someone else's.
   asking:
     [should, shall, would, could, can, do, did, will, may, might, must, am, is, was, have, dare, why, how, what about,
      how about, how come, his, her, their, your, whose, its, have no, is no, expect, hope, bet, you think, they think,
-     would think]
+     would think, what, wood]
   # Earlier in the phrase's sentence.
   supposing:
     [if, if so, unless, suppose, supposing, imagine, assume, assuming, pretend, whether, before, until, when, whenever,
@@ -197,6 +217,18 @@ guards:
      she wrote, end quote, unquote]
   # Between the label and a second one, which leaves the choice open.
   listing: [and, a, an, and a, and an, and also]
+  # A short sentence that starts with one of these, straight after a confirmation, is a misheard correction.
+  amending: [make, change, changed, scratch, correction, sorry i am]
+  # These show that a nearby label is only being weighed, and is not what is left of a misheard phrase.
+  weighing:
+    [could, might, may, would, was, were, than, over, instead, almost, nearly, close, borderline, bit more, less,
+     nothing, barely, scarcely, far from, opposite, rest, others, last, next, for, one, though, but, also, seems,
+     sounds, looks, feels, slightly, somewhat, little, kind of, sort of, pretends, pretending, trying, tries,
+     fake, without]
+  # Straight before a label, these make it part of their own clause.
+  binding:
+    [a, an, the, of, in, at, as, by, with, about, from, into, is, are, be, been, being, "no", any, too, very, so, more,
+     most, bit, quite, pretty, really, only, just, it, i, my, his, her, their, its, non, un, im, ir, dis, anti, semi]
   # Later in the label's sentence, unless a reason comes first.
   conditioning:
     [if, unless, when, whenever, except, provided, assuming, suppose, imagine, as long as, depending, last time,

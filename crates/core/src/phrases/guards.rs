@@ -40,10 +40,13 @@ pub struct Guards {
     pub joining: PhraseList,
     pub doubting: PhraseList,
     pub listing: PhraseList,
+    pub amending: PhraseList,
+    pub weighing: PhraseList,
+    pub binding: PhraseList,
 }
 
 impl Guards {
-    pub fn lists(&mut self) -> [&mut PhraseList; 23] {
+    pub fn lists(&mut self) -> [&mut PhraseList; 26] {
         [
             &mut self.negating,
             &mut self.asking,
@@ -68,6 +71,9 @@ impl Guards {
             &mut self.joining,
             &mut self.doubting,
             &mut self.listing,
+            &mut self.amending,
+            &mut self.weighing,
+            &mut self.binding,
         ]
     }
 
@@ -201,6 +207,10 @@ impl Guards {
         (self.opening.starts_at(rest, next) || turns_to_variable) && !adds_more
     }
 
+    pub fn opens_clause(&self, words: &[Word], at: usize) -> bool {
+        breaks_at(words, at, Pause::Short) || self.resuming.ends_at(words, at)
+    }
+
     /// Whether a sentence ends at `end`, or goes on only to give a reason.
     pub fn settles(&self, words: &[Word], end: usize) -> bool {
         end == words.len() || breaks_at(words, end, Pause::Stop) || self.explaining.starts_at(words, end)
@@ -219,6 +229,6 @@ pub fn last(words: &[Word], pause: Pause) -> &[Word] {
 }
 
 /// The words up to the first pause of this length or more.
-fn first(words: &[Word], pause: Pause) -> &[Word] {
+pub fn first(words: &[Word], pause: Pause) -> &[Word] {
     &words[..words.iter().position(|word| word.pause >= pause).map_or(words.len(), |last| last + 1)]
 }

@@ -52,6 +52,7 @@ pub(super) struct AnswerWords {
     pub both: PhraseList,
     pub out_of: PhraseList,
     pub articles: PhraseList,
+    pub fillers: PhraseList,
 }
 
 #[derive(Default, Deserialize)]
@@ -99,7 +100,7 @@ impl Language {
         &self.examples
     }
 
-    /// Sentences with an X for the label, with which the recogniser is primed.
+    /// Sentences with which the recogniser is primed. An X stands for a label.
     pub fn priming(&self) -> &[String] {
         &self.priming
     }
@@ -110,8 +111,8 @@ impl AnswerWords {
         [&mut self.yes, &mut self.no, &mut self.none, &mut self.minus, &mut self.plus]
     }
 
-    fn lists(&mut self) -> [&mut PhraseList; 4] {
-        [&mut self.and, &mut self.both, &mut self.out_of, &mut self.articles]
+    fn lists(&mut self) -> [&mut PhraseList; 5] {
+        [&mut self.and, &mut self.both, &mut self.out_of, &mut self.articles, &mut self.fillers]
     }
 }
 
@@ -148,19 +149,12 @@ impl File {
         if self.confirmations.is_empty() {
             return Err(Problem::new("no phrase confirms a label", "Add one, as in \"confirmations: [I choose X]\"."));
         }
-        let is_taken = |name: &str| ["VARIABLE", "PAUSE"].contains(&name);
+        let is_taken = |name: &str| ["VARIABLE", "PAUSE", "FILLER"].contains(&name);
         if let Some(name) = self.parts.keys().find(|name| !is_part_name(name) || is_taken(name)) {
-            let hint = "Name it in two or more capitals, and not VARIABLE or PAUSE.";
+            let hint = "Name it in two or more capitals, and not VARIABLE, PAUSE or FILLER.";
             return Err(Problem::new(format!("a part cannot be called \"{}\"", excerpt(name)), hint));
         }
-        let has_x = |sentence: &str| sentence.split(|c: char| !c.is_alphanumeric()).any(|word| word == "X");
-        match self.priming.iter().find(|sentence| !has_x(sentence)) {
-            Some(sentence) => Err(Problem::new(
-                format!("the priming sentence \"{}\" has no X", excerpt(sentence)),
-                "Put a capital X where the label is said.",
-            )),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     fn prepare(mut self) -> Result<Language, Problem> {

@@ -46,9 +46,11 @@ impl Matcher<'_> {
             Filling::Answer => {
                 let guards = &self.language.guards;
                 let ends = at + 1..self.words.len().min(at + 1 + LONGEST_OPENING_ANSWER);
-                let opens_clause = breaks_at(self.words, at, Pause::Short) || guards.resuming.ends_at(self.words, at);
                 let is_negated = guards.negating.ends_at(self.words, at) && !breaks_at(self.words, at, Pause::Stop);
-                opens_clause && !is_negated && ends.into_iter().any(|end| !self.read(&slots[1..], end, 0).is_empty())
+                let may_run_on = || self.answers.is_label_at(self.language, self.words, at);
+                (guards.opens_clause(self.words, at) || may_run_on())
+                    && !is_negated
+                    && ends.into_iter().any(|end| !self.read(&slots[1..], end, 0).is_empty())
             }
             _ => true,
         }
@@ -81,6 +83,15 @@ impl Matcher<'_> {
         let (Self { language, answers, words }, at) = (*self, reading.end);
         match filling {
             Filling::Words(list) => list.ends(words, at).map(|end| Reading { end, ..reading.clone() }).collect(),
+            Filling::Alike(list) => {
+                list.ends_of_alike(words, at).map(|end| Reading { end, ..reading.clone() }).collect()
+            }
+            Filling::Filler => {
+                // "On polite" may be "impolite".
+                let is_apart = |end: &usize| !answers.may_lack_prefix(language, words, *end);
+                let ends = language.answers.fillers.ends(words, at).filter(is_apart);
+                ends.map(|end| Reading { end, ..reading.clone() }).collect()
+            }
             Filling::Pause => breaks_at(words, at, Pause::Short).then(|| reading.clone()).into_iter().collect(),
             Filling::Variable => match answers.ids.exact(language, words, at) {
                 Some((end, &[variable])) => vec![Reading { end, named: Some(variable), ..reading.clone() }],

@@ -9,7 +9,7 @@ use super::item::Item;
 use super::matching::{Matcher, Reading};
 use super::pattern::Pattern;
 use super::words::{Pause, Word, breaks_at};
-use super::{Command, Heard, Language};
+use super::{Command, Heard, Language, garbled};
 use crate::value::Value;
 
 /// How many words of its sentence may part a phrase from the name of its variable, or from its correction.
@@ -33,6 +33,7 @@ struct Latest {
     value: Value,
     /// Where it ended, or its withdrawal did.
     end: usize,
+    is_withdrawn: bool,
 }
 
 /// The variable that a phrase goes to unless it names another.
@@ -71,14 +72,17 @@ impl<'a> Parser<'a> {
                 .follow_up(at)
                 .or_else(|| self.confirmation(at, target))
                 .or_else(|| self.withdrawal(at, in_focus))
-                .or_else(|| self.advance(at));
+                .or_else(|| self.advance(at))
+                .or_else(|| self.garbled_correction(at));
             let Some((end, command)) = found.filter(|(end, _)| !self.is_read_out(at..*end)) else {
                 at += 1;
                 continue;
             };
             self.latest = match command.clone() {
-                Command::Confirm { variable, value } => Some(Latest { variable, value, end }),
-                Command::Withdraw { .. } => self.latest.take().map(|latest| Latest { end, ..latest }),
+                Command::Confirm { variable, value } => Some(Latest { variable, value, end, is_withdrawn: false }),
+                Command::Withdraw { .. } => {
+                    self.latest.take().map(|latest| Latest { end, is_withdrawn: true, ..latest })
+                }
                 Command::Next => None,
             };
             heard.push(Heard { said: words[at].bytes.start..words[end - 1].bytes.end, command });
@@ -123,6 +127,14 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// The speaker may have changed the answer, so neither label can be trusted.
+    fn garbled_correction(&self, at: usize) -> Option<Found> {
+        let latest = self.latest.as_ref().filter(|latest| latest.end == at && !latest.is_withdrawn)?;
+        let end = garbled::correction_end(self.matcher, at, latest.variable, &latest.value)?;
+        let is_only_aside = (at + 1..end).any(|inner| self.follow_up(inner).is_some());
+        (!is_only_aside).then_some((end, Command::Withdraw { variable: latest.variable }))
+    }
+
     /// Whether `at` is straight after `end`, or after a short aside, or after the rest of that sentence.
     fn follows(&self, end: usize, at: usize) -> bool {
         let words = self.matcher.words;
@@ -144,7 +156,11 @@ impl<'a> Parser<'a> {
         let starts_afresh = breaks_at(words, at, Pause::Stop)
             || [&language.guards.resuming, &language.guards.opening].iter().any(|list| list.ends_at(words, at));
         let is_partial = answer.start == at && matches!(answer.value, Value::Many(_)) && !starts_afresh;
-        (!is_superseded && !is_partial && language.guards.may_open(words, at..answer.start))
+        // A label in mid-clause is too weak to overrule an earlier answer.
+        let is_apart = answer.start > at
+            || language.guards.opens_clause(words, at)
+            || (self.latest.is_none() && garbled::is_run_on(self.matcher, &answer));
+        (is_apart && !is_superseded && !is_partial && language.guards.may_open(words, at..answer.start))
             .then(|| confirm((end, answer)))
     }
 

@@ -19,6 +19,10 @@ pub struct Slot {
 #[derive(Debug, Clone)]
 pub enum Filling {
     Words(PhraseList),
+    /// Words that are spelt much like one of these.
+    Alike(PhraseList),
+    /// A filler that a recogniser wrote as a word.
+    Filler,
     Answer,
     /// A label that is mentioned and not chosen.
     Label,
@@ -62,6 +66,8 @@ impl Pattern {
                 "Y" => Filling::Label,
                 "VARIABLE" => Filling::Variable,
                 "PAUSE" => Filling::Pause,
+                "FILLER" => Filling::Filler,
+                _ if parts.contains_key(name) && token.starts_with('~') => Filling::Alike(parts[name].clone()),
                 _ if parts.contains_key(name) => Filling::Words(parts[name].clone()),
                 _ if is_part_name(name) => {
                     let hint = "Add it there, or write it in lower case if it is an ordinary word.";
@@ -85,7 +91,7 @@ impl Pattern {
             let names = required().any(|filling| matches!(filling, Filling::Variable));
             let fault = || refused("must have VARIABLE", "Put it where the variable is named, as in \"for VARIABLE\".");
             names.then_some(Self(slots)).ok_or_else(fault)
-        } else if required().any(|filling| matches!(filling, Filling::Words(_))) {
+        } else if required().any(|filling| matches!(filling, Filling::Words(_) | Filling::Alike(_))) {
             Ok(Self(slots))
         } else {
             Err(refused("has no word that must be said", "Add one, or mere thinking would count as a command."))

@@ -58,6 +58,17 @@ impl PhraseList {
         })
     }
 
+    /// Where words from `at` end that start as an alternative does, and have two thirds of its letters right.
+    pub fn ends_of_alike<'a>(&'a self, words: &'a [Word], at: usize) -> impl Iterator<Item = usize> + 'a {
+        (at + 1..=words.len().min(at + self.most_words + 1)).filter(move |&end| {
+            let said: String = words[at..end].iter().map(|word| word.text.as_str()).collect();
+            self.by_first_word.values().flatten().map(|phrase| phrase.concat()).any(|meant| {
+                meant.chars().next() == said.chars().next()
+                    && strsim::osa_distance(&meant, &said) <= meant.chars().count() / 3
+            })
+        })
+    }
+
     pub fn starts_at(&self, words: &[Word], at: usize) -> bool {
         self.ends(words, at).next().is_some()
     }

@@ -47,6 +47,8 @@ fn an_asserted_phrase_confirms() {
         "I I went with neu- tral because if I got it I'd be fine",
         "Nuetral, that's my final answer.",
         "I label this. Neutral.",
+        "All mark it as neutral.",
+        "Mine answer is neutral.",
         "Friendly. Final answer, neutral.",
         "Even if it's a joke, I pick neutral.",
         "They say thanks, I label this neutral.",
@@ -81,6 +83,8 @@ fn a_phrase_that_is_not_asserted_confirms_nothing() {
         "I pick friendly and neutral.",
         "Not friendly, that's my final answer.",
         "No wait, friendly.",
+        "What I label it, friendly.",
+        "I chosen friendly.",
     ];
     check(&labels(&TONES), 0, "", &said.map(|said| (said, "")));
 }
@@ -104,6 +108,56 @@ fn a_correction_or_withdrawal_goes_to_the_latest_confirmation() {
     ];
     check(&DESK, 0, "", &cases);
     check(&DESK, 3, "", &[("My answer is yes, no wait, no.", "3=true 3=false"), ("My answer is no longer clear.", "")]);
+}
+
+#[test]
+fn a_misheard_change_of_mind_never_leaves_the_first_label() {
+    let cases = [
+        ("I pick warm. No weight. Cold.", "0=warm 0=cold"),
+        ("I pick warm. Spatch that.", "0=warm -0"),
+        ("I pick warm, scratch back.", "0=warm -0"),
+        ("I pick warm. No wade, gold.", "0=warm -0"),
+        ("I pick warm. Mike sat cold.", "0=warm -0"),
+        ("I pick warm. Change, not to gold.", "0=warm -0"),
+        ("I pick warm. Sorry, I mean gold.", "0=warm -0"),
+        ("I pick warm. Okay then, I pick cold.", "0=warm 0=cold"),
+        ("I pick warm, I think. No wait, cold.", "0=warm 0=cold"),
+        ("I pick warm. I like that.", "0=warm"),
+        ("I pick warm. Clearly not cold.", "0=warm"),
+        ("I pick warm. Almost cold.", "0=warm"),
+        ("I pick warm. Very warm.", "0=warm"),
+        ("I pick two for anger. Easy one.", "4=2"),
+        ("Spatch that. No weight, cold.", ""),
+    ];
+    check(&DESK, 0, "", &cases);
+}
+
+#[test]
+fn a_misheard_filler_is_passed_over_unless_it_may_be_part_of_the_label() {
+    let cases = [
+        ("I label this some neutral.", "0=Neutral"),
+        ("Final answer, I'm unfriendly.", "0=Unfriendly"),
+        ("I label this on friendly.", ""),
+        ("I label this on frendly.", ""),
+        ("I pick on neutral.", ""),
+    ];
+    check(&labels(&TONES), 0, "", &cases);
+    let cases = [("I label this, I'm polite.", ""), ("I label this I'm polite.", "0=impolite")];
+    check(&labels(&["polite", "impolite"]), 0, "", &cases);
+}
+
+#[test]
+fn a_label_that_lost_the_stop_before_it_counts_only_if_nothing_ties_it_to_that_sentence() {
+    let cases = [
+        ("It is short and odd neutral. That's my final answer.", "0=Neutral"),
+        ("It is far from neutral. That's my final answer.", ""),
+        ("It is anything but neutral, that's my final answer.", ""),
+        ("It is odd and friendly, that's my final answer.", ""),
+        ("It isn't what I'd term neutral, that's my final answer.", ""),
+        ("It is friendly leaning neutral, that's my final answer.", ""),
+        ("I pick friendly. They dropped the plain old neutral. That's my final answer.", "0=Friendly"),
+    ];
+    check(&labels(&TONES), 0, "", &cases);
 }
 
 #[test]
@@ -254,7 +308,6 @@ fn a_language_file_that_cannot_work_is_refused() {
         ("extends: english\nnamings: [about]", "VARIABLE"),
         ("extends: english\nparts: { vote: [elect] }", "cannot be called"),
         ("extends: english\nguards: { negating: ['!'] }", "no word"),
-        ("extends: english\npriming: [I vote.]", "no X"),
     ] {
         let problem = Language::from_yaml(source).unwrap_err();
         assert!(problem.message.contains(fault), "{source}: {problem:?}");
@@ -263,8 +316,7 @@ fn a_language_file_that_cannot_work_is_refused() {
 
 #[test]
 fn the_listed_phrases_do_something() {
-    let examples = ENGLISH.examples().iter().map(|example| &example.say);
-    for phrase in examples.chain(ENGLISH.priming()) {
+    for phrase in ENGLISH.examples().iter().map(|example| &example.say) {
         let said = format!("I pick warm. {}", phrase.replace('X', "cold"));
         assert_eq!(DESK.hear(&said, "", |_| 0).len(), 2, "{said}");
     }

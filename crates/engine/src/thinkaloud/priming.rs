@@ -1,0 +1,61 @@
+//! The text that whisper is primed with, whose manner and words it then expects.
+
+use moot_core::codebook::{Variable, VariableType};
+use moot_core::phrases::Language;
+use moot_core::settings::ThinkAloudSettings;
+
+/// Whisper drops fillers unless its priming has some.
+const FILLERS: &str = "Um, so, uh, I think, I think it's, um, okay. Hmm, uh, yeah.";
+/// Every token of priming is paid for with each utterance.
+const MOST_CHARACTERS: usize = 280;
+
+/// The phrases with the study's own labels, so that whisper spells both right, and then fillers.
+pub fn text(settings: &ThinkAloudSettings, language: &Language, variables: &[Variable]) -> String {
+    let spoken = variables.iter().filter(|variable| variable.kind != VariableType::Text);
+    let names: Vec<String> = spoken
+        .flat_map(|variable| &variable.categories)
+        .map(|category| category.shown().replace('_', " ").to_lowercase())
+        .collect();
+    let text = phrases(language.priming(), &names);
+    match settings.language.as_str() {
+        "en" => text + FILLERS,
+        _ => text + &settings.fillers.iter().take(4).map(|filler| format!("{filler}, ")).collect::<String>(),
+    }
+}
+
+/// The names take turns in the sentences, and those that get no turn are listed after them.
+fn phrases(sentences: &[String], names: &[String]) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    let (mut text, mut turn) = (String::new(), 0);
+    let mut add = |piece: String| {
+        if text.len() + piece.len() < MOST_CHARACTERS {
+            text += &format!("{piece} ");
+        }
+    };
+    for sentence in sentences {
+        add(sentence.replace('X', &names[turn % names.len()]));
+        turn += usize::from(sentence.contains('X'));
+    }
+    names.iter().skip(turn).for_each(|name| add(format!("{name},")));
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_sentence_and_name_is_primed_while_there_is_room() {
+        let sentences = ["I pick X.", "Scratch that.", "No wait, X."].map(String::from);
+        let long = "c".repeat(MOST_CHARACTERS);
+        for (names, expected) in [
+            (vec![], ""),
+            (vec!["a"], "I pick a. Scratch that. No wait, a. "),
+            (vec!["a", "b", &long, "d"], "I pick a. Scratch that. No wait, b. d, "),
+        ] {
+            assert_eq!(phrases(&sentences, &names.into_iter().map(String::from).collect::<Vec<_>>()), expected);
+        }
+    }
+}
