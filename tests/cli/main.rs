@@ -1,11 +1,13 @@
 //! End-to-end tests of the `moot` command.
 
 mod codebook;
+mod desk;
 mod export;
 mod faults;
 mod import_items;
 mod import_labels;
 mod jury;
+mod migration;
 mod models;
 mod phrase;
 mod privacy;
@@ -14,3 +16,4 @@ mod report;
 mod sample;
 mod study;
 mod support;
+mod thinkaloud;

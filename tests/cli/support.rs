@@ -55,6 +55,24 @@ impl Lab {
         self
     }
 
+    /// Adds the speech clips, and the real whisper model that `scripts/test` installs.
+    pub fn with_speech(self) -> Self {
+        let home = env::var_os("MOOT_HOME").map_or_else(|| dirs::data_local_dir().unwrap().join("moot"), PathBuf::from);
+        fs::create_dir_all(self.path("home/speech")).unwrap();
+        fs::copy(home.join("speech/tiny.en.bin"), self.path("home/speech/tiny.en.bin"))
+            .expect("`moot models add tiny.en` has been run");
+        self.with_fixture("speech")
+    }
+
+    pub fn with_fixture(self, name: &str) -> Self {
+        for file in
+            fs::read_dir(format!("{}/../../tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap().flatten()
+        {
+            fs::copy(file.path(), self.dir.path().join(file.file_name())).unwrap();
+        }
+        self
+    }
+
     pub fn with(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
         self.env.push((name, value.into()));
         self

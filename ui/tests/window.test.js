@@ -1,11 +1,10 @@
 // The real window, with a real Ollama and real models.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
-import { binary, KEYS, openWindow, until } from './support/window.js';
+import { scratch, using } from './support/scratch.js';
+import { KEYS, openWindow, until } from './support/window.js';
 
 const TEXTS = `Ref;Review;Topic
 1;🏆🏆 The striker scored twice. Her team won the cup final. <b>if a<b</b> holds.;sport
@@ -15,14 +14,6 @@ const TEXTS = `Ref;Review;Topic
 5;He won the tennis match in five sets. The coach was proud.;sport
 6;Bake the cake for an hour. Let it cool before icing.;food
 `;
-
-async function scratch(t) {
-  const dir = await mkdtemp(`${tmpdir()}/moot-`);
-  t.after(() => rm(dir, { recursive: true, force: true, maxRetries: 5 }));
-  const env = { MOOT_HOME: `${dir}/home`, XDG_DATA_HOME: `${dir}/data`, OLLAMA_HOST: '' };
-  const moot = (...args) => execFileSync(binary('moot'), args, { env: { ...process.env, ...env }, stdio: 'pipe' });
-  return { dir, env, moot };
-}
 
 test('a spreadsheet goes through a jury to an exported file', async (t) => {
   const { dir, env, moot } = await scratch(t);
@@ -147,8 +138,3 @@ test('a coder with items still to label is asked before seeing the jury’s labe
     await window.shows(/1 decision\b/);
   });
 });
-
-async function using(opening, use) {
-  const window = await opening;
-  await use(window).finally(window.close);
-}

@@ -1,6 +1,6 @@
 //! Checking that this machine, and the study if there is one, are ready.
 
-use moot_speech::{device::Microphone, whisper};
+use moot_speech::{device, whisper};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -96,11 +96,10 @@ fn memory(models: &Models) -> Check {
     )
 }
 
-/// Opens the microphone and closes it again. No sound is kept.
 fn microphone(context: &Context) -> Result<Check> {
     let chosen = context.engine.home.preferences()?.microphone;
-    Ok(match Microphone::open(chosen.as_deref(), drop) {
-        Ok(_) => good("Microphone", format!("{} opens", chosen.as_deref().unwrap_or("the system's default"))),
+    Ok(match device::check_microphone(chosen.as_deref()) {
+        Ok(name) => good("Microphone", format!("{name} is ready")),
         Err(error) => bad("Microphone", Health::Warning, error.into()),
     })
 }

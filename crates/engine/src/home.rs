@@ -44,8 +44,12 @@ impl Home {
         let dir = env::var_os("MOOT_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_local_dir()?.join("moot")));
         let dir =
             dir.ok_or_else(|| Error::new("this user has no home folder", "Set MOOT_HOME to a folder for Moot."))?;
+        Self::at(&dir)
+    }
+
+    pub fn at(dir: &Path) -> Result<Self> {
         let machine = env::var_os("ProgramData").filter(|_| cfg!(windows)).map_or("/etc".into(), PathBuf::from);
-        Ok(Self { dir: std::path::absolute(&dir).at_path(&dir)?, policy: machine.join("moot").join("policy.yaml") })
+        Ok(Self { dir: std::path::absolute(dir).at_path(dir)?, policy: machine.join("moot").join("policy.yaml") })
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

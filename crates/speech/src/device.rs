@@ -26,12 +26,33 @@ pub struct Microphone {
 }
 
 pub fn microphones() -> Vec<Input> {
-    let devices = cpal::default_host().input_devices().into_iter().flatten();
+    let devices = host().input_devices().into_iter().flatten();
     let inputs = devices.filter_map(|device| {
         Some(Input { id: device.id().ok()?.to_string(), name: device.description().ok()?.name().to_owned() })
     });
     // ALSA's `null` is no microphone, and delivers silence as fast as it can.
     inputs.filter(|input| input.id != "alsa:null").collect()
+}
+
+/// The name of a microphone that is ready. It is not listened to.
+pub fn check_microphone(id: Option<&str>) -> Result<String> {
+    Ok(find(id)?.0.description().map_err(refusal)?.name().to_owned())
+}
+
+fn find(id: Option<&str>) -> Result<(cpal::Device, cpal::SupportedStreamConfig)> {
+    let device = match id {
+        Some(id) => id.parse().ok().and_then(|id| host().device_by_id(&id)),
+        None => host().default_input_device(),
+    };
+    let device = device.ok_or_else(|| refusal(ErrorKind::DeviceNotAvailable.into()))?;
+    device.default_input_config().map(|config| (device, config)).map_err(refusal)
+}
+
+fn host() -> cpal::Host {
+    // ALSA prints a page of its own to stderr for each device that it cannot open.
+    #[cfg(target_os = "linux")]
+    let _ = alsa::Output::local_error_handler();
+    cpal::default_host()
 }
 
 pub fn unplugged() -> Error {
@@ -41,13 +62,7 @@ pub fn unplugged() -> Error {
 impl Microphone {
     /// Opens a device, or the system's own choice, at its own rate. `take` gets the sound, and at most one error.
     pub fn open(id: Option<&str>, take: impl Fn(Result<Vec<f32>>) + Clone + Send + 'static) -> Result<Self> {
-        let host = cpal::default_host();
-        let device = match id {
-            Some(id) => id.parse().ok().and_then(|id| host.device_by_id(&id)),
-            None => host.default_input_device(),
-        };
-        let device = device.ok_or_else(|| refusal(ErrorKind::DeviceNotAvailable.into()))?;
-        let config = device.default_input_config().map_err(refusal)?;
+        let (device, config) = find(id)?;
         let (channels, mut resampler) =
             (config.channels().into(), Resampler::new(config.sample_rate() as usize, RATE)?);
         let convert = converter(config.sample_format())?;
@@ -103,7 +118,7 @@ pub fn play(sound: impl Iterator<Item = Result<Vec<f32>>>, mut go_on: impl FnMut
     const TICK: Duration = Duration::from_millis(25);
     let silent =
         || Error::new("no working speaker was found", "Plug one in, or play the WAV file in the study's audio folder.");
-    let device = cpal::default_host().default_output_device().ok_or_else(silent)?;
+    let device = host().default_output_device().ok_or_else(silent)?;
     let config = device.default_output_config().map_err(|_| silent())?;
     let (rate, channels) = (config.sample_rate() as usize, usize::from(config.channels()));
 

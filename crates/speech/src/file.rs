@@ -14,6 +14,8 @@ use crate::{Error, RATE, Result};
 
 const FORMATS: &str = "Give a WAV, FLAC, MP3, M4A or Ogg Vorbis recording that plays in other programs.";
 
+const ENCODER_PADDING: u64 = 8192;
+
 /// A recording's sound, piece by piece.
 pub struct AudioFile {
     format: Box<dyn FormatReader>,
@@ -22,6 +24,8 @@ pub struct AudioFile {
     /// Made for the first packet's rate, and gone after the last.
     resampler: Option<Resampler>,
     started: bool,
+    /// The samples that the file says it has yet to give, where its format is sure of that.
+    promised: u64,
 }
 
 impl AudioFile {
@@ -37,17 +41,18 @@ impl AudioFile {
             .probe(&Hint::new(), stream, Default::default(), Default::default())
             .map_err(|_| Error::new("this is not a recording, or its start is damaged", FORMATS))?;
         let track = format.default_track(TrackType::Audio);
+        let is_exact = ["flac", "isomp4"].contains(&format.format_info().short_name);
+        let promised = track.and_then(|track| track.num_frames).filter(|_| is_exact).unwrap_or(0);
         let (track, codec) = track
             .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
             .ok_or_else(|| Error::new("the file has no sound track", FORMATS))?;
         let decoder = symphonia::default::get_codecs()
             .make_audio_decoder(codec, &Default::default())
             .map_err(|_| Error::new("Moot cannot decode this kind of sound", FORMATS))?;
-        Ok(Self { format, decoder, track, resampler: None, started: false })
+        Ok(Self { format, decoder, track, resampler: None, started: false, promised })
     }
 
     fn read(&mut self) -> Result<Option<Vec<f32>>> {
-        let damaged = |cause| Error::new(format!("the recording is damaged ({cause})"), FORMATS);
         loop {
             let packet = match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track => continue,
@@ -64,13 +69,20 @@ impl AudioFile {
             let mut interleaved: Vec<f32> = vec![];
             sound.copy_to_vec_interleaved(&mut interleaved);
             let mixed = mono(interleaved.into_iter(), sound.spec().channels().count());
+            self.promised = self.promised.saturating_sub(mixed.len() as u64);
             return Ok(self.resampler.as_mut().map(|resampler| resampler.push(&mixed)));
         }
         match self.started {
+            // The reader steps over what it cannot make sense of.
+            true if self.promised > ENCODER_PADDING => Err(damaged("part of its sound is missing")),
             true => Ok(self.resampler.take().map(Resampler::finish)),
             false => Err(Error::new("the recording holds no sound", FORMATS)),
         }
     }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("the recording is damaged ({cause})"), FORMATS)
 }
 
 impl Iterator for AudioFile {

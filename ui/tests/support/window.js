@@ -8,7 +8,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
-export const KEYS = { down: '\uE015', escape: '\uE00C' };
+export const KEYS = {
+  enter: '\uE007',
+  escape: '\uE00C',
+  left: '\uE012',
+  up: '\uE013',
+  right: '\uE014',
+  down: '\uE015',
+};
 
 export const binary = (name) =>
   `${process.env.MOOT_BINARIES ?? fileURLToPath(new URL('../../../target/debug', import.meta.url))}/${name}`;
@@ -36,7 +43,7 @@ async function freePort() {
 const FIND = `
   const [selector, words, nth] = arguments;
   const own = (element) => element.getAttribute('aria-label') ?? (element.labels?.[0] ?? element).innerText;
-  const all = [...(document.querySelector('dialog[open]') ?? document).querySelectorAll(selector)];
+  const all = [...([...document.querySelectorAll('dialog[open]')].at(-1) ?? document).querySelectorAll(selector)];
   const found = all.filter((element) => !element.matches(':disabled') && own(element).trim().startsWith(words)).at(nth);
   found?.scrollIntoView({ block: 'center' });
   return found ?? null;`;
@@ -48,7 +55,7 @@ export async function openWindow({ args = [], env = {} } = {}) {
     stdio: 'ignore',
     detached: true,
   });
-  let session = '';
+  let [session, killed] = ['', false];
 
   async function send(path, body, method = body ? 'POST' : 'GET') {
     const reply = await fetch(`http://127.0.0.1:${port}/session${session}${path}`, {
@@ -97,7 +104,11 @@ export async function openWindow({ args = [], env = {} } = {}) {
       });
     },
     screenshot: async (path) => writeFile(path, await send('/screenshot'), 'base64'),
+    kill() {
+      killed = process.kill(-driver.pid, 'SIGKILL');
+    },
     async close() {
+      if (killed) return;
       await send('', undefined, 'DELETE').catch(() => {});
       process.kill(-driver.pid);
     },

@@ -41,13 +41,19 @@ pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Op
     let people: Vec<_> =
         counted.iter().filter(|(coder, items)| coder.kind == CoderKind::Human && *items >= ENOUGH_ITEMS).collect();
 
+    // A few labels from the desk do not unseat an imported reference.
+    let imported: Vec<_> = counted.iter().filter(|(coder, _)| coder.origin == Origin::Imported).collect();
+
     let (coder, reason) = match (named, &people[..], &counted[..]) {
         (Some(name), ..) => (Some(named_coder(lens, name)?), "it was named".into()),
         (_, [(person, items)], _) => (Some(*person), format!("this person labelled {items} items of the sample")),
         (_, [(person, _), ..], _) => {
             (Some(*person), format!("of {} people, this one labelled the most items of the sample", people.len()))
         }
-        (_, _, [(only, _)]) => (Some(*only), "it is the only imported coder that is not on the jury".into()),
+        _ if imported.len() == 1 => {
+            (Some(imported[0].0), "it is the only imported coder that is not on the jury".into())
+        }
+        (_, _, [(only, _)]) => (Some(*only), "it is the only coder that is not on the jury".into()),
         (_, _, []) => (None, "no coder outside the jury has current labels on the sample".into()),
         _ => (
             None,
