@@ -1,5 +1,6 @@
 //! The codebook jury: who sits on it, what it is asked, how its replies are read, and how they decide.
 
+pub mod calibrated;
 mod examples;
 pub mod probabilities;
 pub mod prompt;
