@@ -1,18 +1,41 @@
 //! Two coders' labels, counted against each other.
 
-use std::collections::BTreeMap;
-
 use super::Undefined;
 
 /// Weighted counts by the reference's class and the coder's. `None` is a failed vote, which is always wrong.
 #[derive(Debug, Clone, Default)]
 pub struct Confusion {
-    cells: BTreeMap<(usize, Option<usize>), f64>,
+    cells: Vec<(usize, Option<usize>, f64)>,
+    /// For each class.
+    margins: Vec<Margin>,
+    failed: f64,
+    total: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Margin {
+    reference: f64,
+    coder: f64,
+    both: f64,
 }
 
 impl Confusion {
     pub fn add(&mut self, reference: usize, coder: Option<usize>, weight: f64) {
-        *self.cells.entry((reference, coder)).or_default() += weight;
+        if weight == 0.0 {
+            return;
+        }
+        let classes = self.margins.len().max(1 + reference.max(coder.unwrap_or(0)));
+        self.margins.resize(classes, Margin::default());
+        self.margins[reference].reference += weight;
+        match coder {
+            Some(coder) => self.margins[coder].coder += weight,
+            None => self.failed += weight,
+        }
+        if coder == Some(reference) {
+            self.margins[reference].both += weight;
+        }
+        self.total += weight;
+        self.cells.push((reference, coder, weight));
     }
 
     pub fn accuracy(&self) -> Result<f64, Undefined> {
@@ -21,42 +44,51 @@ impl Confusion {
 
     /// Cohen's kappa.
     pub fn kappa(&self) -> Result<f64, Undefined> {
-        self.kappa_by(unequal)
+        self.beyond_chance(unequal, |_, margin| self.total - margin.coder)
     }
 
     /// Cohen's kappa with quadratic weights, for classes that are ranks from 0 to `classes` - 1.
     pub fn quadratic_kappa(&self, classes: usize) -> Result<f64, Undefined> {
-        self.kappa_by(|reference, coder| {
+        self.weighted_kappa(|reference, coder| {
             let farthest = reference.max(classes - 1 - reference);
             coder.map_or(farthest, |coder| coder.abs_diff(reference)).pow(2) as f64
         })
     }
 
-    fn kappa_by(&self, distance: impl Fn(usize, Option<usize>) -> f64 + Copy) -> Result<f64, Undefined> {
+    /// Cohen's kappa with any distance from the reference's class to the coder's.
+    pub fn weighted_kappa(&self, distance: impl Fn(usize, Option<usize>) -> f64) -> Result<f64, Undefined> {
+        self.beyond_chance(&distance, |reference, _| {
+            let answered = self.margins.iter().enumerate().map(|(class, margin)| (Some(class), margin.coder));
+            answered.chain([(None, self.failed)]).map(|(coder, weight)| weight * distance(reference, coder)).sum()
+        })
+    }
+
+    /// `None` for a class that neither used.
+    pub fn f1_by_class(&self) -> impl Iterator<Item = Option<f64>> {
+        self.margins.iter().map(|margin| {
+            let uses = margin.reference + margin.coder;
+            (uses > 0.0).then(|| 2.0 * margin.both / uses)
+        })
+    }
+
+    /// `to_all_answers` sums the distances from one class of the reference.
+    fn beyond_chance(
+        &self,
+        distance: impl Fn(usize, Option<usize>) -> f64,
+        to_all_answers: impl Fn(usize, &Margin) -> f64,
+    ) -> Result<f64, Undefined> {
         let observed = self.observed(distance)?;
-        let total = self.total();
-        let (mut rows, mut columns) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
-        for (&(reference, coder), weight) in &self.cells {
-            *rows.entry(reference).or_default() += weight / total;
-            *columns.entry(coder).or_default() += weight / total;
-        }
-        let by_chance = |(&reference, row): (&usize, &f64)| {
-            columns.iter().map(|(&coder, column)| row * column * distance(reference, coder)).sum::<f64>()
-        };
-        let expected: f64 = rows.iter().map(by_chance).sum();
-        if expected == 0.0 { Err(Undefined::OneCategory) } else { Ok(1.0 - observed / expected) }
+        let used = self.margins.iter().enumerate().filter(|(_, margin)| margin.reference > 0.0);
+        let by_chance: f64 = used.map(|(class, margin)| margin.reference * to_all_answers(class, margin)).sum();
+        if by_chance == 0.0 { Err(Undefined::OneCategory) } else { Ok(1.0 - observed * self.total.powi(2) / by_chance) }
     }
 
     fn observed(&self, distance: impl Fn(usize, Option<usize>) -> f64) -> Result<f64, Undefined> {
         if self.cells.is_empty() {
             return Err(Undefined::NoOverlap);
         }
-        let sum: f64 = self.cells.iter().map(|(&(reference, coder), weight)| weight * distance(reference, coder)).sum();
-        Ok(sum / self.total())
-    }
-
-    fn total(&self) -> f64 {
-        self.cells.values().sum()
+        let sum: f64 = self.cells.iter().map(|&(reference, coder, weight)| weight * distance(reference, coder)).sum();
+        Ok(sum / self.total)
     }
 }
 

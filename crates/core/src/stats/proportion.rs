@@ -10,7 +10,26 @@ pub fn wilson(share: f64, n: f64) -> Interval {
     let pull = Z * Z / n;
     let centre = (share + pull / 2.0) / (1.0 + pull);
     let reach = Z * (share * (1.0 - share) / n + pull / (4.0 * n)).sqrt() / (1.0 + pull);
-    Interval { low: (centre - reach).max(0.0), high: (centre + reach).min(1.0) }
+    around(share, centre, reach)
+}
+
+/// Agresti and Coull's 95% interval. It is Wilson's but for a wider reach near 0 and 1, where Wilson's falls short.
+pub fn agresti_coull(share: f64, n: f64) -> Interval {
+    let padded = n + Z * Z;
+    let centre = (share * n + Z * Z / 2.0) / padded;
+    let reach = Z * (centre * (1.0 - centre) / padded).sqrt();
+    around(share, centre, reach)
+}
+
+/// Rounding must not leave a share of 0 or 1 outside its own interval.
+fn around(share: f64, centre: f64, reach: f64) -> Interval {
+    Interval { low: (centre - reach).max(0.0).min(share), high: (centre + reach).min(1.0).max(share) }
+}
+
+/// Kish's effective size: cases of unequal weight carry less information than their count.
+pub fn effective_size(weights: impl Iterator<Item = f64>) -> f64 {
+    let (sum, squares) = weights.fold((0.0, 0.0), |(sum, squares), weight| (sum + weight, squares + weight * weight));
+    sum * sum / squares
 }
 
 #[cfg(test)]

@@ -1,13 +1,24 @@
 //! Scoring one coder against the reference, for a variable of any type.
 
-use std::collections::HashMap;
+mod reference;
 
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Interval, Undefined, confusion::Confusion, proportion::wilson};
+pub use reference::{commonest, consensus};
+
+use super::bootstrap::{Bootstrap, RESAMPLES};
+use super::classes::{Classes, presence};
+use super::confusion::Confusion;
+use super::proportion::{effective_size, wilson};
+use super::{Interval, Undefined, defined, mean};
 use crate::codebook::{Variable, VariableType};
 use crate::value::Value;
+
+/// A score with very many cells gets fewer resamples, so that it adds up about this many in all.
+const MOST_ADDITIONS: usize = 20_000_000;
+const FEWEST_RESAMPLES: usize = 200;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Score {
@@ -17,92 +28,150 @@ pub struct Score {
     pub accuracy: Option<f64>,
     pub accuracy_interval: Option<Interval>,
     pub kappa: Option<f64>,
+    pub kappa_interval: Option<Interval>,
+    /// The mean F1 over the classes that the reference or the coder used.
+    pub macro_f1: Option<f64>,
+    pub macro_f1_interval: Option<Interval>,
     /// Why a figure above is null.
     pub undefined: Option<String>,
 }
 
 pub struct Scorer<'a> {
     variable: &'a Variable,
-    /// One table, or for `multiple` a yes/no table for each category.
-    tables: Vec<Confusion>,
-    classes: HashMap<Value, usize>,
-    n: usize,
+    classes: Classes,
+    cells: IndexSet<Cell>,
+    entries: Vec<Entry>,
+    /// Each item's.
+    weights: Vec<f64>,
     failed: usize,
-    weights: f64,
-    squared_weights: f64,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Cell {
+    /// There is one table, or for `multiple` a no/yes table for each category.
+    table: usize,
+    reference: usize,
+    answer: Option<usize>,
+}
+
+/// What an item, or a block of them, adds to a cell.
+struct Entry {
+    source: usize,
+    cell: usize,
+    weight: f64,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(variable: &'a Variable) -> Self {
-        let tables = if variable.kind == VariableType::Multiple { variable.categories.len() } else { 1 };
-        let classes = variable.categories.iter().map(|category| Value::One(category.value.clone())).zip(0..).collect();
-        let tables = vec![Confusion::default(); tables];
-        Self { variable, tables, classes, n: 0, failed: 0, weights: 0.0, squared_weights: 0.0 }
+        let classes = Classes::of(variable);
+        Self { variable, classes, cells: IndexSet::new(), entries: vec![], weights: vec![], failed: 0 }
     }
 
-    /// `answer` is `None` for a failed vote, and `weight` is one over the item's chance of being drawn.
     pub fn add(&mut self, reference: &Value, answer: Option<&Value>, weight: f64) {
-        self.n += 1;
+        self.add_split(std::slice::from_ref(reference), answer, weight);
+    }
+
+    /// One item, counted as the average over its reference labels. `answer` is `None` for a failed vote, and `weight`
+    /// is one over the item's chance of being drawn.
+    pub fn add_split(&mut self, reference: &[Value], answer: Option<&Value>, weight: f64) {
+        if reference.is_empty() {
+            return;
+        }
+        let (source, share) = (self.weights.len(), weight / reference.len() as f64);
+        self.weights.push(weight);
         self.failed += usize::from(answer.is_none());
-        self.weights += weight;
-        self.squared_weights += weight * weight;
-        if self.variable.kind == VariableType::Multiple {
-            for (table, category) in self.tables.iter_mut().zip(&self.variable.categories) {
-                let class =
-                    |value: &Value| usize::from(matches!(value, Value::Many(all) if all.contains(&category.value)));
-                table.add(class(reference), answer.map(class), weight);
+        let mut enter = |cell| self.entries.push(Entry { source, cell: self.cells.insert_full(cell).0, weight: share });
+        for label in reference {
+            if self.variable.kind == VariableType::Multiple {
+                for (table, category) in self.variable.categories.iter().enumerate() {
+                    let class = |list| presence(list, &category.value);
+                    enter(Cell { table, reference: class(label), answer: answer.map(class) });
+                }
+            } else {
+                let mut class = |value| self.classes.number(self.variable, value);
+                enter(Cell { table: 0, reference: class(label), answer: answer.map(class) });
             }
-        } else {
-            let (reference, answer) = (self.class(reference), answer.map(|answer| self.class(answer)));
-            self.tables[0].add(reference, answer, weight);
         }
     }
 
-    fn class(&mut self, value: &Value) -> usize {
-        let next = self.classes.len();
-        *self.classes.entry(self.variable.comparable(value)).or_insert(next)
+    pub fn score(&self) -> Score {
+        let score = self.quick_score();
+        let bootstrap = Bootstrap::new(self.weights.len());
+        let mut merged = IndexMap::<_, f64>::new();
+        for entry in &self.entries {
+            *merged.entry((bootstrap.block_of[entry.source], entry.cell)).or_default() += entry.weight;
+        }
+        let blocks: Vec<_> =
+            merged.into_iter().map(|((source, cell), weight)| Entry { source, cell, weight }).collect();
+        let resamples = (MOST_ADDITIONS / blocks.len().max(1)).clamp(FEWEST_RESAMPLES, RESAMPLES);
+        let (mut kappas, mut macro_f1s) = (vec![], vec![]);
+        for times_drawn in bootstrap.resamples().take(resamples) {
+            let tables = self.tables(&blocks, |block| f64::from(times_drawn[block]));
+            kappas.extend(self.kappa(&tables));
+            macro_f1s.extend(self.macro_f1(&tables));
+        }
+        Score {
+            kappa_interval: score.kappa.and_then(|kappa| bootstrap.interval(kappa, kappas)),
+            macro_f1_interval: score.macro_f1.and_then(|macro_f1| bootstrap.interval(macro_f1, macro_f1s)),
+            ..score
+        }
     }
 
-    pub fn score(&self) -> Score {
-        let accuracy = self.mean(Confusion::accuracy);
-        let kappa = match self.variable.kind {
-            VariableType::Ordinal => self.mean(|table| table.quadratic_kappa(self.variable.categories.len())),
-            _ => self.mean(Confusion::kappa),
-        };
-        // Kish's effective size: unequal weights carry less information than their count.
-        let effective_n = self.weights * self.weights / self.squared_weights;
+    /// Without the intervals that take a bootstrap.
+    pub fn quick_score(&self) -> Score {
+        let tables = self.tables(&self.entries, |_| 1.0);
+        let (accuracy, kappa) = (defined(tables.iter().map(Confusion::accuracy)).map(mean).ok(), self.kappa(&tables));
         Score {
-            n: self.n,
+            n: self.weights.len(),
             failed: self.failed,
-            accuracy: accuracy.ok(),
-            accuracy_interval: accuracy.ok().map(|share| wilson(share, effective_n)),
+            accuracy,
+            accuracy_interval: accuracy.map(|share| wilson(share, effective_size(self.weights.iter().copied()))),
             kappa: kappa.ok(),
+            kappa_interval: None,
+            macro_f1: self.macro_f1(&tables),
+            macro_f1_interval: None,
             undefined: kappa.err().map(|undefined| undefined.reason().to_owned()),
         }
     }
 
-    /// The mean over the tables in which the figure is defined.
-    fn mean(&self, figure: impl Fn(&Confusion) -> Result<f64, Undefined>) -> Result<f64, Undefined> {
-        let defined: Vec<f64> = self.tables.iter().filter_map(|table| figure(table).ok()).collect();
-        match defined.len() {
-            0 => figure(&self.tables[0]),
-            count => Ok(defined.iter().sum::<f64>() / count as f64),
-        }
+    /// `times` says how often each source counts.
+    fn tables(&self, entries: &[Entry], times: impl Fn(usize) -> f64) -> Vec<Confusion> {
+        let mut weights = vec![0.0; self.cells.len()];
+        entries.iter().for_each(|entry| weights[entry.cell] += times(entry.source) * entry.weight);
+        let count = if self.variable.kind == VariableType::Multiple { self.variable.categories.len() } else { 1 };
+        let mut tables = vec![Confusion::default(); count];
+        self.cells
+            .iter()
+            .zip(weights)
+            .for_each(|(cell, weight)| tables[cell.table].add(cell.reference, cell.answer, weight));
+        tables
+    }
+
+    fn kappa(&self, tables: &[Confusion]) -> Result<f64, Undefined> {
+        let kappa = |table: &Confusion| match self.variable.kind {
+            VariableType::Ordinal => table.quadratic_kappa(self.classes.count()),
+            _ => table.kappa(),
+        };
+        defined(tables.iter().map(kappa)).map(mean)
+    }
+
+    fn macro_f1(&self, tables: &[Confusion]) -> Option<f64> {
+        // A list's classes are its categories, so leaving one out is no class of its own.
+        let absent = usize::from(self.variable.kind == VariableType::Multiple);
+        let scores = tables.iter().flat_map(|table| table.f1_by_class().skip(absent).flatten());
+        Some(mean(scores)).filter(|mean| mean.is_finite())
     }
 }
 
-/// The one answer that would score best against these weighted reference labels.
-pub fn commonest(variable: &Variable, labels: &[(&Value, f64)]) -> Option<Value> {
-    let total: f64 = labels.iter().map(|(_, weight)| weight).sum();
-    let mut weights: HashMap<Value, f64> = HashMap::new();
-    for (value, weight) in labels {
-        variable.comparable(value).parts().into_iter().for_each(|part| *weights.entry(part).or_default() += weight);
-    }
-    if variable.kind == VariableType::Multiple {
-        let usual = weights.into_iter().filter(|(_, weight)| 2.0 * weight > total);
-        return Some(Value::Many(usual.map(|(value, _)| value.to_string()).collect()));
-    }
-    weights.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then_with(|| b.0.cmp(&a.0))).map(|(value, _)| value)
+/// One item's accuracy, from 0 to 1, as a `Scorer` counts it.
+pub fn credit(variable: &Variable, reference: &[Value], answer: Option<&Value>) -> f64 {
+    let Some(answer) = answer.filter(|_| !reference.is_empty()) else { return 0.0 };
+    mean(reference.iter().map(|label| match (label, answer) {
+        (Value::Many(label), Value::Many(answer)) => {
+            1.0 - label.symmetric_difference(answer).count() as f64 / variable.categories.len() as f64
+        }
+        _ => f64::from(variable.same(label, answer)),
+    }))
 }
 
 #[cfg(test)]
@@ -115,7 +184,7 @@ mod tests {
         let variable = &codebook.variables[variable];
         let mut scorer = Scorer::new(variable);
         for (reference, answer, weight) in pairs {
-            scorer.add(&variable.parse(reference).unwrap(), variable.parse(answer).ok().as_ref(), *weight);
+            scorer.add_split(&[variable.parse(reference).unwrap()], variable.parse(answer).ok().as_ref(), *weight);
         }
         scorer.score()
     }

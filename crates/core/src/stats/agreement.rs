@@ -1,0 +1,214 @@
+//! Agreement among any number of coders: Krippendorff's alpha and Fleiss' kappa.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::bootstrap::{Bootstrap, RESAMPLES};
+use super::distance::{Distance, Tally};
+use super::ratings::Ratings;
+use super::{Figure, Undefined, defined, mean};
+use crate::codebook::{Variable, VariableType};
+use crate::value::Value;
+
+/// The level of measurement, which says how far apart two values are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    #[default]
+    Nominal,
+    Ordinal,
+    Interval,
+    Ratio,
+}
+
+impl Level {
+    pub const ALL: [Self; 4] = [Self::Nominal, Self::Ordinal, Self::Interval, Self::Ratio];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nominal => "nominal",
+            Self::Ordinal => "ordinal",
+            Self::Interval => "interval",
+            Self::Ratio => "ratio",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Agreement {
+    pub level: Level,
+    /// Coders with a label.
+    pub coders: usize,
+    /// Items with two labels or more.
+    pub items: usize,
+    pub alpha: Figure,
+    /// Always nominal.
+    pub fleiss: Figure,
+}
+
+/// `labels` has a row for each item and a column for each coder. A list's figures are the means over its categories.
+pub fn among(variable: &Variable, labels: &[Vec<Option<&Value>>]) -> Agreement {
+    let (whole, _) = Ratings::of_values(variable, labels);
+    match variable.kind {
+        VariableType::Multiple => {
+            let tables = variable.categories.iter().map(|category| Ratings::of_category(&category.value, labels));
+            averaged(&whole, Level::Nominal, tables.map(|table| Shared::of(&table)), &[])
+        }
+        VariableType::Ordinal => of_ratings(&whole, Level::Ordinal, &[]),
+        _ => of_ratings(&whole, Level::Nominal, &[]),
+    }
+}
+
+/// Ordinal classes are in rank order. The interval and ratio levels take a different finite number for each class
+/// from `numbers`, and the ratio level none below 0.
+pub fn of_ratings(ratings: &Ratings, level: Level, numbers: &[f64]) -> Agreement {
+    averaged(ratings, level, [Shared::of(ratings)].into_iter(), numbers)
+}
+
+fn averaged(
+    whole: &Ratings,
+    level: Level,
+    tables: impl Iterator<Item = Result<Shared, Undefined>>,
+    numbers: &[f64],
+) -> Agreement {
+    let items = whole.shared_items().count();
+    let bootstrap = Bootstrap::new(items);
+    let both = |table: Shared| [table.alpha(level, numbers, &bootstrap), table.fleiss(&bootstrap)];
+    let estimates = defined(tables.map(|table| table.map(both)));
+    let [alpha, fleiss] = [0, 1].map(|which| match &estimates {
+        Err(undefined) => Figure::from(*undefined),
+        Ok(tables) => {
+            let value = mean(tables.iter().map(|table| table[which].value));
+            let resampled = (0..RESAMPLES).map(|at| mean(tables.iter().map(|table| table[which].resampled[at])));
+            Figure { value: Some(value), interval: bootstrap.interval(value, resampled.collect()), undefined: None }
+        }
+    });
+    Agreement { level, coders: whole.coders(), items, alpha, fleiss }
+}
+
+/// The items with two labels or more, each as a tally of its classes.
+struct Shared {
+    classes: usize,
+    tallies: Vec<(usize, f64)>,
+    /// Where each item's tally ends, and how many labels it has.
+    items: Vec<(usize, f64)>,
+}
+
+struct Estimate {
+    value: f64,
+    resampled: Vec<f64>,
+}
+
+/// What some items add to a coefficient.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    weight: f64,
+    /// The distance from their labels to the others on the same item.
+    observed: f64,
+    /// The distance from their labels to those on all items.
+    by_chance: f64,
+}
+
+impl Shared {
+    fn of(ratings: &Ratings) -> Result<Self, Undefined> {
+        ratings.comparable()?;
+        let (mut tallies, mut items, mut counts) = (vec![], vec![], vec![0_u32; ratings.classes()]);
+        for item in ratings.shared_items() {
+            item.iter().for_each(|rating| counts[rating.class as usize] += 1);
+            for class in item.iter().map(|rating| rating.class as usize) {
+                if counts[class] > 0 {
+                    tallies.push((class, f64::from(std::mem::take(&mut counts[class]))));
+                }
+            }
+            items.push((tallies.len(), item.len() as f64));
+        }
+        Ok(Self { classes: ratings.classes(), tallies, items })
+    }
+
+    fn items(&self) -> impl Iterator<Item = (&Tally, f64)> {
+        self.items
+            .iter()
+            .scan(0, |start, &(end, labels)| Some((&self.tallies[std::mem::replace(start, end)..end], labels)))
+    }
+
+    /// Every label counts alike, and chance draws pairs of them without replacement.
+    fn alpha(&self, level: Level, numbers: &[f64], bootstrap: &Bootstrap) -> Estimate {
+        let margins = self.margins(|_| 1.0);
+        // No level depends on the unit, and one near the largest number keeps squares from overflowing.
+        let used = numbers.iter().zip(&margins).filter(|(_, weight)| **weight > 0.0);
+        let unit = used.fold(f64::MIN_POSITIVE, |largest, (number, _)| largest.max(number.abs()));
+        let positions = || numbers.iter().map(|number| number / unit).collect();
+        let distance = match level {
+            Level::Nominal => Distance::Unequal,
+            Level::Ordinal => Distance::ordinal(&margins),
+            Level::Interval => Distance::Squared(positions()),
+            Level::Ratio => Distance::Relative(positions()),
+        };
+        let labels: f64 = margins.iter().sum();
+        self.coefficient(&distance, &margins, |_| 1.0, (labels - 1.0) / labels, bootstrap)
+    }
+
+    /// Every item counts alike, however many labels it has.
+    fn fleiss(&self, bootstrap: &Bootstrap) -> Estimate {
+        self.coefficient(&Distance::Unequal, &self.margins(f64::recip), f64::recip, 1.0, bootstrap)
+    }
+
+    /// `label_weight` is given the number of labels on the item.
+    fn margins(&self, label_weight: impl Fn(f64) -> f64) -> Vec<f64> {
+        let mut margins = vec![0.0; self.classes];
+        for (tally, labels) in self.items() {
+            let weight = label_weight(labels);
+            tally.iter().for_each(|&(class, count)| margins[class] += weight * count);
+        }
+        margins
+    }
+
+    /// One less the ratio of observed to expected disagreement.
+    fn coefficient(
+        &self,
+        distance: &Distance,
+        margins: &[f64],
+        label_weight: impl Fn(f64) -> f64,
+        correction: f64,
+        bootstrap: &Bootstrap,
+    ) -> Estimate {
+        let total: f64 = margins.iter().sum();
+        let shares: Vec<_> =
+            margins.iter().map(|weight| weight / total).enumerate().filter(|(_, s)| *s > 0.0).collect();
+        let (mut by_chance, mut expected) = (vec![0.0; self.classes], 0.0);
+        distance.to_all(&shares, |class, share, far| {
+            by_chance[class] = far;
+            expected += share * far;
+        });
+
+        let mut blocks = vec![Sums::default(); bootstrap.blocks];
+        for ((tally, labels), &block) in self.items().zip(&bootstrap.block_of) {
+            let mut item = Sums { weight: labels, ..Sums::default() };
+            distance.to_all(tally, |class, count, far| {
+                item.observed += count * far;
+                item.by_chance += count * by_chance[class];
+            });
+            item.observed /= labels - 1.0;
+            blocks[block].add(&item, label_weight(labels));
+        }
+
+        let with_blocks = |times_drawn: &[u16]| {
+            let mut sums = Sums::default();
+            blocks.iter().zip(times_drawn).for_each(|(block, &times)| sums.add(block, f64::from(times)));
+            // Expected disagreement follows the resample to first order, which spares a pass over pairs of classes.
+            1.0 - correction * sums.observed / (2.0 * sums.by_chance - expected * sums.weight)
+        };
+        Estimate {
+            value: with_blocks(&vec![1; blocks.len()]),
+            resampled: bootstrap.resamples().map(with_blocks).collect(),
+        }
+    }
+}
+
+impl Sums {
+    fn add(&mut self, other: &Self, times: f64) {
+        self.weight += times * other.weight;
+        self.observed += times * other.observed;
+        self.by_chance += times * other.by_chance;
+    }
+}

@@ -1,0 +1,40 @@
+//! A variable's answers as numbered classes.
+
+use indexmap::IndexSet;
+
+use crate::codebook::{Variable, VariableType};
+use crate::value::Value;
+
+/// Categories have their place in the codebook, which is an ordinal's rank. Other answers follow as they are met.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Classes(IndexSet<Value>);
+
+impl Classes {
+    pub fn of(variable: &Variable) -> Self {
+        Self(match variable.kind {
+            VariableType::Boolean => [false, true].map(Value::Flag).into(),
+            _ => variable.categories.iter().map(|category| Value::One(category.value.clone())).collect(),
+        })
+    }
+
+    pub fn number(&mut self, variable: &Variable, value: &Value) -> usize {
+        self.find(value).unwrap_or_else(|| self.0.insert_full(variable.comparable(value)).0)
+    }
+
+    pub fn find(&self, value: &Value) -> Option<usize> {
+        self.0.get_index_of(value)
+    }
+
+    pub fn value(&self, class: usize) -> &Value {
+        &self.0[class]
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// A list's class for one category: 1 if it has it, else 0.
+pub fn presence(list: &Value, category: &str) -> usize {
+    usize::from(matches!(list, Value::Many(all) if all.contains(category)))
+}

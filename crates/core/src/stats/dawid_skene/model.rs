@@ -1,0 +1,163 @@
+//! Fitting Dawid and Skene's model to numbered classes, by expectation and maximisation.
+
+use crate::stats::Undefined;
+use crate::stats::ratings::{Rating, Ratings};
+
+/// No answer is taken for impossible, or one label could overrule all others.
+const LEAST_COUNT: f64 = 1e-10;
+/// The fit ends when a round adds less than this to the log likelihood of a label.
+const TOLERANCE: f64 = 1e-8;
+const MOST_ROUNDS: usize = 500;
+const MOST_CELLS: usize = 10_000_000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    /// The classes that some coder gave, in order. Only they can be true.
+    classes: Vec<u32>,
+    /// For each coder, the classes that they gave, in order, each with its row in the tables.
+    answers: Vec<Vec<(u32, usize)>>,
+    log_priors: Vec<f64>,
+    /// A row for each answer and a column for each true class: the expected count of items.
+    counts: Vec<f64>,
+    /// In the same shape: how likely the coder is to give that answer.
+    log_chances: Vec<f64>,
+}
+
+impl Model {
+    pub fn fit(ratings: &Ratings) -> Result<Self, Undefined> {
+        ratings.comparable()?;
+        let mut model = Self::shaped_for(ratings)?;
+        let width = model.classes.len();
+        let rows: Vec<usize> = ratings.items().flatten().filter_map(|&rating| model.row(rating)).collect();
+        let (mut belief, mut before) = (vec![0.0; width], f64::NEG_INFINITY);
+        for round in 0..MOST_ROUNDS {
+            let (mut priors, mut likelihood, mut rest) = (vec![0.0; width], 0.0, &rows[..]);
+            let mut counts = vec![0.0; model.counts.len()];
+            for item in ratings.items().filter(|item| !item.is_empty()) {
+                let own;
+                (own, rest) = rest.split_at(item.len());
+                if round == 0 {
+                    model.vote(item, &mut belief);
+                } else {
+                    likelihood += model.infer(own, &mut belief);
+                }
+                add(&mut priors, &belief);
+                own.iter().for_each(|row| add(&mut counts[row * width..], &belief));
+            }
+            model.learn(&priors, counts);
+            if round > 0 && likelihood - std::mem::replace(&mut before, likelihood) < TOLERANCE * rows.len() as f64 {
+                break;
+            }
+        }
+        Ok(model)
+    }
+
+    /// Rows only for the answers that were given, since every coder by every pair of classes would not fit in memory.
+    fn shaped_for(ratings: &Ratings) -> Result<Self, Undefined> {
+        let (mut answers, mut rows) = (Vec::<Vec<(u32, usize)>>::new(), 0);
+        for rating in ratings.items().flatten() {
+            if rating.coder as usize >= answers.len() {
+                answers.resize(rating.coder as usize + 1, vec![]);
+            }
+            let given = &mut answers[rating.coder as usize];
+            if let Err(place) = given.binary_search_by_key(&rating.class, |&(class, _)| class) {
+                given.insert(place, (rating.class, rows));
+                rows += 1;
+                // There are at least as many classes as one coder gave.
+                check_size(rows, given.len())?;
+            }
+        }
+        let mut classes: Vec<u32> = answers.iter().flatten().map(|&(class, _)| class).collect();
+        classes.sort_unstable();
+        classes.dedup();
+        check_size(rows, classes.len())?;
+        let table = vec![0.0; rows * classes.len()];
+        Ok(Self { classes, answers, log_priors: vec![], counts: table.clone(), log_chances: table })
+    }
+
+    fn row(&self, rating: Rating) -> Option<usize> {
+        let given = self.answers.get(rating.coder as usize)?;
+        given.binary_search_by_key(&rating.class, |&(class, _)| class).ok().map(|place| given[place].1)
+    }
+
+    fn column(&self, class: u32) -> usize {
+        self.classes.partition_point(|&other| other < class)
+    }
+
+    /// The first guess: each class's share of the item's labels.
+    fn vote(&self, item: &[Rating], belief: &mut [f64]) {
+        belief.fill(0.0);
+        item.iter().for_each(|rating| belief[self.column(rating.class)] += 1.0 / item.len() as f64);
+    }
+
+    /// Sets each class's probability given these answers, and returns their log likelihood.
+    fn infer(&self, rows: &[usize], belief: &mut [f64]) -> f64 {
+        belief.copy_from_slice(&self.log_priors);
+        rows.iter().for_each(|row| add(belief, &self.log_chances[row * self.classes.len()..]));
+        let highest = belief.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        belief.iter_mut().for_each(|log| *log = (*log - highest).exp());
+        let total: f64 = belief.iter().sum();
+        belief.iter_mut().for_each(|odds| *odds /= total);
+        highest + total.ln()
+    }
+
+    fn learn(&mut self, priors: &[f64], counts: Vec<f64>) {
+        let (width, items) = (self.classes.len(), priors.iter().sum::<f64>());
+        self.log_priors = priors.iter().map(|count| (count / items).max(LEAST_COUNT).ln()).collect();
+        self.counts = counts;
+        self.counts.iter_mut().for_each(|count| *count = count.max(LEAST_COUNT));
+        for given in &self.answers {
+            let mut totals = vec![0.0; width];
+            given.iter().for_each(|(_, row)| add(&mut totals, &self.counts[row * width..]));
+            for (cell, total) in given.iter().flat_map(|(_, row)| (row * width..).zip(&totals)) {
+                self.log_chances[cell] = (self.counts[cell] / total).ln();
+            }
+        }
+    }
+
+    pub fn classes(&self) -> &[u32] {
+        &self.classes
+    }
+
+    /// The likeliest class and its probability. An answer that its coder never gave in the fit tells nothing.
+    pub fn label(&self, item: impl IntoIterator<Item = Rating>) -> Option<(u32, f64)> {
+        let rows: Vec<usize> = item.into_iter().filter_map(|rating| self.row(rating)).collect();
+        if rows.is_empty() {
+            return None;
+        }
+        let mut belief = vec![0.0; self.classes.len()];
+        self.infer(&rows, &mut belief);
+        self.classes.iter().copied().zip(belief).rev().max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The expected share of the coder's labels that are right.
+    pub fn accuracy(&self, coder: usize) -> Option<f64> {
+        let width = self.classes.len();
+        let given = self.given_by(coder)?;
+        let right: f64 = given.iter().map(|&(class, row)| self.counts[row * width + self.column(class)]).sum();
+        Some(right / given.iter().flat_map(|(_, row)| &self.counts[row * width..][..width]).sum::<f64>())
+    }
+
+    /// The chance of each answer (column) for each true class (row), in the order of `classes`.
+    pub fn matrix(&self, coder: usize) -> Option<Vec<Vec<f64>>> {
+        let width = self.classes.len();
+        let mut matrix = vec![vec![0.0; width]; width];
+        for &(class, row) in self.given_by(coder)? {
+            let column = self.column(class);
+            matrix.iter_mut().zip(&self.log_chances[row * width..]).for_each(|(truth, log)| truth[column] = log.exp());
+        }
+        Some(matrix)
+    }
+
+    fn given_by(&self, coder: usize) -> Option<&[(u32, usize)]> {
+        self.answers.get(coder).map(Vec::as_slice).filter(|given| !given.is_empty())
+    }
+}
+
+fn check_size(rows: usize, classes: usize) -> Result<(), Undefined> {
+    if rows.saturating_mul(classes) > MOST_CELLS { Err(Undefined::TooManyCategories) } else { Ok(()) }
+}
+
+fn add(sums: &mut [f64], terms: &[f64]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}

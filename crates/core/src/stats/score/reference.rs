@@ -1,0 +1,52 @@
+//! Making one reference of several labels.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::codebook::{Variable, VariableType};
+use crate::value::Value;
+
+/// One value where people have a strict majority, or for an ordinal a median. Where they split, one for each of them.
+pub fn consensus(variable: &Variable, labels: &[&Value]) -> Vec<Value> {
+    let mut all: Vec<Value> = labels.iter().map(|label| variable.comparable(label)).collect();
+    let mut votes = BTreeMap::<Value, usize>::new();
+    all.iter().flat_map(Value::parts).for_each(|part| *votes.entry(part).or_default() += 1);
+    let majority = || votes.iter().filter(|(_, count)| 2 * **count > labels.len()).map(|(part, _)| part);
+    let agreed = match variable.kind {
+        VariableType::Ordinal => median(variable, &all),
+        VariableType::Multiple => {
+            // Each list keeps its own answer only for the categories that are tied.
+            for list in &mut all {
+                let tied: Vec<_> = list.parts().into_iter().filter(|part| 2 * votes[part] == labels.len()).collect();
+                *list = Value::Many(majority().cloned().chain(tied).map(|part| part.to_string()).collect());
+            }
+            all.first().filter(|first| all.iter().all(|list| list == *first)).cloned()
+        }
+        _ => majority().next().cloned(),
+    };
+    agreed.map_or(all, |value| vec![value])
+}
+
+/// `None` where the two middle labels differ.
+fn median(variable: &Variable, labels: &[Value]) -> Option<Value> {
+    let rank = |label: &&Value| {
+        variable.categories.iter().position(|category| matches!(label, Value::One(value) if *value == category.value))
+    };
+    let mut ranked: Vec<_> = labels.iter().collect();
+    ranked.sort_by_cached_key(rank);
+    let upper = *ranked.get(labels.len() / 2)?;
+    (upper == ranked[(labels.len() - 1) / 2]).then(|| upper.clone())
+}
+
+/// The one answer that would score best against these weighted reference labels.
+pub fn commonest(variable: &Variable, labels: &[(&Value, f64)]) -> Option<Value> {
+    let total: f64 = labels.iter().map(|(_, weight)| weight).sum();
+    let mut weights: HashMap<Value, f64> = HashMap::new();
+    for (value, weight) in labels {
+        variable.comparable(value).parts().into_iter().for_each(|part| *weights.entry(part).or_default() += weight);
+    }
+    if variable.kind == VariableType::Multiple {
+        let usual = weights.into_iter().filter(|(_, weight)| 2.0 * weight > total);
+        return Some(Value::Many(usual.map(|(value, _)| value.to_string()).collect()));
+    }
+    weights.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then_with(|| b.0.cmp(&a.0))).map(|(value, _)| value)
+}
