@@ -1,10 +1,24 @@
-//! The source `jury-calibrated`: learns from reference labels how to pool a jury's votes.
+//! The source `jury-calibrated`: learns from reference labels how to pool a jury's votes. See `docs/calibrated.md`.
+
+mod blend;
+mod confidence;
+mod counts;
+mod folds;
+mod numeric;
+mod prior;
+mod question;
+mod regression;
+#[cfg(test)]
+mod tests;
+mod weighted_vote;
 
 use super::probabilities::Probabilities;
 use crate::{codebook::Variable, value::Value};
+use blend::Blend;
+use question::Questions;
+use weighted_vote::WeightedVote;
 
 pub const FEWEST_CASES: usize = 50;
-const FOLDS: u64 = 10;
 
 #[derive(Clone, Copy)]
 pub struct Vote<'a> {
@@ -29,54 +43,99 @@ pub struct Pooled {
     pub value: Value,
     /// The chance that `value` is right.
     pub probability: f64,
+    /// Each category's chance. `None` for text, and where there are too many categories to learn them apart.
     pub probabilities: Option<Probabilities>,
 }
 
 pub struct Calibration {
     /// One for each case, in order. None depends on that case's own truth.
     pub out_of_fold: Vec<Pooled>,
-    variable: Variable,
-    accuracies: Vec<f64>,
+    rule: Rule,
+}
+
+enum Rule {
+    /// One blend for each question.
+    Blends(Questions, Vec<Blend>),
+    WeightedVote(WeightedVote),
 }
 
 impl Calibration {
-    /// `None` with fewer than [`FEWEST_CASES`].
+    /// `None` with fewer than [`FEWEST_CASES`], or if a case has no vote.
     pub fn fit(variable: &Variable, cases: &[Case]) -> Option<Self> {
-        if cases.len() < FEWEST_CASES {
+        if cases.len() < FEWEST_CASES || !cases.iter().all(|case| case.votes.iter().any(Option::is_some)) {
             return None;
         }
-        let without = |fold: u64| {
-            let mut counts = vec![(1.0, 2.0); cases[0].votes.len()];
-            for case in cases.iter().filter(|case| case.ticket % FOLDS != fold) {
-                for (vote, (right, cast)) in case.votes.iter().zip(&mut counts) {
-                    for (vote, truth) in vote.iter().flat_map(|vote| case.truth.iter().map(move |truth| (vote, truth)))
-                    {
-                        let weight = case.weight / case.truth.len() as f64;
-                        *right += if variable.same(vote.value, truth) { weight } else { 0.0 };
-                        *cast += weight;
-                    }
-                }
+        let members = cases.iter().map(|case| case.votes.len()).max()?;
+        // Sums are taken in the order of tickets, so that not even their rounding depends on the order of rows.
+        let mut order: Vec<usize> = (0..cases.len()).collect();
+        order.sort_by_key(|&row| cases[row].ticket);
+        let sorted: Vec<&Case> = order.iter().map(|&row| &cases[row]).collect();
+        let weighted: Vec<(&Case, f64)> = sorted.iter().copied().zip(effective_weights(&sorted)).collect();
+
+        let (rule, pooled) = match Questions::of(variable, members) {
+            Some(questions) => learn_blends(questions, &weighted),
+            None => {
+                let (rule, pooled) = WeightedVote::learn(variable, members, &weighted)?;
+                (Rule::WeightedVote(rule), pooled)
             }
-            let accuracies = counts.into_iter().map(|(right, cast)| right / cast).collect();
-            Self { out_of_fold: vec![], variable: variable.clone(), accuracies }
         };
-        let folds: Vec<Self> = (0..FOLDS).map(without).collect();
-        let pooled = cases.iter().map(|case| folds[(case.ticket % FOLDS) as usize].pool(&case.votes));
-        Some(Self { out_of_fold: pooled.collect::<Option<_>>()?, ..without(FOLDS) })
+        let mut rows: Vec<(usize, Pooled)> = order.into_iter().zip(pooled).collect();
+        rows.sort_by_key(|(row, _)| *row);
+        Some(Self { out_of_fold: rows.into_iter().map(|(_, pooled)| pooled).collect(), rule })
     }
 
     /// Pools the votes on an item outside the reference. `None` with no vote.
     pub fn pool(&self, votes: &[Option<Vote>]) -> Option<Pooled> {
-        let cast = || votes.iter().zip(&self.accuracies).filter_map(|(vote, &accuracy)| Some(((*vote)?, accuracy)));
-        let support = |value: &Value| -> f64 {
-            cast().filter(|(vote, _)| self.variable.same(vote.value, value)).map(|(_, accuracy)| accuracy).sum()
-        };
-        let value = cast().map(|(vote, _)| vote.value).max_by(|a, b| support(a).total_cmp(&support(b)))?;
-        Some(Pooled { value: value.clone(), probability: support(value) / cast().count() as f64, probabilities: None })
+        votes.iter().flatten().next()?;
+        match &self.rule {
+            Rule::Blends(questions, blends) => {
+                let verdict = |(question, blend): (usize, &Blend)| blend.decide(&questions.answers(question, votes));
+                Some(questions.pooled(&blends.iter().enumerate().map(verdict).collect::<Vec<_>>()))
+            }
+            Rule::WeightedVote(rule) => rule.pool(votes),
+        }
     }
 
     /// The rule in a few words, to follow "pools the votes by".
-    pub fn describe(&self, _members: &[&str]) -> String {
-        "weighing each member by how often it is right".into()
+    pub fn describe(&self, members: &[&str]) -> String {
+        match &self.rule {
+            Rule::Blends(_, blends) => match blends.as_slice() {
+                [blend] => blend.describe(members),
+                _ => {
+                    "a blend of logistic regression, naive Bayes and the best member, learned for each category".into()
+                }
+            },
+            Rule::WeightedVote(_) => "a vote in which each member has a learned weight".into(),
+        }
     }
+}
+
+/// Scales the weights to sum to Kish's effective sample size, so that the priors yield to evidence, not to corpus size.
+fn effective_weights(cases: &[&Case]) -> Vec<f64> {
+    let weights = || cases.iter().map(|case| if case.weight.is_normal() { case.weight.abs() } else { 1.0 });
+    let scale = weights().sum::<f64>() / weights().map(|weight| weight * weight).sum::<f64>();
+    weights().map(|weight| weight * scale).collect()
+}
+
+fn learn_blends(questions: Questions, cases: &[(&Case, f64)]) -> (Rule, Vec<Pooled>) {
+    let mut verdicts: Vec<Vec<_>> = cases.iter().map(|_| vec![]).collect();
+    let mut blends = vec![];
+    for question in 0..questions.count() {
+        let mut examples: Vec<_> =
+            cases.iter().map(|&(case, weight)| questions.example(question, case, weight)).enumerate().collect();
+        // The regression reads a run of equal answers once.
+        examples.sort_by(|(_, a), (_, b)| a.answers.partial_cmp(&b.answers).unwrap_or(std::cmp::Ordering::Equal));
+        let (rows, examples): (Vec<usize>, Vec<_>) = examples.iter().map(|(row, example)| (row, example)).unzip();
+        let learn = |examples: &[&_]| Blend::learn(questions.shape, examples);
+        let held_out = folds::held_out(
+            &examples,
+            |example| folds::outer(example.ticket),
+            learn,
+            |blend, example| blend.decide(&example.answers),
+        );
+        rows.into_iter().zip(held_out).for_each(|(row, verdict)| verdicts[row].push(verdict));
+        blends.push(learn(&examples));
+    }
+    let pooled = verdicts.iter().map(|verdicts| questions.pooled(verdicts)).collect();
+    (Rule::Blends(questions, blends), pooled)
 }

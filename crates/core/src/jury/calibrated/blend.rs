@@ -1,0 +1,112 @@
+//! Gives each of three rules the share that it earns under cross-validation, and turns their chances into a label.
+
+use super::confidence::Confidence;
+use super::counts::{Confusion, Counts};
+use super::folds;
+use super::numeric::{add_scaled, dot, greatest, normalise};
+use super::question::{Answer, Example, Shape, Verdict};
+use super::regression::Regression;
+
+/// One of a kind for the regression, naive Bayes and the best member, in that order.
+type ByRule<T> = [T; 3];
+
+/// Imagined cases that each rule has won. They keep a few lucky cases from deciding the shares.
+const HEAD_START: ByRule<f64> = [6.0, 2.0, 2.0];
+const SHARING_ROUNDS: usize = 30;
+const HANDICAPS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+
+pub struct Blend {
+    rules: Rules,
+    shares: ByRule<f64>,
+    confidence: Confidence,
+    /// The part of a class's share of the reference that is taken off its chance when the label is picked.
+    handicap: f64,
+}
+
+struct Rules {
+    regression: Regression,
+    counts: Counts,
+}
+
+impl Rules {
+    fn learn(shape: Shape, examples: &[&Example]) -> Self {
+        Self { regression: Regression::learn(shape, examples), counts: Counts::of(shape, examples) }
+    }
+
+    fn chances(&self, answers: &[Option<Answer>]) -> ByRule<Vec<f64>> {
+        [self.regression.chances(answers), self.counts.naive_bayes(answers), self.counts.follow_the_best(answers)]
+    }
+}
+
+impl Blend {
+    pub fn learn(shape: Shape, examples: &[&Example]) -> Self {
+        let held_out = folds::held_out(
+            examples,
+            |example| folds::inner(example.ticket),
+            |others| Rules::learn(shape, others),
+            |rules, example| rules.chances(&example.answers),
+        );
+        let (rules, shares) = (Rules::learn(shape, examples), shares(examples, &held_out));
+        let blended: Vec<Vec<f64>> = held_out.iter().map(|chances| blended(shares, chances)).collect();
+        let confidence = Confidence::learn(examples, &blended);
+        Self { handicap: handicap(&rules.counts, examples, &blended), rules, shares, confidence }
+    }
+
+    pub fn decide(&self, answers: &[Option<Answer>]) -> Verdict {
+        let chances = blended(self.shares, &self.rules.chances(answers));
+        Verdict { class: label(&chances, self.handicap, &self.rules.counts), chances: self.confidence.correct(chances) }
+    }
+
+    pub fn describe(&self, members: &[&str]) -> String {
+        let [regression, naive_bayes, best] = self.shares.map(|share| (100.0 * share).round());
+        let inputs = if self.rules.regression.reads_probabilities() { " with token probabilities" } else { "" };
+        let member = members.get(self.rules.counts.best_member()).unwrap_or(&"the best member");
+        let lean = if self.handicap > 0.0 { ", leaning towards rare categories" } else { "" };
+        format!(
+            "a blend of logistic regression{inputs} ({regression}%), naive Bayes ({naive_bayes}%) \
+             and following {member} ({best}%){lean}"
+        )
+    }
+}
+
+/// The shares with the best held-out log score, by expectation-maximisation.
+fn shares(examples: &[&Example], held_out: &[ByRule<Vec<f64>>]) -> ByRule<f64> {
+    let mut outcomes: Vec<(f64, ByRule<f64>)> = vec![];
+    for (example, chances) in examples.iter().zip(held_out) {
+        let truths = example.truth.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
+        outcomes.extend(truths.map(|(class, &weight)| (weight, chances.each_ref().map(|chances| chances[class]))));
+    }
+    let mut shares = HEAD_START;
+    for _ in 0..SHARING_ROUNDS {
+        let mut won = HEAD_START;
+        for (weight, chances) in &outcomes {
+            let credit: ByRule<f64> = std::array::from_fn(|rule| shares[rule] * chances[rule]);
+            add_scaled(&mut won, weight / dot(&shares, chances), &credit);
+        }
+        normalise(&mut won);
+        shares = won;
+    }
+    shares
+}
+
+fn blended(shares: ByRule<f64>, chances: &ByRule<Vec<f64>>) -> Vec<f64> {
+    let mut sum = vec![0.0; chances[0].len()];
+    shares.iter().zip(chances).for_each(|(&share, chances)| add_scaled(&mut sum, share, chances));
+    sum
+}
+
+/// Where one class dominates, it can be the likeliest whatever the votes say. So if the likeliest class has a kappa
+/// clearly below a member's, common classes get the handicap with the best held-out kappa.
+fn handicap(counts: &Counts, examples: &[&Example], held_out: &[Vec<f64>]) -> f64 {
+    let kappa = |handicap: f64| {
+        let labels = held_out.iter().map(|chances| label(chances, handicap, counts));
+        Confusion::of(counts.class_shares.len(), labels.zip(examples.iter().copied())).kappa()
+    };
+    let two_standard_errors = 2.0 / counts.cases.sqrt();
+    let falls_short = kappa(0.0) < counts.best_kappa() - two_standard_errors;
+    if falls_short { HANDICAPS[greatest(HANDICAPS.map(kappa))] } else { 0.0 }
+}
+
+fn label(chances: &[f64], handicap: f64, counts: &Counts) -> usize {
+    greatest(chances.iter().zip(&counts.class_shares).map(|(chance, share)| chance - handicap * share))
+}

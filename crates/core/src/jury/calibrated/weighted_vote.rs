@@ -1,0 +1,125 @@
+//! The rule for text, and for categories too many to learn apart: a choice among the answers that were given.
+//!
+//! It is a conditional logit. An answer's score is the weight of the members behind it and of their token probabilities
+//! for it. "None of these" scores zero, so that a lone answer is not taken for certain.
+
+use super::numeric::{add_scaled, dot, greatest, likeliest, softmax};
+use super::prior::{UNANIMITY, dilution};
+use super::question::log_probability;
+use super::{Case, Pooled, Vote, folds};
+use crate::{codebook::Variable, value::Value};
+
+/// Prior standard deviations, in log odds.
+const BASE_SPREAD: f64 = 2.0;
+const SHARED_SPREAD: f64 = 3.0;
+const OWN_SPREAD: f64 = 1.0;
+
+pub struct WeightedVote {
+    variable: Variable,
+    members: usize,
+    parameters: Vec<f64>,
+}
+
+struct Candidate<'a> {
+    /// As the first member to give it spelt it.
+    value: &'a Value,
+    comparable: Value,
+    expected_score: f64,
+    features: Vec<f64>,
+}
+
+struct Example<'a> {
+    ticket: u64,
+    weight: f64,
+    candidates: Vec<Candidate<'a>>,
+    /// The part of the weight that each candidate has right.
+    truth: Vec<f64>,
+}
+
+impl WeightedVote {
+    /// The rule, and each case's result out of fold.
+    pub fn learn(variable: &Variable, members: usize, cases: &[(&Case, f64)]) -> Option<(Self, Vec<Pooled>)> {
+        let examples: Vec<Example> =
+            cases.iter().map(|&(case, weight)| example(variable, members, case, weight)).collect();
+        let examples: Vec<&Example> = examples.iter().collect();
+        let size = examples.first()?.candidates.first()?.features.len();
+        let pooled = folds::held_out(
+            &examples,
+            |example| folds::outer(example.ticket),
+            |others| parameters(size, others),
+            |parameters, example| choose(parameters, &example.candidates),
+        );
+        let rule = Self { variable: variable.clone(), members, parameters: parameters(size, &examples) };
+        Some((rule, pooled.into_iter().collect::<Option<_>>()?))
+    }
+
+    pub fn pool(&self, votes: &[Option<Vote>]) -> Option<Pooled> {
+        choose(&self.parameters, &candidates(&self.variable, self.members, votes))
+    }
+}
+
+fn example<'a>(variable: &Variable, members: usize, case: &Case<'a>, weight: f64) -> Example<'a> {
+    let candidates = candidates(variable, members, &case.votes);
+    let labels: Vec<Value> = case.truth.iter().map(|label| variable.comparable(label)).collect();
+    let right = |candidate: &Candidate| labels.iter().filter(|label| **label == candidate.comparable).count();
+    let truth = candidates.iter().map(|it| weight * right(it) as f64 / labels.len().max(1) as f64).collect();
+    Example { ticket: case.ticket, weight: if labels.is_empty() { 0.0 } else { weight }, candidates, truth }
+}
+
+fn candidates<'a>(variable: &Variable, members: usize, votes: &[Option<Vote<'a>>]) -> Vec<Candidate<'a>> {
+    let votes: Vec<Option<(Vote, Value)>> = (0..members)
+        .map(|member| votes.get(member).copied().flatten().map(|vote| (vote, variable.comparable(vote.value))))
+        .collect();
+    let own_spread = OWN_SPREAD * dilution(members).sqrt();
+    let mut candidates: Vec<Candidate> = vec![];
+    for (vote, comparable) in votes.iter().flatten() {
+        if candidates.iter().any(|candidate| candidate.comparable == *comparable) {
+            continue;
+        }
+        let backs = |other: &Option<(Vote, Value)>| f64::from(other.as_ref().is_some_and(|(_, it)| it == comparable));
+        // From 0 for a category that the member rules out to 1 for one that it is sure of.
+        let favours = |other: &Option<(Vote, Value)>| match (other, comparable) {
+            (Some((Vote { probabilities: Some(probabilities), .. }, _)), Value::One(name)) => {
+                1.0 - log_probability(probabilities.get(name).copied().unwrap_or(0.0)) / log_probability(0.0)
+            }
+            _ => backs(other),
+        };
+        let (backing, favour): (Vec<f64>, Vec<f64>) = votes.iter().map(|other| (backs(other), favours(other))).unzip();
+        let mean = |numbers: &[f64]| numbers.iter().sum::<f64>() / members as f64;
+        let mut features = vec![BASE_SPREAD, SHARED_SPREAD * mean(&backing), SHARED_SPREAD * mean(&favour)];
+        features.extend(backing.iter().chain(&favour).map(|number| own_spread * number));
+        let expected_score = UNANIMITY * mean(&backing);
+        candidates.push(Candidate { value: vote.value, comparable: comparable.clone(), expected_score, features });
+    }
+    // Discord bears on whether anyone is right, apart from who.
+    let discord = (candidates.len() as f64).ln();
+    candidates.iter_mut().for_each(|candidate| candidate.features.push(BASE_SPREAD * discord));
+    candidates
+}
+
+/// Each candidate's log score, then that of "none of these".
+fn scores(parameters: &[f64], candidates: &[Candidate]) -> Vec<f64> {
+    candidates.iter().map(|it| it.expected_score + dot(parameters, &it.features)).chain([0.0]).collect()
+}
+
+fn parameters(size: usize, examples: &[&Example]) -> Vec<f64> {
+    likeliest(size, examples.iter().map(|example| example.weight).sum(), |parameters, gradient| {
+        let mut loss = 0.0;
+        for Example { weight, candidates, truth, .. } in examples {
+            let mut scores = scores(parameters, candidates);
+            loss -= dot(truth, &scores[..truth.len()]);
+            loss += weight * softmax(&mut scores);
+            for ((candidate, chance), truth) in candidates.iter().zip(scores).zip(truth) {
+                add_scaled(gradient, weight * chance - truth, &candidate.features);
+            }
+        }
+        loss
+    })
+}
+
+fn choose(parameters: &[f64], candidates: &[Candidate]) -> Option<Pooled> {
+    let mut chances = scores(parameters, candidates);
+    softmax(&mut chances);
+    let best = greatest(chances[..candidates.len()].iter().copied());
+    Some(Pooled { value: candidates.get(best)?.value.clone(), probability: chances[best], probabilities: None })
+}
