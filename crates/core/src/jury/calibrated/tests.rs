@@ -254,26 +254,38 @@ fn odd_input_still_gives_probabilities() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 15, ..seeded() })]
+    #![proptest_config(Config { cases: 4, ..seeded() })]
 
     #[test]
     fn a_case_never_learns_from_its_own_truth(seed: u8, changed in 0..FEWEST_CASES) {
-        let (variable, mut dice) = (&every_type().variables[usize::from(seed) % 5], Dice::new(seed));
-        let mut rows = dice.ragged(variable);
-        let before = fit(variable, &rows).out_of_fold;
-        let old = rows[changed].truth[0].clone();
-        rows[changed].truth = std::iter::repeat_with(|| dice.value(variable)).filter(|new| !variable.same(new, &old)).take(1).collect();
-        prop_assert_eq!(&fit(variable, &rows).out_of_fold[changed], &before[changed]);
+        let mut dice = Dice::new(seed);
+        for variable in &every_type().variables {
+            let mut rows = dice.ragged(variable);
+            let before = fit(variable, &rows).out_of_fold;
+            let old = rows[changed].truth[0].clone();
+            let others = std::iter::repeat_with(|| dice.value(variable)).filter(|new| !variable.same(new, &old));
+            rows[changed].truth = others.take(1).collect();
+            let after = fit(variable, &rows).out_of_fold;
+            prop_assert_eq!(&after[changed], &before[changed]);
+            prop_assert_ne!(after, before);
+        }
     }
 
     #[test]
     fn results_are_valid_and_ignore_the_order_of_rows(seed: u8) {
-        let variable = &every_type().variables[usize::from(seed) % 5];
-        let mut rows = Dice::new(seed).ragged(variable);
-        let mut pooled = fit(variable, &rows).out_of_fold;
-        prop_assert!(pooled.iter().all(|it| variable.allows(&it.value) && (0.0..=1.0).contains(&it.probability)));
-        rows.reverse();
-        pooled.reverse();
-        prop_assert_eq!(fit(variable, &rows).out_of_fold, pooled);
+        for variable in &every_type().variables {
+            let mut rows = Dice::new(seed).ragged(variable);
+            let mut pooled = fit(variable, &rows).out_of_fold;
+            for Pooled { value, probability, probabilities } in &pooled {
+                prop_assert!(variable.allows(value) && (0.0..=1.0).contains(probability));
+                if let Some(shares) = probabilities.as_ref().filter(|_| variable.kind != VariableType::Multiple) {
+                    prop_assert!((shares.values().sum::<f64>() - 1.0).abs() < 1e-9);
+                    prop_assert_eq!(shares[&value.to_string()], *probability);
+                }
+            }
+            rows.reverse();
+            pooled.reverse();
+            prop_assert_eq!(fit(variable, &rows).out_of_fold, pooled);
+        }
     }
 }
