@@ -1,5 +1,6 @@
 //! End-to-end tests of the `moot` command.
 
+mod agreement;
 mod codebook;
 mod desk;
 mod export;
@@ -11,6 +12,7 @@ mod migration;
 mod models;
 mod phrase;
 mod privacy;
+mod published;
 mod real_ollama;
 mod report;
 mod sample;

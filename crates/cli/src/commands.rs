@@ -1,5 +1,6 @@
 //! The subcommands. Each turns its arguments into a call to the engine, and the reply into words.
 
+mod agreement;
 mod codebook;
 mod demo;
 mod doctor;
@@ -43,6 +44,8 @@ pub enum Command {
     Jury(jury::Jury),
     /// Score the jury and each coder against the reference
     Report(report::Report),
+    /// Measure agreement among the coders in a table of labels; needs no study
+    Agreement(agreement::Agreement),
     /// Write items, labels, decisions, transcripts or notes as a table
     Export(export::Export),
     /// Write down recordings word for word; needs no study
@@ -67,6 +70,7 @@ impl Command {
             Self::Codebook(command) => command.run(&context, console),
             Self::Jury(command) => command.run(&context, console),
             Self::Report(command) => command.run(&context, console),
+            Self::Agreement(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),
             Self::Transcribe(command) => command.run(&context, console),
             Self::Erase(command) => command.run(&context, console),

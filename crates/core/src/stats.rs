@@ -12,6 +12,8 @@ pub mod proportion;
 pub mod ratings;
 pub mod score;
 pub mod shares;
+#[cfg(test)]
+mod testing;
 
 use serde::Serialize;
 use ts_rs::TS;

@@ -5,7 +5,7 @@ pub mod items;
 mod json_lines;
 pub mod labels;
 mod quoting;
-mod table;
+pub(crate) mod table;
 
 use std::collections::HashMap;
 

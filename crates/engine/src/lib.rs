@@ -1,5 +1,6 @@
 //! Everything that Moot does to files, databases and model servers. It never prints.
 
+pub mod agreement;
 pub mod browse;
 pub mod codebook;
 pub mod commands;

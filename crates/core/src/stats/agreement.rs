@@ -212,3 +212,77 @@ impl Sums {
         self.by_chance += times * other.by_chance;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::stats::ratings::Rating;
+    use crate::stats::testing::*;
+
+    fn agreement(variable: usize, rows: &[impl AsRef<str>]) -> Agreement {
+        let labelled = Labelled::new(variable, rows);
+        among(&labelled.variable, &labelled.rows())
+    }
+
+    #[test]
+    fn undefined_figures_say_why() {
+        for (rows, why) in [
+            (["1 -", "- 2"], Undefined::NoOverlap),
+            (["1 1", "2 -"], Undefined::OneCategory),
+            (["1 -", "2 -"], Undefined::OneCoder),
+        ] {
+            let found = agreement(ORDINAL, &rows);
+            assert_eq!((found.alpha, found.fleiss), (why.into(), why.into()));
+        }
+    }
+
+    #[test]
+    fn fleiss_counts_each_item_alike_however_many_labels_it_has() {
+        // Pairs agree on 1 and 1/3 of the two items; the shares of yes are 1 and 1/3, so chance gives 5/9.
+        let found = agreement(BOOLEAN, &["y y -", "y n n", "n - -"]);
+        assert_eq!((found.coders, found.items), (3, 2));
+        assert_near(found.fleiss.value.unwrap(), 0.25, 1e-12);
+    }
+
+    #[test]
+    fn lists_agree_by_category_and_text_by_its_normal_form() {
+        let lists = agreement(MULTIPLE, &["children children|elders", "| |", "elders elders"]);
+        let elders = agreement(BOOLEAN, &["n y", "n n", "y y"]);
+        assert_near(lists.alpha.value.unwrap(), (1.0 + elders.alpha.value.unwrap()) / 2.0, 1e-12);
+        assert_eq!(agreement(TEXT, &["Park park", "Lane LANE"]).alpha.value, Some(1.0));
+    }
+
+    #[test]
+    fn the_interval_covers_the_true_alpha() {
+        // Each coder gives the true class 80% of the time and else guesses, so alpha is 0.64 at every level.
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut covers = |level| {
+            let mut ratings = Ratings::default();
+            for _ in 0..60 {
+                let truth = random.u32(..4);
+                let mut class = || if random.f64() < 0.8 { truth } else { random.u32(..4) };
+                ratings.add_item((0..3).map(|coder| Rating { coder, class: class() }));
+            }
+            let interval = of_ratings(&ratings, level, &[1.0, 2.0, 3.0, 4.0]).alpha.interval.unwrap();
+            (interval.low..=interval.high).contains(&0.64)
+        };
+        let covered = Level::ALL.repeat(50).into_iter().filter(|&level| covers(level)).count();
+        assert!((180..=198).contains(&covered), "{covered} of 200");
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn alpha_ignores_order_and_lone_labels(rows in prop::collection::vec("([123-] ){3}", 0..12)) {
+            let mirrored = rows.iter().rev().map(|row| row.chars().rev().collect());
+            let changed: Vec<String> = mirrored.chain(["2 - -".into()]).collect();
+            let (before, after) = (agreement(ORDINAL, &rows).alpha, agreement(ORDINAL, &changed).alpha);
+            prop_assert_eq!(before.value.is_some(), before.undefined.is_none());
+            assert_near(after.value.unwrap_or(9.0), before.value.unwrap_or(9.0), 1e-9);
+            prop_assert!(before.interval.is_none_or(|interval| interval.high <= 1.0));
+        }
+    }
+}

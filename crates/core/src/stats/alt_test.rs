@@ -120,3 +120,48 @@ fn benjamini_yekutieli(mut p_values: Vec<f64>) -> usize {
     let step = FALSE_DISCOVERY_RATE / (p_values.len() as f64 * harmonic);
     (1..=p_values.len()).rfind(|&rank| p_values[rank - 1] <= step * rank as f64).unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::testing::*;
+
+    /// The model's label comes first in each row.
+    fn test(labelled: &Labelled) -> Result<AltTest, Undefined> {
+        let (model, humans): (Vec<_>, Vec<_>) = labelled.rows().iter().map(|row| (row[0], row[1..].to_vec())).unzip();
+        run(&labelled.variable, &humans, &model, 0.2)
+    }
+
+    #[test]
+    fn undefined_results_say_why() {
+        for (rows, why) in [
+            (["1 1 -", "2 2 -"], Undefined::OneCoder),
+            (["1 1 -", "- 2 2"], Undefined::NoOverlap),
+            (["1 1 1", "1 1 1"], Undefined::OneCategory),
+            (["1 1 1", "2 2 1"], Undefined::TooFewItems),
+        ] {
+            assert_eq!(test(&Labelled::new(ORDINAL, &rows)), Err(why));
+        }
+    }
+
+    #[test]
+    fn a_model_that_always_ties_passes_and_one_that_always_loses_fails() {
+        let rate =
+            |rows: [&str; 2]| test(&Labelled::new(BOOLEAN, &rows.repeat(15))).map(|t| (t.winning_rate, t.passed));
+        assert_eq!(rate(["y y y", "n n n"]), Ok((1.0, true)));
+        assert_eq!(rate(["n y y", "y n n"]), Ok((0.0, false)));
+    }
+
+    #[test]
+    fn an_ordinal_is_measured_by_its_own_numbers_or_else_by_rank() {
+        let advantage = |scale: [&str; 3]| {
+            let mut variable = Variable::of_labels(&scale);
+            variable.kind = VariableType::Ordinal;
+            let [low, middle, high] = scale.map(|value| Value::One(value.into()));
+            run(&variable, &vec![vec![Some(&low), Some(&middle)]; 30], &[Some(&high); 30], 0.2).unwrap().advantage
+        };
+        assert_eq!(advantage(["low", "middle", "high"]), 0.5);
+        assert_eq!(advantage(["0.2", "0.3", "0.4"]), 0.5);
+        assert_eq!(advantage(["1", "2", "10"]), 0.0);
+    }
+}

@@ -96,3 +96,71 @@ impl Latent {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::stats::ratings::Rating;
+    use crate::stats::testing::*;
+
+    fn fit(variable: usize, rows: &[impl AsRef<str>]) -> Result<Latent, Undefined> {
+        let labelled = Labelled::new(variable, rows);
+        estimate(&labelled.variable, &labelled.rows())
+    }
+
+    fn label(latent: &Latent, variable: usize, row: &str) -> Option<String> {
+        latent.label(&Labelled::new(variable, &[row]).rows()[0]).map(|(value, _)| value.to_string())
+    }
+
+    #[test]
+    fn undefined_estimates_say_why() {
+        assert_eq!(fit(ORDINAL, &["1 -", "- 2"]), Err(Undefined::NoOverlap));
+        assert_eq!(fit(ORDINAL, &["1 1", "1 1"]), Err(Undefined::OneCategory));
+        assert_eq!(fit(MULTIPLE, &["| |", "| |"]), Err(Undefined::OneCategory));
+        assert_eq!(fit(ORDINAL, &["1 -", "2 -"]), Err(Undefined::OneCoder));
+        assert_eq!(fit(TEXT, &["a a", "b b"]), Err(Undefined::FreeText));
+    }
+
+    #[test]
+    fn a_coder_who_is_always_wrong_is_read_backwards() {
+        let latent = fit(BOOLEAN, &["y y n -", "n n y -"].repeat(5)).unwrap();
+        assert_eq!(label(&latent, BOOLEAN, "- - n -").as_deref(), Some("true"));
+        assert_eq!(label(&latent, BOOLEAN, "- - - y"), None);
+        assert_near(latent.coder(2).unwrap().accuracy, 0.0, 1e-6);
+        assert_eq!(latent.coder(3), None);
+    }
+
+    #[test]
+    fn a_list_is_put_together_by_category() {
+        let latent = fit(MULTIPLE, &["children|elders children|elders elders", "elders elders elders"]).unwrap();
+        assert_eq!(label(&latent, MULTIPLE, "children|elders - elders").as_deref(), Some("children|elders"));
+        assert_eq!(label(&latent, MULTIPLE, "- - -"), None);
+        assert_near(latent.coder(2).unwrap().matrix[1][0], 1.0, 1e-6);
+    }
+
+    #[test]
+    fn a_model_too_large_for_memory_is_a_reason() {
+        let mut ratings = Ratings::default();
+        (0..1_000).for_each(|class| ratings.add_item((0..20).map(|coder| Rating { coder, class })));
+        assert_eq!(Model::fit(&ratings), Err(Undefined::TooManyCategories));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn every_figure_is_a_probability(rows in prop::collection::vec("([123-] ){3}", 0..8)) {
+            let Ok(latent) = fit(ORDINAL, &rows) else { return Ok(()) };
+            for row in Labelled::new(ORDINAL, &rows).rows() {
+                prop_assert_eq!(latent.label(&row).is_some(), row.iter().any(Option::is_some));
+                prop_assert!(latent.label(&row).is_none_or(|(_, probability)| (0.33..=1.0).contains(&probability)));
+            }
+            for coder in (0..3).filter_map(|column| latent.coder(column)) {
+                prop_assert!((0.0..=1.0).contains(&coder.accuracy));
+                coder.matrix.iter().for_each(|row| assert_near(row.iter().sum(), 1.0, 1e-9));
+            }
+        }
+    }
+}

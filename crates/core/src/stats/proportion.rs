@@ -37,11 +37,21 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::stats::testing::assert_near;
 
     #[test]
-    fn half_of_a_hundred_is_known_to_ten_points() {
-        let interval = wilson(0.5, 100.0);
-        assert!((interval.low - 0.403_832).abs() < 1e-6 && (interval.high - 0.596_168).abs() < 1e-6);
+    fn the_intervals_agree_with_statsmodels() {
+        let cases = [
+            (0.0, 20.0, [0.0, 0.161125158, 0.0, 0.189809561]),
+            (1.0, 200.0, [0.000883169, 0.027773704, 0.0, 0.030642695]),
+            (81.0, 263.0, [0.255288520, 0.366209577, 0.255220665, 0.366277432]),
+            (50.0, 50.0, [0.928652401, 1.0, 0.914783879, 1.0]),
+        ];
+        for (count, n, expected) in cases {
+            let ends =
+                [wilson(count / n, n), agresti_coull(count / n, n)].map(|interval| [interval.low, interval.high]);
+            ends.concat().into_iter().zip(expected).for_each(|(found, expected)| assert_near(found, expected, 1e-9));
+        }
     }
 
     proptest! {

@@ -176,7 +176,10 @@ pub fn credit(variable: &Variable, reference: &[Value], answer: Option<&Value>) 
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::stats::testing::*;
     use crate::testing::every_type;
 
     fn score(variable: usize, pairs: &[(&str, &str, f64)]) -> Score {
@@ -206,5 +209,43 @@ mod tests {
         let score = score(0, &[]);
         assert_eq!((score.accuracy, score.kappa), (None, None));
         assert_eq!(score.undefined.as_deref(), Some(Undefined::NoOverlap.reason()));
+    }
+
+    #[test]
+    fn macro_f1_agrees_with_scikit_learn() {
+        let pairs = [("a", "a"), ("a", "a"), ("a", "b"), ("b", "b"), ("b", "d"), ("c", "d")];
+        assert_near(
+            score(TEXT, &pairs.map(|(reference, answer)| (reference, answer, 1.0))).macro_f1.unwrap(),
+            0.325,
+            1e-12,
+        );
+        assert_eq!(score(MULTIPLE, &[("children|elders", "children", 1.0), ("|", "|", 1.0)]).macro_f1, Some(0.5));
+    }
+
+    #[test]
+    fn the_interval_of_kappa_is_as_wide_as_theory_says() {
+        let pairs =
+            [[("y", "y", 1.0); 4].as_slice(), &[("n", "n", 1.0); 4], &[("y", "n", 1.0), ("n", "y", 1.0)]].concat();
+        let interval = score(BOOLEAN, &pairs.repeat(40)).kappa_interval.unwrap();
+        // Kappa is 0.6, with a standard error of 0.04.
+        assert_near(interval.low, 0.522, 0.01);
+        assert_near(interval.high, 0.678, 0.01);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn accuracy_is_the_mean_credit(rows in prop::collection::vec(r"(- )?((\||children|elders|children\|elders) ){2,4}", 1..9)) {
+            let labelled = Labelled::new(MULTIPLE, &rows);
+            let (mut scorer, mut credits) = (Scorer::new(&labelled.variable), vec![]);
+            for row in labelled.rows() {
+                let reference: Vec<Value> = row[1..].iter().flatten().copied().cloned().collect();
+                scorer.add_split(&reference, row[0], 2.0);
+                credits.push(credit(&labelled.variable, &reference, row[0]));
+            }
+            prop_assert_eq!(scorer.quick_score().n, rows.len());
+            assert_near(scorer.quick_score().accuracy.unwrap(), mean(credits), 1e-9);
+        }
     }
 }

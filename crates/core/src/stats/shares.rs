@@ -35,8 +35,8 @@ pub fn corrected(sample: &[Observed], others: usize, others_predicted: usize) ->
         return Err(Undefined::NoReference);
     }
     let truth = weighted_mean(sample, |item| item.truth).clamp(0.0, 1.0);
-    let size = effective_size(sample.iter().map(|item| item.weight));
-    let sample_interval = agresti_coull(truth, size);
+    let interval = |estimate, lambda, elsewhere| agresti_coull(estimate, worth_in_items(sample, lambda, elsewhere));
+    let sample_interval = interval(truth, 0.0, 0.0);
     if others == 0 {
         return Ok(Share {
             estimate: truth,
@@ -59,12 +59,7 @@ pub fn corrected(sample: &[Observed], others: usize, others_predicted: usize) ->
     let elsewhere = (all_predicted - n * predicted) / others;
     let estimate = (truth + lambda * (elsewhere - predicted)).clamp(0.0, 1.0);
 
-    let weight = UNSEEN_ERRORS * sample.iter().map(|item| item.weight).sum::<f64>() / size;
-    let unseen = [(0.0, 1.0), (1.0, 0.0)].map(|(truth, predicted)| Observed { truth, predicted, weight });
-    let wary = [sample, &unseen].concat();
-    let residual = variance(&wary, |item| item.truth - lambda * item.predicted);
-    let remaining = (residual + lambda * lambda * pooled_variance * n / others) / variance(&wary, |item| item.truth);
-    let interval = agresti_coull(estimate, size / remaining);
+    let interval = interval(estimate, lambda, lambda * lambda * pooled_variance / others);
     Ok(Share { estimate, interval, sample_estimate: truth, sample_interval, lambda })
 }
 
@@ -72,7 +67,112 @@ fn weighted_mean(sample: &[Observed], of: impl Fn(&Observed) -> f64) -> f64 {
     sample.iter().map(|item| item.weight * of(item)).sum::<f64>() / sample.iter().map(|item| item.weight).sum::<f64>()
 }
 
-fn variance(sample: &[Observed], of: impl Fn(&Observed) -> f64) -> f64 {
-    let mean = weighted_mean(sample, &of);
-    weighted_mean(sample, |item| (of(item) - mean).powi(2))
+/// The size of the plain random sample that would be as precise. `elsewhere` is the variance from outside the sample.
+fn worth_in_items(sample: &[Observed], lambda: f64, elsewhere: f64) -> f64 {
+    let weights = || sample.iter().map(|item| item.weight);
+    let size = effective_size(weights());
+    let usual_weight = weights().sum::<f64>() / size;
+    let unseen = |(truth, predicted)| Observed { truth, predicted, weight: usual_weight * UNSEEN_ERRORS };
+    let wary = [sample, &[(0.0, 1.0), (1.0, 0.0)].map(unseen)].concat();
+
+    let residual = |item: &Observed| item.truth - lambda * item.predicted;
+    let (truth, centre) = (weighted_mean(&wary, |item| item.truth), weighted_mean(&wary, residual));
+    let plain = weighted_mean(&wary, |item| (item.truth - truth).powi(2));
+    // An item that stands for more than the usual number adds that much more noise.
+    let noise = |item: &Observed| (item.weight / usual_weight).max(1.0) * (residual(item) - centre).powi(2);
+    plain / (weighted_mean(&wary, noise) / size + elsewhere)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::stats::testing::assert_near;
+
+    /// From the counts of hits, misses, false alarms and the rest.
+    fn sample(counts: [usize; 4]) -> Vec<Observed> {
+        let kinds = [(1.0, 1.0), (1.0, 0.0), (0.0, 1.0), (0.0, 0.0)].into_iter().zip(counts);
+        kinds.flat_map(|((truth, predicted), count)| vec![Observed { truth, predicted, weight: 1.0 }; count]).collect()
+    }
+
+    fn width(interval: Interval) -> f64 {
+        interval.high - interval.low
+    }
+
+    #[test]
+    fn it_agrees_with_ppi_python() {
+        for (counts, others, predicted, estimate) in [
+            ([50, 10, 20, 120], 5_000, 1_900, 0.317770937122),
+            ([3, 1, 6, 190], 10_000, 420, 0.018970795554),
+            ([40, 2, 1, 57], 50, 22, 0.429289053093),
+            ([5, 30, 35, 30], 1_000, 400, 0.35),
+        ] {
+            assert_near(corrected(&sample(counts), others, predicted).unwrap().estimate, estimate, 1e-9);
+        }
+        // Away from 0 and 1, the interval is close to its normal one.
+        let interval = corrected(&sample([50, 10, 20, 120]), 5_000, 1_900).unwrap().interval;
+        assert_near(interval.low, 0.269493, 0.004);
+        assert_near(interval.high, 0.366049, 0.004);
+    }
+
+    #[test]
+    fn little_evidence_gives_a_wide_interval_and_none_a_reason() {
+        assert_eq!(corrected(&[], 100, 10), Err(Undefined::NoReference));
+        for counts in [[0, 0, 0, 200], [1, 0, 0, 199]] {
+            assert!(corrected(&sample(counts), 10_000, 50).unwrap().interval.high > 0.015);
+        }
+        let alone = corrected(&sample([5, 1, 2, 42]), 0, 0).unwrap();
+        assert_eq!((alone.estimate, alone.interval, alone.lambda), (0.12, alone.sample_interval, 0.0));
+    }
+
+    /// The coverage and the mean width against the sample's alone, with 200 items drawn from 20,200. An item that the
+    /// labeller puts in the category is `favour` times as likely to be drawn.
+    fn simulate(share: f64, recall: f64, false_alarms: f64, favour: f64) -> (f64, f64) {
+        const DRAWS: u32 = 1_000;
+        let mut random = fastrand::Rng::with_seed(1);
+        let flagged = share * recall + (1.0 - share) * false_alarms;
+        let flagged_in_sample = favour * flagged / (favour * flagged + 1.0 - flagged);
+        let (mut covered, mut widths, mut sample_widths) = (0, 0.0, 0.0);
+        for _ in 0..DRAWS {
+            let item = |_| {
+                let predicted = random.f64() < flagged_in_sample;
+                let chance =
+                    if predicted { share * recall / flagged } else { share * (1.0 - recall) / (1.0 - flagged) };
+                let weight = if predicted { 1.0 } else { favour };
+                Observed { truth: f64::from(random.f64() < chance), predicted: f64::from(predicted), weight }
+            };
+            let sample: Vec<_> = (0..200).map(item).collect();
+            let left = flagged * 20_200.0 - sample.iter().map(|item| item.predicted).sum::<f64>();
+            let found = corrected(&sample, 20_000, left as usize).unwrap();
+            covered += u32::from((found.interval.low..=found.interval.high).contains(&share));
+            widths += width(found.interval);
+            sample_widths += width(found.sample_interval);
+        }
+        (f64::from(covered) / f64::from(DRAWS), widths / sample_widths)
+    }
+
+    #[test]
+    fn intervals_cover_the_truth_and_are_narrower_than_the_samples_alone() {
+        for share in [0.02, 0.1, 0.4] {
+            for (recall, false_alarms, favour) in
+                [(0.8, 0.05, 1.0), (0.6, 0.01, 1.0), (0.97, 0.002, 1.0), (0.6, 0.01, 20.0), (0.8, 0.05, 0.3)]
+            {
+                let (coverage, width) = simulate(share, recall, false_alarms, favour);
+                assert!(coverage >= 0.93 && width < 1.0, "{share}, {recall}, {favour}: {coverage}, {width}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn the_interval_holds_the_estimate_within_0_and_1(
+            counts in prop::array::uniform4(0..4_usize), predicted in 0..30_usize, rest in 0..30_usize,
+        ) {
+            let Ok(Share { estimate, interval, .. }) = corrected(&sample(counts), predicted + rest, predicted) else { return Ok(()) };
+            prop_assert!([0.0, interval.low, estimate, interval.high, 1.0].is_sorted() && width(interval) > 0.0);
+        }
+    }
 }

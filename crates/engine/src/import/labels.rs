@@ -1,6 +1,6 @@
 //! Importing labels that people or models made elsewhere, from a long or a wide table.
 
-mod columns;
+pub(crate) mod columns;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

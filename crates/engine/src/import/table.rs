@@ -29,7 +29,7 @@ pub struct TableFile {
     pub encoding: Option<String>,
 }
 
-pub(super) struct Table {
+pub(crate) struct Table {
     pub path: PathBuf,
     pub format: String,
     /// In JSON Lines, a later row may add to these.
@@ -39,7 +39,7 @@ pub(super) struct Table {
     rows: Box<dyn Rows>,
 }
 
-pub(super) struct Row {
+pub(crate) struct Row {
     /// As a spreadsheet or an editor would number it.
     pub number: u64,
     pub cells: Vec<Json>,

@@ -7,7 +7,12 @@ use crate::stats::ratings::{Rating, Ratings};
 const LEAST_COUNT: f64 = 1e-10;
 /// The fit ends when a round adds less than this to the log likelihood of a label.
 const TOLERANCE: f64 = 1e-8;
-const MOST_ROUNDS: usize = 500;
+const MOST_ROUNDS: usize = 100;
+/// A very large model gets fewer rounds, so that it makes about this many additions in all.
+const MOST_ADDITIONS: usize = 1_000_000_000;
+const FEWEST_ROUNDS: usize = 10;
+/// What updating one cell costs, counted in additions.
+const CELL_COST: usize = 10;
 const MOST_CELLS: usize = 10_000_000;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +35,8 @@ impl Model {
         let width = model.classes.len();
         let rows: Vec<usize> = ratings.items().flatten().filter_map(|&rating| model.row(rating)).collect();
         let (mut belief, mut before) = (vec![0.0; width], f64::NEG_INFINITY);
-        for round in 0..MOST_ROUNDS {
+        let additions = rows.len() * width + CELL_COST * model.counts.len();
+        for round in 0..(MOST_ADDITIONS / additions).clamp(FEWEST_ROUNDS, MOST_ROUNDS) {
             let (mut priors, mut likelihood, mut rest) = (vec![0.0; width], 0.0, &rows[..]);
             let mut counts = vec![0.0; model.counts.len()];
             for item in ratings.items().filter(|item| !item.is_empty()) {

@@ -50,3 +50,30 @@ pub fn commonest(variable: &Variable, labels: &[(&Value, f64)]) -> Option<Value>
     }
     weights.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then_with(|| b.0.cmp(&a.0))).map(|(value, _)| value)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::testing::*;
+
+    #[test]
+    fn a_majority_is_one_value_and_a_split_keeps_every_label() {
+        for (variable, labels, expected) in [
+            (SINGLE, "roads rents roads", "roads"),
+            (SINGLE, "roads roads rents not_stated", "roads roads rents not_stated"),
+            (ORDINAL, "3 1 2", "2"),
+            (ORDINAL, "1 2 2 3", "2"),
+            (ORDINAL, "1 3", "1 3"),
+            (MULTIPLE, "children elders children|elders", "children|elders"),
+            (MULTIPLE, "children children|elders", "children children|elders"),
+            (TEXT, "Park PARK lane", "park"),
+            (ORDINAL, "", ""),
+            (MULTIPLE, "", ""),
+        ] {
+            let labelled = Labelled::new(variable, &[labels]);
+            let found =
+                consensus(&labelled.variable, &labelled.rows()[0].iter().flatten().copied().collect::<Vec<_>>());
+            assert_eq!(found.iter().map(Value::to_string).collect::<Vec<_>>().join(" "), expected);
+        }
+    }
+}

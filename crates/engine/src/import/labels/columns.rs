@@ -6,8 +6,9 @@ use super::{LabelColumns, LabelsImport};
 use crate::Result;
 use crate::import::table::Table;
 
-const ITEM: [&str; 3] = ["item", "id", "item_id"];
-const CODER: [&str; 2] = ["coder", "annotator"];
+pub const ITEM: [&str; 3] = ["item", "id", "item_id"];
+pub const CODER: [&str; 2] = ["coder", "annotator"];
+pub const VALUE: [&str; 2] = ["value", "label"];
 
 pub struct Columns {
     pub item: Option<usize>,
@@ -63,7 +64,7 @@ impl Columns {
         }
         let variable = choose(&chosen.variable, &["variable"])?;
         let implied = (codebook.variables.len() == 1 && (labels.is_empty() || chosen.value.is_some())).then_some(0);
-        match choose(&chosen.value, &["value", "label"])? {
+        match choose(&chosen.value, &VALUE)? {
             Some(value) if variable.is_some() => labels = vec![LabelColumn { variable: None, value, evidence }],
             Some(value) if implied.is_some() => labels = vec![LabelColumn { variable: implied, value, evidence }],
             _ => {}
