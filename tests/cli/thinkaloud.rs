@@ -44,6 +44,18 @@ fn each_format_is_transcribed_word_for_word_and_in_order() {
 }
 
 #[test]
+fn very_quiet_speech_is_heard() {
+    let lab = with_recordings();
+    lab.ok("import audio said/1.flac --coder a");
+    let mut sound = fs::read(lab.path("audio/1.wav")).unwrap();
+    for sample in sound[44..].as_chunks_mut().0 {
+        *sample = (i16::from_le_bytes(*sample) / 120).to_le_bytes();
+    }
+    lab.write("quiet.wav", sound);
+    assert_says(&lab.ok("transcribe --language en-GB quiet.wav"), &["broken pavement"]);
+}
+
+#[test]
 fn noise_gives_no_label_and_typing_no_words() {
     let noise = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/speech/noise");
     if !Path::new(noise).exists() {

@@ -92,6 +92,21 @@ test('words go to the item that they were spoken on, and never override a later 
   });
 });
 
+test('recording goes on after an erasure, and “next item” waits for someone who is typing', async (t) => {
+  const { study, microphone, record } = await withMicrophone(t);
+  await using(record(), async (window) => {
+    await microphone.say(clip('negated'));
+    await window.shows(/would not label/);
+    study.moot('erase', '--coder', 'coder', '--all');
+    await window.press('t');
+    await microphone.say(clip('next'));
+    await window.shows(/0:0\d\s+Next item/);
+    await sleep(300);
+    assert.match(await window.text(), /First <b>/);
+    assert.doesNotMatch(await window.text(), /would not label/);
+  });
+});
+
 test('audio and labels survive kill -9, and what was not transcribed is transcribed', async (t) => {
   const { study, microphone, record } = await withMicrophone(t);
   await using(record(), async (window) => {
@@ -152,12 +167,12 @@ test('every type of variable is labelled from the keyboard', async (t) => {
     await until('the text field', () => window.run('return document.activeElement.name === "answer"'));
     await press([...'fuss', KEYS.enter]);
     await window.shows(/Second letter/);
-    await press(['/', ...'31', KEYS.enter, 'f', 't', ...'why', KEYS.escape, 's']);
+    await press(['/', ...'31', KEYS.enter, KEYS.down, '2', 'f', 't', ...'why', KEYS.escape, 's']);
     await window.shows(/Third letter/);
 
     assert.deepEqual(
       labels(study).map(([, value]) => value),
-      ['kind 30', '1', ['x', 'z'], true, 'fuss', 'kind 31'],
+      ['kind 30', '1', ['x', 'z'], true, 'fuss', 'kind 31', ['y']],
     );
     assert.equal(study.exported('labels')[0].evidence, 'It ends.');
     const { flagged, skipped, note, seconds } = study.exported('notes')[1];

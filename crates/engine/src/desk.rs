@@ -169,6 +169,9 @@ impl Desk {
 
     /// Puts the item at this place of the queue on the desk.
     fn go(&mut self, at: usize) -> Result<()> {
+        // What was heard stays in view for one more item, in case it needs undoing.
+        let leaving = self.visit.map(|visit| self.study.store.item(visit.item)).transpose()?;
+        self.heard.take_if(|heard| leaving.is_none_or(|item| item.id != heard.item));
         self.end_visit()?;
         self.at = at.min(self.queue.len());
         let item = self.queue.get(self.at).copied();

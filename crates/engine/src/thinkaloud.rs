@@ -16,7 +16,7 @@ pub(crate) mod voice;
 use moot_core::codebook::Variable;
 use moot_core::phrases::{Language, Listener};
 use moot_core::settings::ThinkAloudSettings;
-use moot_speech::whisper::{Model, Recogniser, Speech};
+use moot_speech::whisper::{self, Model, Recogniser, Speech};
 
 use crate::error::AtPath;
 use crate::models::speech::Wanted;
@@ -37,10 +37,11 @@ pub(crate) struct Ear {
 impl Ear {
     pub fn new(
         context: &Context,
-        settings: ThinkAloudSettings,
+        mut settings: ThinkAloudSettings,
         language: Language,
         variables: &[Variable],
     ) -> Result<Self> {
+        settings.language = whisper::language_code(&settings.language)?.into();
         let model = Wanted::find(context, &settings.model)?.load(context)?;
         let priming = priming::text(&settings, &language, variables);
         Ok(Self { settings, listener: Listener::new(language, variables), model, priming })

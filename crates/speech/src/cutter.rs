@@ -15,6 +15,14 @@ const ENDING_PAUSE: usize = samples(500);
 const MARGIN: usize = samples(250);
 const LONGEST: usize = samples(15_000);
 
+/// For each frame: a peak is half forgotten in about ten seconds.
+const PEAK_DECAY: f32 = 0.999;
+
+/// What brings a distant or turned-down microphone up to a level that is heard. Recordings are stored without it.
+pub(crate) fn gain_for(peak: f32) -> f32 {
+    (0.1 / peak).clamp(1.0, 20.0)
+}
+
 /// Positions count samples from the start of the stream.
 #[derive(Debug, Clone)]
 pub struct Utterance {
@@ -27,6 +35,8 @@ pub struct Utterance {
 #[derive(Default)]
 pub struct Cutter {
     detector: Box<earshot::Detector>,
+    /// The loudest recent sample.
+    peak: f32,
     /// The sound from `start` on, and the score of each whole frame of it.
     sound: Vec<f32>,
     scores: Vec<f32>,
@@ -50,8 +60,10 @@ impl Cutter {
         for piece in sound.chunks(FRAME) {
             self.sound.extend(piece);
             if let Some(frame) = self.sound.get(self.scores.len() * FRAME..(self.scores.len() + 1) * FRAME) {
+                self.peak = frame.iter().fold(self.peak * PEAK_DECAY, |peak, sample| sample.abs().max(peak));
                 // Resampling can overshoot, which the detector does not allow.
-                let frame: Vec<f32> = frame.iter().map(|sample| sample.clamp(-1.0, 1.0)).collect();
+                let frame: Vec<f32> =
+                    frame.iter().map(|sample| (sample * gain_for(self.peak)).clamp(-1.0, 1.0)).collect();
                 let score = self.detector.predict_f32(&frame);
                 utterances.extend(self.step(score));
             }

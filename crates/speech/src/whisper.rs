@@ -12,7 +12,7 @@ use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperContextPar
 
 pub use timing::{Speech, Word};
 
-use crate::cutter::Utterance;
+use crate::cutter::{Utterance, gain_for};
 use crate::{Error, RATE, Result};
 use search::{Ending, Found, Search};
 use vocabulary::{Token, Vocabulary};
@@ -60,6 +60,21 @@ pub fn check_processor() -> Result<()> {
     Ok(())
 }
 
+/// Whisper's code for a language that is written as `de`, `de-AT` or `German`.
+pub fn language_code(written: &str) -> Result<&'static str> {
+    whisper_rs::install_logging_hooks();
+    let bare = written.trim().split(['-', '_', '\0']).next().unwrap_or_default().to_lowercase();
+    let unknown = || Error::new(format!("whisper knows no language \"{written}\""), "Give a code such as en or de.");
+    whisper_rs::get_lang_id(&bare).and_then(whisper_rs::get_lang_str).ok_or_else(unknown)
+}
+
+pub fn english_only() -> Error {
+    Error::new(
+        "this speech model knows English only",
+        "For another language, choose a model without .en, such as base.",
+    )
+}
+
 impl Model {
     pub fn load(path: &Path) -> Result<Self> {
         check_processor()?;
@@ -80,13 +95,10 @@ impl Model {
         opening.extend(&priming[priming.len().saturating_sub(MOST_PRIMING)..]);
         opening.push(context.token_sot());
         if context.is_multilingual() {
-            let unknown =
-                || Error::new(format!("whisper knows no language \"{language}\""), "Give a code such as en or de.");
-            let id = Some(language).filter(|code| !code.contains('\0')).and_then(whisper_rs::get_lang_id);
-            opening.extend([context.token_lang(id.ok_or_else(unknown)?), context.token_transcribe()]);
+            let id = whisper_rs::get_lang_id(language_code(language)?).expect("it gave this code");
+            opening.extend([context.token_lang(id), context.token_transcribe()]);
         } else if language != "en" {
-            let hint = "Choose a multilingual model, such as base.";
-            return Err(Error::new(format!("this speech model knows English only, not \"{language}\""), hint));
+            return Err(english_only());
         }
         Ok(Recogniser { model: self.clone(), state: context.create_state()?, threads, opening })
     }
@@ -95,7 +107,9 @@ impl Model {
 impl Recogniser {
     /// Hears utterances as one clip of under 30 s, and gives those that have words.
     pub fn hear(&mut self, utterances: &[Utterance]) -> Result<Vec<Speech>> {
-        let clip: Vec<f32> = utterances.iter().flat_map(|utterance| &utterance.sound).copied().collect();
+        let sound = || utterances.iter().flat_map(|utterance| &utterance.sound);
+        let gain = gain_for(sound().fold(0.0, |peak, sample| sample.abs().max(peak)));
+        let clip: Vec<f32> = sound().map(|sample| sample * gain).collect();
         // Encoding little more than the clip is several times faster, but now and then the model loses its way.
         let fitted =
             (clip.len() / POSITION + SPARE_POSITIONS).next_multiple_of(32).clamp(FEWEST_POSITIONS, ALL_POSITIONS);

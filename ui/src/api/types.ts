@@ -53,7 +53,7 @@ export interface Commands {
 /**
  * Variables go by their place in the codebook.
  */
-export type Act = { "act": "label", item: number, variable: number, value: Value | null, } | { "act": "evidence", item: number, variable: number, span: Span | null, } | { "act": "focus", item: number, variable: number, } | { "act": "flag", item: number, flagged: boolean, } | { "act": "note", item: number, text: string, } | { "act": "skip", item: number, } | { "act": "undo" } | { "act": "back" } | { "act": "forward" } | { "act": "onward" } | { "act": "look" };
+export type Act = { "act": "label", item: number, variable: number, value: Value | null, } | { "act": "keep", item: number, variable: number, value: Value, } | { "act": "evidence", item: number, variable: number, span: Span | null, } | { "act": "focus", item: number, variable: number, } | { "act": "flag", item: number, flagged: boolean, } | { "act": "note", item: number, text: string, } | { "act": "skip", item: number, } | { "act": "undo" } | { "act": "back" } | { "act": "forward" } | { "act": "onward" } | { "act": "look" };
 
 export type AudioImport = {
 /**
@@ -120,7 +120,11 @@ labelled: number,
 /**
  * Items compared, failed votes among them.
  */
-n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null,
+n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null, kappa_interval: Interval | null,
+/**
+ * The mean F1 over the classes that the reference or the coder used.
+ */
+macro_f1: number | null, macro_f1_interval: Interval | null,
 /**
  * Why a figure above is null.
  */
@@ -130,7 +134,11 @@ export type Commonest = { value: Value,
 /**
  * Items compared, failed votes among them.
  */
-n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null,
+n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null, kappa_interval: Interval | null,
+/**
+ * The mean F1 over the classes that the reference or the coder used.
+ */
+macro_f1: number | null, macro_f1_interval: Interval | null,
 /**
  * Why a figure above is null.
  */
@@ -521,6 +529,10 @@ silent: boolean,
  * How many pieces of sound are waiting to be transcribed.
  */
 waiting: number, problem: ErrorReply | null,
+/**
+ * "Next item" was said. The window moves on, since it knows what is being typed.
+ */
+next: boolean,
 /**
  * The desk, if words have changed it.
  */

@@ -22,6 +22,12 @@ pub enum Act {
         variable: usize,
         value: Option<Value>,
     },
+    /// Labels and stays.
+    Keep {
+        item: Key,
+        variable: usize,
+        value: Value,
+    },
     Evidence {
         item: Key,
         variable: usize,
@@ -71,6 +77,7 @@ impl Desk {
         let refuse = |cause: &str| Err(Error::new(cause, "Nothing was changed. Look at the item, and try again."));
         let (item, variable) = match *act {
             Act::Label { item, variable, .. }
+            | Act::Keep { item, variable, .. }
             | Act::Evidence { item, variable, .. }
             | Act::Focus { item, variable } => (item, variable),
             Act::Skip { item } => (item, 0),
@@ -84,7 +91,7 @@ impl Desk {
         };
         match act {
             _ if self.visit.is_none_or(|visit| visit.item != item) => refuse("that item is no longer on the desk"),
-            Act::Label { value: Some(value), .. } if !variable.allows(value) => {
+            Act::Label { value: Some(value), .. } | Act::Keep { value, .. } if !variable.allows(value) => {
                 refuse("that is no answer to this question")
             }
             Act::Evidence { span: Some(span), .. }
@@ -98,11 +105,19 @@ impl Desk {
 
     fn apply(&mut self, act: Act) -> Result<()> {
         let store = &self.study.store;
-        if matches!(act, Act::Label { .. } | Act::Undo | Act::Skip { .. }) {
+        if !matches!(act, Act::Evidence { .. } | Act::Focus { .. } | Act::Flag { .. } | Act::Note { .. } | Act::Onward)
+        {
             self.heard = None;
         }
         match act {
-            Act::Label { item, variable, value } => self.label(item, variable, value),
+            Act::Label { item, variable, value } => {
+                let following = Some(variable + 1).filter(|&next| self.revisiting && next < self.lens.meanings.len());
+                match self.label(item, variable, value)?.or(following) {
+                    Some(next) => self.set_focus(item, next),
+                    None => self.go_on(),
+                }
+            }
+            Act::Keep { item, variable, value } => self.label(item, variable, Some(value)).map(drop),
             Act::Evidence { item, variable, span } => self.cite(item, variable, span),
             Act::Focus { item, variable } => self.set_focus(item, variable),
             Act::Flag { item, flagged } => store.mark(&self.person, item, |marks| marks.flagged = flagged),
@@ -127,16 +142,13 @@ impl Desk {
         self.me().label(item, variable, Label { ballot, at: self.study.store.now(), take: None })
     }
 
-    fn label(&mut self, item: Key, variable: usize, value: Option<Value>) -> Result<()> {
+    /// Gives the next variable that lacks a label.
+    fn label(&mut self, item: Key, variable: usize, value: Option<Value>) -> Result<Option<usize>> {
         let cited = self.me().ballots(item)?.swap_remove(variable).map(|before| before.evidence);
         let evidence = self.selected.remove(&variable).map(Evidence::Passage).or(cited).unwrap_or(Evidence::Absent);
         let before = self.give(item, variable, value.map(|value| Ballot { value, evidence }))?;
         self.undo.push(Undo::Label { item, variable, before });
-        let following = Some(variable + 1).filter(|&next| self.revisiting && next < self.lens.meanings.len());
-        match self.take_stock(item, variable)?.or(following) {
-            Some(next) => self.set_focus(item, next),
-            None => self.go_on(),
-        }
+        self.take_stock(item, variable)
     }
 
     pub(super) fn cite(&mut self, item: Key, variable: usize, span: Option<Span>) -> Result<()> {

@@ -24,6 +24,8 @@ pub struct Pulse {
     /// How many pieces of sound are waiting to be transcribed.
     pub waiting: usize,
     pub problem: Option<Error>,
+    /// "Next item" was said. The window moves on, since it knows what is being typed.
+    pub next: bool,
     /// The desk, if words have changed it.
     pub view: Option<DeskView>,
 }
@@ -58,15 +60,14 @@ pub fn pulse(context: &Context, (): ()) -> Result<Pulse> {
                 silent: status.silent,
                 waiting: status.waiting,
                 problem: status.problem.clone(),
+                next: false,
                 view: None,
             };
             (pulse, std::mem::take(&mut status.grown), status.next.take())
         });
         desk.take_in_labels()?;
         // If a key has moved on since "next item" was said, that wish is fulfilled.
-        if desk.visit.is_some_and(|visit| Some(visit.began) == next) {
-            desk.change(Desk::go_on)?;
-        }
+        pulse.next = desk.visit.is_some_and(|visit| Some(visit.began) == next);
         pulse.view = grown.then(|| desk.view()).transpose()?;
         Ok(pulse)
     })

@@ -89,6 +89,10 @@ impl Store {
         self.execute("UPDATE takes SET millis = ? WHERE key = ?", (millis, take)).map(drop)
     }
 
+    pub fn drop_take(&self, take: Key) -> Result<()> {
+        self.execute("DELETE FROM takes WHERE key = ?", [take]).map(drop)
+    }
+
     pub fn add_utterance(&self, take: Key, Utterance { start, end, words, model, .. }: &Utterance) -> Result<()> {
         let sql = "INSERT INTO utterances (take, start, end, words, model) VALUES (?, ?, ?, ?, ?)";
         self.execute(sql, (take, start, end, Json(words), model)).map(drop)

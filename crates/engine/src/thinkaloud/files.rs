@@ -20,7 +20,9 @@ use crate::store::Utterance;
 use crate::task::Unit;
 use crate::{Context, Error, Result};
 
-const ENDINGS: [&str; 6] = ["wav", "flac", "mp3", "m4a", "ogg", "mp4"];
+/// Those that Moot cannot read are among them, so that they are refused and not passed over.
+const ENDINGS: [&str; 14] =
+    ["wav", "flac", "mp3", "m4a", "ogg", "oga", "mp4", "aac", "opus", "webm", "wma", "aif", "aiff", "amr"];
 
 #[derive(Debug, Deserialize, TS)]
 pub struct Transcription {
@@ -70,7 +72,7 @@ pub fn all(context: &Context, request: Transcription) -> Result<Vec<Transcribed>
 /// Hands over each file's result as soon as it is known, in order. A bad file does not stop the others.
 pub fn each(context: &Context, request: Transcription, mut take: impl FnMut(Transcribed) -> Result<()>) -> Result<()> {
     let (files, defaults) = (gather(&request.files)?, ThinkAloudSettings::default());
-    let language = request.language.unwrap_or(defaults.language);
+    let language = moot_speech::whisper::language_code(&request.language.unwrap_or(defaults.language))?.to_owned();
     let model = request.model.unwrap_or_else(|| if language == "en" { defaults.model } else { "base".into() });
     let variables = [Variable::of_labels(&request.labels)];
     let ear = Ear::new(context, ThinkAloudSettings { model, language, ..defaults }, Language::english(), &variables)?;

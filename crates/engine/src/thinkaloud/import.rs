@@ -84,7 +84,7 @@ fn match_items(store: &Store, files: Vec<PathBuf>) -> Result<Vec<(PathBuf, Key)>
         let names = [file.file_stem(), file.file_name()].map(Option::unwrap_or_default);
         match names.iter().find_map(|name| store.item_key(&name.to_string_lossy()).transpose()).transpose()? {
             Some(item) => matched.push((file, item)),
-            None => strays.push(file.display().to_string()),
+            None => strays.push(file.file_name().unwrap_or_default().display().to_string()),
         }
     }
     if strays.is_empty() {

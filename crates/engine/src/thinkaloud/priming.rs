@@ -16,7 +16,9 @@ pub fn text(settings: &ThinkAloudSettings, language: &Language, variables: &[Var
         .flat_map(|variable| &variable.categories)
         .map(|category| category.shown().replace('_', " ").to_lowercase())
         .collect();
-    let text = phrases(language.priming(), &names);
+    // Primed in English, whisper turns other languages into English.
+    let is_in_language = settings.language == "en" || settings.phrases.is_some();
+    let text = if is_in_language { phrases(language.priming(), &names) } else { String::new() };
     match settings.language.as_str() {
         "en" => text + FILLERS,
         _ => text + &settings.fillers.iter().take(4).map(|filler| format!("{filler}, ")).collect::<String>(),

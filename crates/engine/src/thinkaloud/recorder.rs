@@ -134,6 +134,12 @@ impl Deck {
         let Some((claim, tape, visit)) = &mut self.take else { return Ok(()) };
         tape.write(sound)?;
         let (take, visit) = (claim.take, *visit);
+        // It has been erased, here or by another program. What is said from now on is a new take.
+        if !self.study.audio_path(take).exists() {
+            self.end_take()?;
+            self.take = Some(self.begin_take(visit, self.study.store.now())?);
+            return Ok(());
+        }
         self.cutter.push(sound).into_iter().for_each(|utterance| self.queue(hear(take, visit, utterance)));
         Ok(())
     }

@@ -65,7 +65,7 @@ impl Scribe {
         sound: Range<usize>,
         voice: Range<usize>,
     ) -> Result<News> {
-        if self.study.store.take(take)?.is_none() {
+        if !self.study.audio_path(take).exists() {
             return Ok(News::default());
         }
         let start = sound.start;

@@ -3,7 +3,7 @@
 use moot_core::phrases::{Command, Example, Listener};
 use moot_core::settings::ThinkAloudSettings;
 use moot_core::value::Value;
-use moot_speech::device;
+use moot_speech::{device, whisper};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -53,9 +53,13 @@ pub struct SpeechChoices {
     pub microphone: Option<String>,
 }
 
-pub fn save(context: &Context, SpeechChoices { settings, microphone }: SpeechChoices) -> Result<()> {
+pub fn save(context: &Context, SpeechChoices { mut settings, microphone }: SpeechChoices) -> Result<()> {
     let study = context.open_study()?;
     settings.check()?;
+    settings.language = whisper::language_code(&settings.language)?.into();
+    if settings.language != "en" && settings.model.ends_with(".en") {
+        return Err(whisper::english_only().into());
+    }
     Wanted::find(context, &settings.model)?;
     super::language(&study, &settings)?;
     if study.thinkaloud().ok().as_ref() != Some(&settings) {

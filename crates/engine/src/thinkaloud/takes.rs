@@ -12,6 +12,8 @@ use crate::study::Study;
 use crate::{Result, files};
 
 pub const AUDIO: &str = "audio";
+/// A wordless take shorter than this is of an item that was only passed on the way to another.
+const PASSING_MILLIS: u64 = 500;
 
 /// The right to record or transcribe a take. An unfinished take that nobody holds was left by a crash.
 pub struct Claim {
@@ -51,10 +53,13 @@ impl Study {
 
     /// Ends a take whose words are all stored.
     pub(super) fn finish_take(&self, Claim { take, _lock }: Claim, millis: u64, keep_audio: bool) -> Result<()> {
-        if !keep_audio {
+        let only_passed = millis < PASSING_MILLIS
+            && self.store.take(take)?.is_some_and(|take| take.source.is_none())
+            && self.store.utterances(take)?.is_empty();
+        if only_passed || !keep_audio {
             remove(&self.audio_path(take))?;
         }
-        self.store.finish_take(take, millis)?;
+        if only_passed { self.store.drop_take(take) } else { self.store.finish_take(take, millis) }?;
         remove(&self.claim_path(take))
     }
 }

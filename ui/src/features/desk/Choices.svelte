@@ -9,7 +9,8 @@
   const MOST_LISTED = 60;
 
   let { variable, item, index }: { variable: Variable; item: DeskItem; index: number } = $props();
-  let search = $state('');
+  const key = $derived(item.key);
+  let search = $derived((void key, ''));
 
   const all = $derived(keyed(variable));
   const chosen = $derived([desk.answer(item, index)].flat());
@@ -28,6 +29,7 @@
   }
 
   function onkeydown(event: KeyboardEvent) {
+    if (event.key === 'Escape') search = '';
     if (event.key !== 'Enter' || !search.trim() || !found[0]) return;
     event.stopPropagation();
     choose(found[0].value);

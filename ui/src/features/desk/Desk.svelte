@@ -11,7 +11,9 @@
   let { study }: { study: Overview } = $props();
 
   /** Only a change to one of these is worth interrupting a recording for. */
-  const basis = $derived(JSON.stringify([session.person, study.codebook, study.items, study.settings.sample]));
+  const basis = $derived(
+    JSON.stringify([session.person, study.codebook, study.items, study.settings.sample, study.edited]),
+  );
 </script>
 
 {#if study.items && study.codebook.variables.length && session.named}

@@ -4,6 +4,7 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import { number } from '../../format';
   import { session } from '../../state/session.svelte';
+  import EditedVariables from '../codebook/EditedVariables.svelte';
   import { player } from '../thinkaloud/player.svelte';
   import { desk } from './desk.svelte';
   import EndOfPile from './EndOfPile.svelte';
@@ -85,13 +86,20 @@
     });
   }
 
+  /** A button that kept the focus after a click would take the next Enter. */
+  function onmousedown(event: MouseEvent) {
+    if (!(event.target as Element).closest('.desk button:not(dialog *)')) return;
+    event.preventDefault();
+    (document.activeElement as HTMLElement | null)?.blur();
+  }
+
   function choosePile({ currentTarget }: { currentTarget: HTMLSelectElement }) {
     currentTarget.blur();
     void desk.open(currentTarget.value as Pile);
   }
 </script>
 
-<svelte:window {onkeydown} />
+<svelte:window {onkeydown} {onmousedown} />
 
 <div class="stack desk" bind:this={root}>
   <header class="row">
@@ -106,6 +114,7 @@
       <button class="button" onclick={() => (helping = true)}>Keys and phrases <kbd>?</kbd></button>
     {/if}
   </header>
+  {#if session.overview}<EditedVariables study={session.overview} />{/if}
   <ErrorNotice error={desk.error} retry={view ? undefined : () => desk.open()} />
   {#if view && desk.codebook}
     <div class={['panes', { ended: !view.item }]}>

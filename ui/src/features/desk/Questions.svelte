@@ -31,6 +31,7 @@
             <textarea
               name="answer"
               rows="3"
+              placeholder="Type the answer"
               aria-label={variable.question}
               bind:value={() => String(desk.answer(item, index) ?? ''), (text) => desk.draft(item, index, text)}
               {onkeydown}
@@ -56,9 +57,10 @@
 <style>
   .questions {
     gap: 8px;
-    margin: -3px;
-    padding: 3px;
+    margin: -3px -14px -3px -3px;
+    padding: 3px 14px 24px 3px;
     overflow-y: auto;
+    mask-image: linear-gradient(to top, transparent, black 24px);
   }
   .questions > * {
     flex: none;

@@ -30,10 +30,8 @@
 
   const look = () => desk.act({ act: 'look' });
   const stop = () => (recording ? desk.record(false) : Promise.resolve());
-  const ask = (what: typeof dialog) => stop().then(() => (dialog = what));
 
-  function toggle({ currentTarget }: { currentTarget: HTMLElement }) {
-    currentTarget.blur();
+  function toggle() {
     player.stop();
     void desk.record(!recording);
   }
@@ -65,7 +63,7 @@
           class="icon-button"
           aria-label="Erase this item’s recording"
           title="Erase this item’s recording"
-          onclick={() => ask('erase item')}
+          onclick={() => (dialog = 'erase item')}
         >
           <Trash size={16} />
         </button>
@@ -74,7 +72,7 @@
         class="icon-button"
         aria-label="Microphone and speech settings"
         title="Microphone and speech settings"
-        onclick={() => ask('setup')}
+        onclick={() => stop().then(() => (dialog = 'setup'))}
       >
         <Settings size={16} />
       </button>
@@ -111,7 +109,7 @@
   <EraseDialog
     coder={session.person}
     item={dialog === 'erase item' ? (view.item?.id ?? '') : null}
-    erased={() => desk.open()}
+    erased={look}
     close={() => (dialog = undefined)}
   />
 {/if}

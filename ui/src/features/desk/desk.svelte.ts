@@ -4,6 +4,7 @@ import { Job } from '../../state/job.svelte';
 import { session } from '../../state/session.svelte';
 
 const PULSE_MS = 60;
+const LEAVING: Act['act'][] = ['back', 'forward', 'onward', 'skip', 'focus'];
 
 /** The open desk. Its requests go one at a time, so that quick keys count in order and replies cannot overtake. */
 class Desk {
@@ -34,6 +35,7 @@ class Desk {
   }
 
   close() {
+    void this.#inTurn(() => this.#keepDrafts());
     return this.#inTurn(async () => {
       [this.view, this.pulse] = [undefined, undefined];
       await call('close_desk', null);
@@ -46,10 +48,21 @@ class Desk {
       const { item, focus = 0 } = this.view ?? {};
       const act = typeof wanted === 'function' ? item && wanted(item, focus) : wanted;
       if (!act) return;
+      if (LEAVING.includes(act.act)) await this.#keepDrafts();
       const view = await call('act_at_desk', act);
       if (act.act === 'label') this.drafts[`${act.item} ${act.variable}`] = undefined;
       [this.view, this.error] = [this.view && view, undefined];
     });
+  }
+
+  /** What is ticked or typed is not lost by moving on without Enter. */
+  async #keepDrafts() {
+    const item = this.view?.item;
+    for (const variable of item?.answers.keys() ?? []) {
+      const [name, value] = [`${item?.key} ${variable}`, $state.snapshot(this.drafts[`${item?.key} ${variable}`])];
+      if (item && value !== undefined) await call('act_at_desk', { act: 'keep', item: item.key, variable, value });
+      this.drafts[name] = undefined;
+    }
   }
 
   cite = (span: Span | null) => this.act(({ key }, variable) => ({ act: 'evidence', item: key, variable, span }));
@@ -93,6 +106,9 @@ class Desk {
   async #takePulse() {
     this.pulse = this.view && (await call('desk_pulse', null));
     this.view = this.pulse?.view ?? this.view;
+    // Moving on would turn the rest of what someone is typing into labels.
+    const isTyping = document.activeElement?.matches(':is(input, textarea):not([name=answer]:placeholder-shown)');
+    if (this.pulse?.next && !isTyping) void this.act({ act: 'onward' });
   }
 
   /** Follows the recorder for as long as it records or has sound left to transcribe. */

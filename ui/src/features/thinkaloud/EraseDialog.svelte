@@ -27,6 +27,6 @@
   <ErrorNotice error={job.error} />
   {#snippet footer()}
     <button type="button" class="button" onclick={close}>Keep</button>
-    <button type="button" class="button primary" disabled={job.running} onclick={erase}>Erase</button>
+    <button type="button" class="button danger" disabled={job.running} onclick={erase}>Erase</button>
   {/snippet}
 </Dialog>

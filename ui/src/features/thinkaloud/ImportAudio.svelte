@@ -26,8 +26,7 @@
 
   async function transcribe() {
     const { model = null, language = null } = (await job.run('speech_setup', null, session.dir))?.settings ?? {};
-    const labels = session.variable?.categories?.map(({ value }) => value) ?? [];
-    transcripts = await job.run('transcribe', { files: [path], labels, model, language }, session.dir);
+    transcripts = await job.run('transcribe', { files: [path], labels: [], model, language }, session.dir);
   }
 </script>
 
@@ -52,7 +51,6 @@
       <div>
         <h3 class="cut">
           {one.file.split(/[\\/]/).at(-1)}
-          {#if one.label !== null}<span class="tag accent">{one.label}</span>{/if}
         </h3>
         <p class="prose" dir="auto">{one.text}</p>
         {#if one.error}<ErrorNotice error={one.error} />{:else}<p class="muted small">{describe(one)}</p>{/if}

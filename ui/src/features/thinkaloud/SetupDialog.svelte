@@ -45,11 +45,11 @@
     <label class="field"><span>Spoken language</span><input bind:value={settings.language} required /></label>
   </div>
   <p class="muted small">
-    tiny is the quickest, and base makes fewer mistakes. A model without “.en” knows other languages, such as de or fr.
-    Add a model of your own from its folder under Models.
+    tiny is the quickest, and base makes fewer mistakes. A model without “.en” knows other languages, such as de or fr,
+    which need a language file to confirm labels by voice. Add a model of your own from its folder under Models.
   </p>
   <label class="row">
-    <input type="checkbox" bind:checked={settings.keep_audio} />Keep the sound once it is transcribed
+    <input type="checkbox" bind:checked={settings.keep_audio} />Keep the sound of new recordings once it is transcribed
   </label>
   <details>
     <summary>What counts as hesitation, and your own phrases</summary>

@@ -69,6 +69,7 @@
   ol {
     position: relative;
     max-height: var(--transcript-height, 19vh);
+    padding-right: 10px;
     overflow-y: auto;
   }
   ol:not(:has(*)) {

@@ -117,6 +117,6 @@
     height: 24px;
   }
   li:not(:hover, :focus-within) .icon-button {
-    opacity: 0.35;
+    opacity: 0.55;
   }
 </style>
