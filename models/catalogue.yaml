@@ -82,3 +82,17 @@ speech:
     licence: Apache-2.0
     hub: openai/whisper-small
     sha256: 1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b
+
+# Anthropic's prices for the api supervisor, in US dollars for a million tokens.
+api:
+  claude-sonnet-5-5: { input: 2, output: 10 }
+  claude-opus-5-5: { input: 4, output: 20 }
+  claude-fable-5-1: { input: 10, output: 50 }
+  claude-sonnet-5: { input: 2, output: 10 }
+  claude-opus-5: { input: 5, output: 25 }
+  claude-opus-4-7: { input: 5, output: 25 }
+  claude-opus-4-6: { input: 5, output: 25 }
+  claude-opus-4-5: { input: 5, output: 25 }
+  claude-sonnet-4-6: { input: 3, output: 15 }
+  claude-sonnet-4-5: { input: 3, output: 15 }
+  claude-haiku-4-5: { input: 1, output: 5 }

@@ -9,6 +9,6 @@ export default ts.config(
   ts.configs.strict,
   svelte.configs.recommended,
   { files: ['src/**'], languageOptions: { globals: globals.browser } },
-  { files: ['tests/**'], languageOptions: { globals: globals.node } },
+  { files: ['tests/**', 'bench/**'], languageOptions: { globals: globals.node } },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
 );

@@ -18,7 +18,7 @@ impl<'a> Window<'a> {
         let mut window =
             Self { lab, engine: Engine::new(Home::at(&lab.path("home")).unwrap(), clock), view: Json::Null };
         window.call("set_person", json!("coder")).unwrap();
-        window.view = window.call("open_desk", json!(pile)).unwrap()["view"].take();
+        window.view = window.call("open_desk", json!({ "pile": pile, "reveal": true })).unwrap()["view"].take();
         window
     }
 
@@ -107,6 +107,28 @@ fn the_desk_shows_no_other_label_and_a_label_after_seeing_one_is_not_blind() {
 }
 
 #[test]
+fn at_the_review_desk_a_label_is_a_ruling_among_the_candidates() {
+    let lab = crate::supervisor::split_jury("");
+    let mut window = Window::open(&lab, Some("review"));
+    assert_eq!(
+        (window.shown(), &window.view["total"], &window.view["item"]["answers"][1]["request"]),
+        ("1", &json!(6), &Json::Null)
+    );
+    window.act("remark", json!({ "justification": "Trees." }));
+    assert_eq!(window.act("label", json!({ "value": "parks" })), "2");
+    window.act("label", json!({ "value": "rents" }));
+    assert_eq!(window.act("undo", json!({})), "2");
+
+    assert_eq!(
+        lab.column("decisions", &["variable", "value", "supervisor", "justification"])[0],
+        "topic parks coder Trees."
+    );
+    assert_eq!(lab.json("status")["to_review"], 5);
+    assert!(!lab.column("labels", &["coder"]).contains(&"coder".into()));
+    assert_eq!(Window::open(&lab, None).view["item"]["blind"], false);
+}
+
+#[test]
 fn a_large_sample_comes_shuffled_and_in_the_same_order_each_time() {
     let lab = Lab::new().with_items(60);
     let first_ten =
@@ -130,6 +152,8 @@ fn what_the_codebook_does_not_allow_is_refused() {
         assert!(window.call("act_at_desk", act).unwrap_err().message.contains(cause));
     }
     window.call("set_person", json!("Jury")).unwrap();
-    assert!(window.call("open_desk", Json::Null).unwrap_err().message.contains("cannot be a person's name"));
+    assert!(
+        window.call("open_desk", json!({ "reveal": false })).unwrap_err().message.contains("cannot be a person's name")
+    );
     assert!(labels(&lab).is_empty());
 }

@@ -17,5 +17,6 @@ mod real_ollama;
 mod report;
 mod sample;
 mod study;
+mod supervisor;
 mod support;
 mod thinkaloud;

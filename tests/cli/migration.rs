@@ -9,7 +9,10 @@ fn a_study_of_format_1_opens_whole() {
     let before = tables.map(|table| lab.count(table));
     assert_eq!(lab.count("pragma_user_version WHERE user_version = 1"), 1);
 
-    assert_eq!(lab.ok("export labels"), std::fs::read_to_string(lab.path("labels.csv")).unwrap());
+    // Columns may since have been added at the end.
+    let (then, now) = (std::fs::read_to_string(lab.path("labels.csv")).unwrap(), lab.ok("export labels"));
+    assert_eq!(then.lines().count(), now.lines().count());
+    assert!(then.lines().zip(now.lines()).all(|(then, now)| now.starts_with(&format!("{then},"))));
     assert_eq!(tables.map(|table| lab.count(table)), before);
     // Format 1 let anything stand under `thinkaloud`.
     assert_eq!(lab.json("report")["variables"][0]["decided"], 18);

@@ -91,6 +91,22 @@ fn a_jury_labels_easy_texts_well_with_evidence_and_probabilities() {
 }
 
 #[test]
+fn a_real_model_supervises_easy_texts() {
+    let (_turn, lab) = (turn(), lab(1));
+    // The members split on texts 1 and 2, and are both wrong about text 4.
+    lab.write(
+        "votes.csv",
+        "id,coder,topic\n1,x,food\n1,y,sport\n2,x,sport\n2,y,food\n3,x,sport\n3,y,sport\n4,x,sport\n4,y,sport\n",
+    );
+    lab.ok("import labels votes.csv --kind model");
+    lab.ok("jury run --members x,y");
+    assert_eq!(lab.json("supervisor run --model smollm2:1.7b")["ruled"], 4);
+    let decided = lab.export("decisions");
+    assert!(decided[..4].iter().all(|row| row["justification"] != "" && row["supervisor"] == "smollm2:1.7b"));
+    assert_eq!(lab.column("decisions", &["value", "audit_value"])[..3], ["sport null", "food null", "sport sport"]);
+}
+
+#[test]
 fn every_type_is_answered_in_both_evidence_forms() {
     let (_turn, lab) = (turn(), lab(5));
     lab.write("study.yaml", "sample: { size: 2 }");

@@ -134,7 +134,8 @@ test('a coder with items still to label is asked before seeing the jury’s labe
     await window.shows(/18 decisions/);
 
     await window.click('Results');
-    await window.click('1 item: Parks by the reference, Transport by the jury');
-    await window.shows(/1 decision\b/);
+    await window.choose('Reference', 'coder-1');
+    await window.click('parks by the reference, transport by jury: 1 item');
+    await window.shows(/1 item\b/);
   });
 });

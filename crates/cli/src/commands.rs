@@ -14,6 +14,7 @@ mod phrase;
 mod privacy;
 mod report;
 mod status;
+mod supervisor;
 mod transcribe;
 
 use moot_engine::{Context, Result};
@@ -42,11 +43,14 @@ pub enum Command {
     /// Plan or run the jury
     #[command(subcommand)]
     Jury(jury::Jury),
-    /// Score the jury and each coder against the reference
+    /// Have a person or a larger model decide where the jury could not, and audit where it agreed
+    #[command(subcommand)]
+    Supervisor(supervisor::Supervisor),
+    /// Say whether the labels can be trusted, which source is best and what to fix
     Report(report::Report),
     /// Measure agreement among the coders in a table of labels; needs no study
     Agreement(agreement::Agreement),
-    /// Write items, labels, decisions, transcripts or notes as a table
+    /// Write items, labels, decisions, predictions, transcripts or notes as a table
     Export(export::Export),
     /// Write down recordings word for word; needs no study
     Transcribe(transcribe::Transcribe),
@@ -69,6 +73,7 @@ impl Command {
             Self::Status => status::run(&context, console),
             Self::Codebook(command) => command.run(&context, console),
             Self::Jury(command) => command.run(&context, console),
+            Self::Supervisor(command) => command.run(&context, console),
             Self::Report(command) => command.run(&context, console),
             Self::Agreement(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),

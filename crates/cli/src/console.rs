@@ -60,6 +60,14 @@ impl Console {
         Ok(self.bar.suspend(|| writeln!(io::stdout(), "{}", shown.trim_end()))?)
     }
 
+    /// Anything but yes is no, the end of the input included.
+    pub fn confirm(&self, question: &str) -> Result<bool> {
+        self.say(&format!("{question} [y/N]"));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+
     pub fn notes(&self, notes: &[String]) {
         notes.iter().for_each(|note| self.say(&format!("note: {note}")));
     }

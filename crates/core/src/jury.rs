@@ -7,6 +7,7 @@ pub mod prompt;
 pub mod reply;
 pub mod rules;
 pub mod seats;
+pub mod supervision;
 
 use crate::{evidence::Evidence, value::Value};
 
@@ -14,8 +15,12 @@ use crate::{evidence::Evidence, value::Value};
 pub const FIRST_ROUND: &str = "jury-r1";
 /// The derived coder that holds the outcome after deliberation.
 pub const FINAL: &str = "jury";
+/// `jury`, with the supervisor's choice where there was no majority.
+pub const SUPERVISED: &str = "jury-supervisor";
+/// The blind votes, pooled by what the reference shows about each member.
+pub const CALIBRATED: &str = "jury-calibrated";
 /// Names that no other coder may take.
-pub const SOURCES: [&str; 4] = [FIRST_ROUND, FINAL, "jury-supervisor", "jury-calibrated"];
+pub const SOURCES: [&str; 4] = [FIRST_ROUND, FINAL, SUPERVISED, CALIBRATED];
 
 /// One member's answer to one variable.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,6 +1,7 @@
 //! Moot's rules. Nothing here reads a file, a clock or a socket.
 
 pub mod codebook;
+pub mod conformity;
 pub mod digest;
 pub mod evidence;
 pub mod hesitation;

@@ -1,5 +1,6 @@
 //! `study.yaml`. Every key is optional.
 
+mod supervision;
 mod thinkaloud;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use supervision::{Price, Supervision, SupervisorMode, SupervisorSettings};
 pub use thinkaloud::ThinkAloudSettings;
 
 use crate::problem::Problem;
@@ -50,10 +52,11 @@ pub struct JurySettings {
     pub evidence: EvidenceForm,
     /// The most tokens of context that a model is given. Memory grows with it.
     pub max_context: u32,
+    /// `Supervision` reads this and the next, when they are needed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub audit: Reserved,
+    pub audit: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub supervisor: Reserved,
+    pub supervisor: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]

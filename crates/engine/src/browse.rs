@@ -2,16 +2,19 @@
 
 pub mod item;
 
+use std::collections::{BTreeSet, HashSet};
+
 use moot_core::codebook::VariableType;
 use moot_core::jury::rules::Stage;
+use moot_core::stats::score::credit;
 use moot_core::value::Value;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::import::cell_text;
 use crate::record::Lens;
-use crate::report::reference;
-use crate::store::{CoderKind, DecisionFilter, DecisionRow, ItemFilter, Key, Store};
+use crate::report::{reference::Reference, rows};
+use crate::store::{CoderKind, DecisionFilter, ItemFilter, Key, Store};
 use crate::{Code, Context, Error, Result, sample};
 
 const PAGE: usize = 50;
@@ -69,7 +72,8 @@ pub struct DecisionQuery {
     pub stage: Option<Stage>,
     /// The jury's value, or one category of its list.
     pub value: Option<Value>,
-    pub reference_value: Option<Value>,
+    /// The items behind a figure of the report. They are listed whether or not the jury decided them.
+    pub among: Option<Vec<Key>>,
     pub only: Option<Only>,
     pub search: String,
     /// The person has agreed to see labels of items that they have yet to label.
@@ -92,10 +96,9 @@ pub struct DecisionLine {
     pub id: String,
     pub excerpt: String,
     pub value: Option<Value>,
-    pub stage: Stage,
+    pub stage: Option<Stage>,
     pub flipped: bool,
     pub failed_votes: usize,
-    pub reference: Option<Value>,
     pub differs: bool,
 }
 
@@ -108,22 +111,24 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
     }
     let position = lens.position(&query.variable)?;
     let (variable, scope) = (&lens.codebook.variables[position], lens.scope(position));
-    let reference = reference::coder(store, &lens, position, study.settings()?.reference.as_deref())?;
-    let differs = |truth: &Value, decision: &DecisionRow| {
-        decision.value.as_ref().is_none_or(|value| !variable.same(truth, value))
-    };
+    let reference = Reference::find(store, &lens, position, study.settings()?.reference.as_deref())?;
+    let differs = |truth: &[Value], value: Option<&Value>| !truth.is_empty() && credit(variable, truth, value) < 1.0;
 
-    let mut among = (query.reference_value.is_some() || query.only == Some(Only::Differs)).then(Vec::new);
-    if let Some((among, reference)) = among.as_mut().zip(reference) {
-        for one in reference::sampled(store, &lens)? {
-            if let Some((truth, decision)) =
-                one.record.blind_value(position, reference.key).zip(store.decision(scope, one.item)?)
-                && query.reference_value.as_ref().is_none_or(|wanted| wanted == truth)
-                && (query.only != Some(Only::Differs) || differs(truth, &decision))
-            {
-                among.push(one.item);
-            }
+    let mut among = query.among;
+    if query.only == Some(Only::Differs) {
+        let (mut differing, wanted) = (vec![], among.map(HashSet::<Key>::from_iter));
+        for row in rows::sample(store, &lens)?
+            .into_iter()
+            .filter(|row| wanted.as_ref().is_none_or(|wanted| wanted.contains(&row.key)))
+        {
+            let decision = store.decision(scope, row.key)?;
+            differing.extend(
+                decision
+                    .filter(|decision| differs(&reference.truth(&row.record), decision.value.as_ref()))
+                    .map(|_| row.key),
+            );
         }
+        among = Some(differing);
     }
     let filter = DecisionFilter {
         stage: query.stage,
@@ -133,29 +138,36 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
         search: query.search.trim(),
         among: among.as_deref(),
     };
-    let (total, decisions) = store.decisions(scope, &filter, query.after, PAGE)?;
-    store.record_exposure(&person, &decisions.iter().map(|decision| decision.item).collect::<Vec<_>>(), false)?;
+    let (total, items): (u64, Vec<Key>) = match filter {
+        DecisionFilter { among: Some(all), stage: None, value: None, flipped: false, failed: false, search: "" } => {
+            let sorted = BTreeSet::from_iter(all);
+            (sorted.len() as u64, sorted.into_iter().copied().filter(|&item| item > query.after).take(PAGE).collect())
+        }
+        _ => store
+            .decisions(scope, &filter, query.after, PAGE)
+            .map(|(total, found)| (total, found.iter().map(|one| one.item).collect()))?,
+    };
+    store.record_exposure(&person, &items, false)?;
 
-    let next = decisions.get(PAGE - 1).map(|last| last.item);
-    let line = |decision: DecisionRow| {
-        let (item, record) = (store.item(decision.item)?, lens.record(store, decision.item)?);
-        let truth = reference.and_then(|reference| record.blind_value(position, reference.key));
-        let differs = truth.is_some_and(|truth| differs(truth, &decision));
-        let DecisionRow { value, stage, flipped, failed_votes, .. } = decision;
-        let (excerpt, reference) = (excerpt(&item.text), truth.cloned());
+    let line = |&key: &Key| {
+        let (item, truth, decision) =
+            (store.item(key)?, reference.truth(&lens.record(store, key)?), store.decision(scope, key)?);
         Ok(DecisionLine {
-            item: item.key,
+            item: key,
             id: item.id,
-            excerpt,
-            value,
-            stage,
-            flipped,
-            failed_votes,
-            reference,
-            differs,
+            excerpt: excerpt(&item.text),
+            differs: decision.as_ref().is_some_and(|decision| differs(&truth, decision.value.as_ref())),
+            stage: decision.as_ref().map(|decision| decision.stage),
+            flipped: decision.as_ref().is_some_and(|decision| decision.flipped),
+            failed_votes: decision.as_ref().map_or(0, |decision| decision.failed_votes),
+            value: decision.and_then(|decision| decision.value),
         })
     };
-    Ok(Page { rows: decisions.into_iter().map(line).collect::<Result<_>>()?, next, total: Some(total) })
+    Ok(Page {
+        rows: items.iter().map(line).collect::<Result<_>>()?,
+        next: items.get(PAGE - 1).copied(),
+        total: Some(total),
+    })
 }
 
 /// Stops a coder who still has sample items to label from seeing others' labels unawares.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
 use crate::{Context, Engine, Error, Result};
+use crate::{agreement, study, supervisor, task, thinkaloud};
 use crate::{browse, codebook, demo, desk, doctor, export, home, import, jury, models, overview, report};
-use crate::{study, task, thinkaloud};
 
 /// Who is calling, from the least trusted up.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -103,7 +103,16 @@ commands! {
     list_decisions: Host => browse::decisions,
     case: Host => browse::item::case,
     conversation: Host => browse::item::conversation,
-    report: Host => report::run,
+    report: Host => report::layout::run,
+    export_report: Host => report::html::export,
+    agreement: Host => agreement::run,
+
+    supervisor_setup: Host => supervisor::setup,
+    save_supervisor_setup: Host => supervisor::save_setup,
+    export_requests: Host => supervisor::files::export,
+    import_answers: Host => supervisor::files::import,
+    plan_supervisor: Host => supervisor::run::plan,
+    run_supervisor: Host => supervisor::run::run,
 }
 
 fn run<P: DeserializeOwned, R: Serialize>(

@@ -11,17 +11,19 @@ use moot_core::codebook::Codebook;
 use moot_core::evidence::Span;
 use moot_core::sample::ticket;
 use moot_core::settings::ThinkAloudSettings;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use acts::{Act, act};
 pub use view::DeskView;
 
+use crate::browse::guard_blindness;
 use crate::person::Person;
 use crate::record::Lens;
 use crate::report::reference::ENOUGH_ITEMS;
 use crate::store::{Key, Pile};
 use crate::study::Study;
+use crate::supervisor::Docket;
 use crate::task::locked;
 use crate::thinkaloud::live::Live;
 use crate::thinkaloud::recorder::{Recorder, Visit};
@@ -38,6 +40,8 @@ struct Desk {
     settings: ThinkAloudSettings,
     person: String,
     pile: Pile,
+    /// The supervisor's requests, at the review desk.
+    docket: Option<Docket>,
     queue: Vec<Key>,
     /// The items of the queue that lack a label.
     unfinished: HashSet<Key>,
@@ -61,8 +65,15 @@ pub struct OpenedDesk {
     pub view: DeskView,
 }
 
-/// Opens the desk where this person stopped, or on another pile.
-pub fn open(context: &Context, pile: Option<Pile>) -> Result<OpenedDesk> {
+#[derive(Debug, Deserialize, TS)]
+pub struct DeskRequest {
+    /// Null is the pile on which this person stopped.
+    pub pile: Option<Pile>,
+    /// As in `DecisionQuery`.
+    pub reveal: bool,
+}
+
+pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Result<OpenedDesk> {
     let mut slot = locked(&context.engine.desks.0);
     let earlier = slot.take().map(Desk::close).transpose()?;
     let (study, person) = (context.open_study()?, context.engine.home.person()?);
@@ -76,10 +87,18 @@ pub fn open(context: &Context, pile: Option<Pile>) -> Result<OpenedDesk> {
     let is_small = drawn < ENOUGH_ITEMS && drawn as u64 == store.item_count()?;
     let pile = pile.or(place.map(|(pile, _)| pile)).unwrap_or(if is_small { Pile::All } else { Pile::Sample });
     let mut queue = store.pile(&person, pile)?;
+    let docket =
+        (pile == Pile::Review).then(|| study.supervision().and_then(|_| Docket::new(&study, &lens))).transpose()?;
+    if let Some(docket) = &docket {
+        queue = docket.items();
+        if !reveal && !queue.is_empty() {
+            guard_blindness(store, &lens, &person)?;
+        }
+    }
     if pile == Pile::Sample {
         queue.sort_by_cached_key(|key| ticket(settings.seed, &format!("desk {key}")));
     }
-    let finished = Person { name: &person, store, lens: &lens }.finished_items()?;
+    let finished = Person { docket: docket.as_ref(), ..Person::new(&person, store, &lens) }.finished_items()?;
     let stopped = place
         .filter(|&(before, _)| before == pile)
         .and_then(|(_, item)| queue.iter().position(|&key| Some(key) == item));
@@ -99,6 +118,7 @@ pub fn open(context: &Context, pile: Option<Pile>) -> Result<OpenedDesk> {
         lens,
         person,
         pile,
+        docket,
         queue,
         at: start,
         visit: None,
@@ -137,7 +157,7 @@ impl Desks {
 
 impl Desk {
     fn me(&self) -> Person<'_> {
-        Person { name: &self.person, store: &self.study.store, lens: &self.lens }
+        Person { docket: self.docket.as_ref(), ..Person::new(&self.person, &self.study.store, &self.lens) }
     }
 
     fn leave(&mut self) -> Result<()> {
@@ -164,7 +184,9 @@ impl Desk {
     }
 
     fn end_visit(&mut self) -> Result<()> {
-        self.visit.take().map_or(Ok(()), |Visit { item, began }| self.study.store.add_visit(&self.person, item, began))
+        self.visit
+            .take()
+            .map_or(Ok(()), |Visit { item, began, .. }| self.study.store.add_visit(&self.person, item, began))
     }
 
     /// Puts the item at this place of the queue on the desk.
@@ -175,13 +197,20 @@ impl Desk {
         self.end_visit()?;
         self.at = at.min(self.queue.len());
         let item = self.queue.get(self.at).copied();
-        self.study.store.save_place(&self.person, self.pile, item)?;
+        match self.docket {
+            Some(_) => item.map_or(Ok(()), |item| self.study.store.expose(&self.person, item, false))?,
+            None => self.study.store.save_place(&self.person, self.pile, item)?,
+        }
         self.selected.clear();
         let Some(item) = item else { return Ok(()) };
-        self.visit = Some(Visit { item, began: self.study.store.now() });
-        let unanswered = self.me().ballots(item)?.iter().position(Option::is_none);
+        self.visit = Some(Visit { item, began: self.study.store.now(), review: self.docket.is_some() });
+        let unanswered = self.me().lacking(item)?.first().copied();
         self.revisiting = unanswered.is_none();
-        self.set_focus(item, unanswered.unwrap_or(0))
+        self.set_focus(item, unanswered.or(self.asked_from(item, 0)).unwrap_or(0))
+    }
+
+    fn asked_from(&self, item: Key, from: usize) -> Option<usize> {
+        (from..self.lens.meanings.len()).find(|&variable| self.me().is_asked(item, variable))
     }
 
     /// On to the next item that lacks a label. Flagged items are all there to be looked at.
@@ -200,11 +229,11 @@ impl Desk {
 
     /// Notes whether an item has all of its labels, and gives the next variable after `from` that lacks one.
     fn take_stock(&mut self, item: Key, from: usize) -> Result<Option<usize>> {
-        let ballots = self.me().ballots(item)?;
-        let unanswered = (from..ballots.len()).chain(0..from).find(|&at| ballots[at].is_none());
+        let lacking = self.me().lacking(item)?;
+        let unanswered = lacking.iter().find(|&&at| at >= from).or(lacking.first()).copied();
         if unanswered.is_none() {
             self.unfinished.remove(&item);
-            if self.study.store.marks(&self.person, item)?.skipped {
+            if self.docket.is_none() && self.study.store.marks(&self.person, item)?.skipped {
                 self.study.store.mark(&self.person, item, |marks| marks.skipped = false)?;
             }
         } else if self.queue.get(self.at) == Some(&item) || self.queue.contains(&item) {

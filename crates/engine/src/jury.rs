@@ -1,6 +1,7 @@
 //! Running the codebook jury: who sits, what is still to be asked, asking it, and storing what comes back.
 
 mod ask;
+pub(crate) mod call;
 pub(crate) mod members;
 pub mod plan;
 pub mod run;

@@ -20,8 +20,10 @@ mod person;
 mod record;
 pub mod report;
 mod sample;
+mod sources;
 mod store;
 pub mod study;
+pub mod supervisor;
 pub mod task;
 pub mod thinkaloud;
 

@@ -8,6 +8,7 @@ use crate::codebook::{EditedVariable, edited_variables, removed_variables};
 use crate::record::Lens;
 use crate::store::{Coder, CoderKind, Run};
 use crate::study::{Exclusive, name_of};
+use crate::supervisor::Docket;
 use crate::{Context, Error, Result, sample};
 
 #[derive(Debug, Serialize, TS)]
@@ -29,6 +30,8 @@ pub struct Overview {
     pub last_run: Option<Run>,
     /// Whether some process is running the jury now.
     pub running: bool,
+    /// Requests that await a supervisor.
+    pub to_review: usize,
     pub edited: Vec<EditedVariable>,
     pub notes: Vec<String>,
 }
@@ -55,6 +58,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         jury: lens.members().iter().map(|member| lens.coders[member].name.clone()).collect(),
         last_run: store.last_run()?,
         running: study.is_held(Exclusive::Run),
+        to_review: Docket::new(&study, &lens)?.open(store)?.len(),
         edited: edited_variables(store, &lens)?,
         notes: removed_variables(store, &lens)?.iter().map(removal_note).chain(study.backlog_note()?).collect(),
         codebook: lens.codebook,

@@ -3,16 +3,20 @@
 use std::collections::HashSet;
 
 use moot_core::codebook::same_name;
-use moot_core::jury::{Ballot, SOURCES};
+use moot_core::jury::{Ballot, SOURCES, supervision::Task};
+use moot_core::value::Value;
 
 use crate::record::Lens;
-use crate::store::{CoderKind, Failure, FailureKind, Judgement, Key, Store};
+use crate::store::{CoderKind, Failure, FailureKind, Judgement, Key, Ruling, Store};
+use crate::supervisor::{Docket, Request};
 use crate::{Error, Result};
 
 pub struct Person<'a> {
     pub name: &'a str,
     pub store: &'a Store,
     pub lens: &'a Lens,
+    /// While they supervise, their labels are rulings on these requests.
+    pub docket: Option<&'a Docket>,
 }
 
 /// A label, or with no ballot its withdrawal.
@@ -23,7 +27,31 @@ pub struct Label {
     pub take: Option<Key>,
 }
 
-impl Person<'_> {
+impl<'a> Person<'a> {
+    pub fn new(name: &'a str, store: &'a Store, lens: &'a Lens) -> Self {
+        Self { name, store, lens, docket: None }
+    }
+
+    pub fn is_asked(&self, item: Key, position: usize) -> bool {
+        self.docket.is_none_or(|docket| docket.get(item, position).is_some())
+    }
+
+    /// A supervisor cannot add an answer, except to correct one in an audit.
+    pub fn may_give(&self, item: Key, position: usize, value: &Value) -> bool {
+        let is_open_to =
+            |request: &Request| request.task == Task::Audit || request.candidates.iter().any(|one| one.value == *value);
+        self.lens.codebook.variables[position].allows(value)
+            && self.docket.is_none_or(|docket| docket.get(item, position).is_some_and(is_open_to))
+    }
+
+    /// The variables that are asked and have no label.
+    pub fn lacking(&self, item: Key) -> Result<Vec<usize>> {
+        let ballots = self.ballots(item)?;
+        Ok((0..ballots.len())
+            .filter(|&position| ballots[position].is_none() && self.is_asked(item, position))
+            .collect())
+    }
+
     /// None until they have given a label. It fails where the name is not a person's.
     pub fn coder(&self) -> Result<Option<Key>> {
         let coder = self.store.coders()?.into_iter().find(|coder| same_name(&coder.name, self.name));
@@ -38,6 +66,18 @@ impl Person<'_> {
     /// For each variable as it now reads, every label that they gave an item, in the order of storing.
     pub fn history(&self, item: Key) -> Result<Vec<Vec<Judgement>>> {
         let (coder, mut history) = (self.coder()?, vec![vec![]; self.lens.meanings.len()]);
+        if let Some(docket) = self.docket {
+            for (&(_, position), request) in docket.0.range((item, 0)..(item + 1, 0)) {
+                let id = &self.lens.codebook.variables[position].id;
+                let label = |Ruling { ballot, at, take, .. }| Judgement {
+                    at: Some(at),
+                    take,
+                    ..Judgement::new(id, "", 0, false, outcome(ballot))
+                };
+                history[position] = self.store.rulings(&request.id)?.into_iter().map(label).collect();
+            }
+            return Ok(history);
+        }
         for mut judgement in self.store.judgements(item)?.into_iter().filter(|one| Some(one.coder) == coder) {
             if let Some(position) = self.lens.admitted(&mut judgement) {
                 history[position].push(judgement);
@@ -53,6 +93,10 @@ impl Person<'_> {
 
     /// The items that have their label for every variable.
     pub fn finished_items(&self) -> Result<HashSet<Key>> {
+        if let Some(docket) = self.docket {
+            let open: HashSet<Key> = docket.open(self.store)?.into_iter().map(|(item, ..)| item).collect();
+            return Ok(docket.0.keys().map(|&(item, _)| item).filter(|item| !open.contains(item)).collect());
+        }
         let Some(coder) = self.coder()? else { return Ok(HashSet::new()) };
         let mut standing = HashSet::new();
         self.store.each_judgement_by(coder, |item, mut judgement| {
@@ -71,17 +115,29 @@ impl Person<'_> {
     /// To be called inside a write. Gives the label that stood before.
     pub fn label(&self, item: Key, position: usize, Label { ballot, at, take }: Label) -> Result<Option<Ballot>> {
         let before = self.history(item)?.swap_remove(position).pop();
+        if let Some(docket) = self.docket {
+            let ruling = Ruling { supervisor: self.name.into(), family: None, ballot, answer: None, take, at };
+            docket.get(item, position).map_or(Ok(()), |request| self.store.add_ruling(&request.id, &ruling))?;
+            return Ok(before.and_then(|before| before.outcome.ok()));
+        }
         let coder = match self.coder()? {
             Some(coder) => coder,
             None => self.store.add_coder(self.name, CoderKind::Human, None)?.key,
         };
         let blind = self.store.first_exposure(self.name, item)?.is_none_or(|shown| shown > at);
-        let outcome = ballot.ok_or_else(|| Failure { kind: FailureKind::Withdrawn, message: "withdrawn".into() });
         let (variable, meaning) = (&self.lens.codebook.variables[position].id, &self.lens.meanings[position]);
         let supersedes = before.as_ref().map(|before| before.key);
-        let judgement =
-            Judgement { at: Some(at), take, supersedes, ..Judgement::new(variable, meaning, coder, blind, outcome) };
+        let judgement = Judgement {
+            at: Some(at),
+            take,
+            supersedes,
+            ..Judgement::new(variable, meaning, coder, blind, outcome(ballot))
+        };
         self.store.add_judgement(item, &judgement)?;
         Ok(before.and_then(|before| before.outcome.ok()))
     }
+}
+
+fn outcome(ballot: Option<Ballot>) -> Result<Ballot, Failure> {
+    ballot.ok_or_else(|| Failure { kind: FailureKind::Withdrawn, message: "withdrawn".into() })
 }

@@ -8,11 +8,11 @@ use moot_core::sample::{allocate, at_same_rate, ticket};
 use moot_core::{digest, settings::SampleSettings};
 
 use crate::import::cell_text;
-use crate::store::{Draw, Key, Metadata, Store, Stratum};
+use crate::store::{Draw, Item, Key, Metadata, Store, Stratum};
 use crate::{Error, Result};
 
 /// Says which stratum an item is in.
-pub struct Stratifier {
+struct Stratifier {
     imports: Vec<(Key, bool)>,
     column: Option<String>,
 }
@@ -37,6 +37,24 @@ impl Stratifier {
         }
         let cell = self.column.as_ref().and_then(|column| metadata?.get(column));
         (None, cell.map(|cell| cell_text(cell).trim().to_owned()).unwrap_or_default())
+    }
+}
+
+/// Each item's chance of being drawn, whether it was or not.
+pub struct Chances(Option<Stratifier>, BTreeMap<(Option<Key>, String), f64>);
+
+impl Chances {
+    pub fn new(store: &Store, settings: &SampleSettings) -> Result<Self> {
+        let strata = store
+            .draw()?
+            .strata
+            .into_iter()
+            .map(|stratum| ((stratum.late_import, stratum.value.clone()), stratum.chance()));
+        Ok(Self(Stratifier::new(store, settings).ok(), strata.collect()))
+    }
+
+    pub fn of(&self, item: &Item) -> Option<f64> {
+        self.1.get(&self.0.as_ref()?.stratum(item.import, Some(&item.metadata))).copied()
     }
 }
 

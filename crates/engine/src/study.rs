@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use moot_core::{codebook::Codebook, settings::Settings, settings::ThinkAloudSettings, yaml};
+use moot_core::settings::{Settings, Supervision, ThinkAloudSettings};
+use moot_core::{codebook::Codebook, problem::Problem, yaml};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -43,14 +44,20 @@ impl Study {
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let path = self.dir.join(SETTINGS);
-        Settings::from_yaml(&files::read_optional(&path)?).map_err(|problem| Error::in_file(&path, problem))
+        self.read_settings(Settings::from_yaml)
     }
 
     pub fn thinkaloud(&self) -> Result<ThinkAloudSettings> {
+        self.read_settings(ThinkAloudSettings::from_study_yaml)
+    }
+
+    pub fn supervision(&self) -> Result<Supervision> {
+        self.read_settings(Supervision::from_study_yaml)
+    }
+
+    fn read_settings<T>(&self, read: impl FnOnce(&str) -> Result<T, Problem>) -> Result<T> {
         let path = self.dir.join(SETTINGS);
-        ThinkAloudSettings::from_study_yaml(&files::read_optional(&path)?)
-            .map_err(|problem| Error::in_file(&path, problem))
+        read(&files::read_optional(&path)?).map_err(|problem| Error::in_file(&path, problem))
     }
 
     /// Leaves the file alone, comments and all, unless something changes.

@@ -24,7 +24,7 @@ export interface Commands {
   preview_labels: { params: LabelsImport; reply: LabelsPreview };
   import_labels: { params: LabelsImport; reply: LabelsImported };
   export: { params: Export; reply: Exported };
-  open_desk: { params: Pile | null; reply: OpenedDesk };
+  open_desk: { params: DeskRequest; reply: OpenedDesk };
   act_at_desk: { params: Act; reply: DeskView };
   close_desk: { params: null; reply: null };
   prepare_speech: { params: null; reply: null };
@@ -47,13 +47,111 @@ export interface Commands {
   list_decisions: { params: DecisionQuery; reply: Page<DecisionLine> };
   case: { params: CaseQuery; reply: Case };
   conversation: { params: number; reply: Transcript };
-  report: { params: ReportRequest; reply: Report };
+  report: { params: ReportRequest; reply: LaidOutReport };
+  export_report: { params: HtmlExport; reply: null };
+  agreement: { params: AgreementRequest; reply: AgreementReply };
+  supervisor_setup: { params: null; reply: SupervisorSetup };
+  save_supervisor_setup: { params: Supervision; reply: null };
+  export_requests: { params: RequestsExport; reply: RequestsExported };
+  import_answers: { params: AnswersImport; reply: AnswersImported };
+  plan_supervisor: { params: SupervisorRun; reply: SupervisorPlan };
+  run_supervisor: { params: SupervisorRun; reply: Supervised };
 }
 
 /**
  * Variables go by their place in the codebook.
  */
-export type Act = { "act": "label", item: number, variable: number, value: Value | null, } | { "act": "keep", item: number, variable: number, value: Value, } | { "act": "evidence", item: number, variable: number, span: Span | null, } | { "act": "focus", item: number, variable: number, } | { "act": "flag", item: number, flagged: boolean, } | { "act": "note", item: number, text: string, } | { "act": "skip", item: number, } | { "act": "undo" } | { "act": "back" } | { "act": "forward" } | { "act": "onward" } | { "act": "look" };
+export type Act = { "act": "label", item: number, variable: number, value: Value | null, } | { "act": "keep", item: number, variable: number, value: Value, } | { "act": "evidence", item: number, variable: number, span: Span | null, } | { "act": "focus", item: number, variable: number, } | { "act": "flag", item: number, flagged: boolean, } | { "act": "note", item: number, text: string, } | { "act": "remark", item: number, variable: number, justification: string | null, none_adequate: boolean | null, } | { "act": "skip", item: number, } | { "act": "undo" } | { "act": "back" } | { "act": "forward" } | { "act": "onward" } | { "act": "look" };
+
+export type Agreement = { level: Level,
+/**
+ * Coders with a label.
+ */
+coders: number,
+/**
+ * Items with two labels or more.
+ */
+items: number, alpha: Figure,
+/**
+ * Always nominal.
+ */
+fleiss: Figure, };
+
+export type AgreementReply = { level: Level, alpha: number | null, alpha_interval: Interval | null,
+/**
+ * Fleiss' kappa, which is always nominal.
+ */
+fleiss: number | null, fleiss_interval: Interval | null,
+/**
+ * Why alpha and kappa are null.
+ */
+undefined: string | null, labels: number, coders: number,
+/**
+ * Different values.
+ */
+values: number, items: number,
+/**
+ * Items with two labels or more. Only they count towards agreement.
+ */
+shared_items: number, dawid_skene: LatentLabels | null, seconds: ComputingSeconds, notes: Array<string>, };
+
+export type AgreementRequest = { file: TableFile,
+/**
+ * Null is nominal, or ordinal if there is an `order`.
+ */
+level: Level | null,
+/**
+ * The values of an ordinal scale, from one end to the other.
+ */
+order: Array<string>,
+/**
+ * Needed where the file has several.
+ */
+variable: string | null,
+/**
+ * Values that stand for no label, as an empty cell does.
+ */
+missing: Array<string>,
+/**
+ * Column names. Null finds the usual name.
+ */
+item: string | null, coder: string | null, value: string | null, dawid_skene: boolean, };
+
+export type Agreements = { people: Agreement,
+/**
+ * The jury's members, or every model where there is no jury.
+ */
+members: Agreement, pairs: Array<Pair>, };
+
+export type AltTest = {
+/**
+ * The share of the people tested whom the model may replace.
+ */
+winning_rate: number,
+/**
+ * How often the model is at least as close to the others as a person is, averaged over the people.
+ */
+advantage: number, passed: boolean,
+/**
+ * People with enough items to be tested.
+ */
+humans: number,
+/**
+ * Items with the model's label and two people's.
+ */
+items: number, };
+
+export type AnswersImport = { path: string,
+/**
+ * Whose answers they are. None is the person at this machine.
+ */
+supervisor: string | null, };
+
+export type AnswersImported = { added: number, unchanged: number,
+/**
+ * Requests that still have no ruling.
+ */
+open: number, };
 
 export type AudioImport = {
 /**
@@ -71,11 +169,27 @@ unchanged: number,
  */
 labelled: number, notes: Array<string>, };
 
+export type Audit = {
+/**
+ * Unanimous decisions drawn for it.
+ */
+drawn: number, reviewed: number, errors: number,
+/**
+ * With Wilson's interval.
+ */
+error_rate: Figure, };
+
+export type Candidate = { value: Value, evidence: Array<Span>, };
+
 export type Case = { id: string, text: string, metadata: Array<[string, string]>, verdict: Verdict | null, members: Array<MemberCase>,
 /**
  * The labels of coders who are not on the jury, and outdated ones.
  */
-others: Array<OtherLabel>, };
+others: Array<OtherLabel>,
+/**
+ * `jury-calibrated`, with the probability that it is right.
+ */
+calibrated: [Value, number] | null, ruling: RulingView | null, };
 
 export type CaseQuery = { item: number, variable: string,
 /**
@@ -84,6 +198,28 @@ export type CaseQuery = { item: number, variable: string,
 reveal: boolean, };
 
 export type Category = { value: string, label?: string, definition?: string, examples?: Array<string>, spoken?: Array<string>, needs_evidence?: boolean, };
+
+export type CategoryShare = { value: Value,
+/**
+ * Null where `undefined` gives a reason.
+ */
+share: Share | null, undefined: string | null,
+/**
+ * The share among the labeller's own labels.
+ */
+uncorrected: number | null, };
+
+export type Cell = { text: string,
+/**
+ * In smaller type: an interval, or why there is no figure.
+ */
+note: string,
+/**
+ * The categories that the text names.
+ */
+values: Array<Value>, look: CellLook, link: Link | null, };
+
+export type CellLook = { "kind": "words" } | { "kind": "strong" } | { "kind": "number" } | { "kind": "plot", value: number, interval: Interval | null, mark: number | null, } | { "kind": "heat", strength: number, agrees: boolean, };
 
 export type Check = { name: string, health: Health, finding: string,
 /**
@@ -106,17 +242,31 @@ before: Codebook, after: Codebook, };
 
 export type Coder = { name: string, kind: CoderKind, origin: Origin, };
 
+export type CoderConformity = { coder: string,
+/**
+ * Labels that it gave again after seeing others'.
+ */
+reconsidered: number, changed: number, toward_reference: number, away_from_reference: number,
+/**
+ * To the label that most of the others had given.
+ */
+toward_majority: number, };
+
 export type CoderKind = "human" | "model" | "derived";
 
 export type CoderScore = { coder: string, kind: CoderKind, member: boolean,
 /**
- * Whether it shares a model family with the reference.
+ * Whether it shares a model family, or a coder, with the reference.
  */
 circular: boolean,
 /**
  * Sample items that it labelled, with a reference label or without.
  */
 labelled: number,
+/**
+ * Null for a person, and where `alt_test_undefined` gives a reason.
+ */
+alt_test: AltTest | null, alt_test_undefined: string | null,
 /**
  * Items compared, failed votes among them.
  */
@@ -144,9 +294,30 @@ macro_f1: number | null, macro_f1_interval: Interval | null,
  */
 undefined: string | null, };
 
+export type Comparison = { member: string, first: boolean, best: boolean, n: number,
+/**
+ * Items on which the jury, or the new wording, does better; and worse.
+ */
+wins: number, losses: number, p: number, };
+
+/**
+ * Reading the file is not counted.
+ */
+export type ComputingSeconds = {
+/**
+ * Alpha and kappa, with their intervals.
+ */
+agreement: number, dawid_skene: number | null, };
+
+export type Confused = {
+/**
+ * Two that are taken for one another, or for `multiple` one that is missed or added.
+ */
+categories: Array<Value>, items: number, };
+
 export type ConfusionCell = { reference: Value, jury: Value, items: number, };
 
-export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes";
+export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions";
 
 export type Correction = { utterance: number,
 /**
@@ -154,13 +325,22 @@ export type Correction = { utterance: number,
  */
 text: string | null, };
 
-export type DecisionLine = { item: number, id: string, excerpt: string, value: Value | null, stage: Stage, flipped: boolean, failed_votes: number, reference: Value | null, differs: boolean, };
+/**
+ * In US dollars.
+ */
+export type Cost = { host: string, estimate: number, spent: number, limit: number, };
+
+export type DecisionLine = { item: number, id: string, excerpt: string, value: Value | null, stage: Stage | null, flipped: boolean, failed_votes: number, differs: boolean, };
 
 export type DecisionQuery = { variable: string, stage: Stage | null,
 /**
  * The jury's value, or one category of its list.
  */
-value: Value | null, reference_value: Value | null, only: Only | null, search: string,
+value: Value | null,
+/**
+ * The items behind a figure of the report. They are listed whether or not the jury decided them.
+ */
+among: Array<number> | null, only: Only | null, search: string,
 /**
  * The person has agreed to see labels of items that they have yet to label.
  */
@@ -181,6 +361,16 @@ answers: Array<OwnAnswer>, marks: Marks,
  */
 blind: boolean, recording: Recording | null, };
 
+export type DeskRequest = {
+/**
+ * Null is the pile on which this person stopped.
+ */
+pile: Pile | null,
+/**
+ * As in `DecisionQuery`.
+ */
+reveal: boolean, };
+
 export type DeskView = { pile: Pile,
 /**
  * From 0.
@@ -190,6 +380,8 @@ position: number, total: number, finished: number,
  * None at the end of the pile.
  */
 item: DeskItem | null, focus: number, can_undo: boolean, heard: HeardLabel | null, };
+
+export type Edit = { part: string, before: string, after: string, };
 
 /**
  * A variable that was edited after people had labelled by it.
@@ -208,7 +400,34 @@ export type Erasure = { coder: string,
  */
 item: string | null, };
 
+/**
+ * Dawid and Skene's model of every coder's errors.
+ */
+export type ErrorBars = { undefined: string | null, items: number,
+/**
+ * Items whose likeliest label has a probability under 0.8.
+ */
+unsure: number, coders: Array<EstimatedCoder>,
+/**
+ * Of the sample's items. `export predictions` has all.
+ */
+labels: Array<LikelyLabel>, };
+
 export type ErrorReply = { code: Code, message: string, hint: string, };
+
+export type EstimatedCoder = { coder: string,
+/**
+ * The expected share of the coder's labels that are right.
+ */
+accuracy: number,
+/**
+ * Those that some coder used. For a list they are false and true, and the figures are means over its categories.
+ */
+classes: Array<Value>,
+/**
+ * The chance of each answer (column) for each true class (row).
+ */
+matrix: Array<Array<number>>, };
 
 export type Evidence = { "kind": "not_asked" } | { "kind": "absent" } | { "kind": "passage" } & Span | { "kind": "not_in_text", quote: string, };
 
@@ -223,6 +442,11 @@ export type FailureCount = { coder: string,
  * That of the first such failure.
  */
 cause: string, items: number, };
+
+/**
+ * A number with its 95% interval, or the reason that there is none.
+ */
+export type Figure = { value: number | null, interval: Interval | null, undefined: string | null, };
 
 export type Format = "csv" | "excel_csv" | "jsonl";
 
@@ -260,6 +484,8 @@ items: Array<HesitantItem>,
  * The mean disagreement in the least, the middling and the most hesitant third.
  */
 thirds: [number, number, number] | null, };
+
+export type HtmlExport = { request: ReportRequest, path: string, overwrite: boolean, };
 
 export type Interval = { low: number, high: number, };
 
@@ -309,7 +535,11 @@ members: Array<string>, evidence: EvidenceForm,
 /**
  * The most tokens of context that a model is given. Memory grows with it.
  */
-max_context: number, audit: JsonValue | null, supervisor: JsonValue | null, };
+max_context: number,
+/**
+ * `Supervision` reads this and the next, when they are needed.
+ */
+audit: JsonValue | null, supervisor: JsonValue | null, };
 
 /**
  * A column of the items that looks like labels, from which the form can start a variable.
@@ -352,6 +582,38 @@ export type LabelsImported = { added: number,
 unchanged: number, coders: Array<string>, notes: Array<string>, };
 
 export type LabelsPreview = { table: Preview, columns: LabelColumns, };
+
+export type LaidOutReport = { report: Report, pages: Array<VariablePage>, };
+
+export type LatentCoder = { coder: string, accuracy: number,
+/**
+ * The chance of each answer (column) for each true class (row). Null where the matrices would be too large.
+ */
+matrix: Array<Array<number>> | null, };
+
+export type LatentItem = { item: string, label: string, probability: number, };
+
+export type LatentLabels = {
+/**
+ * Why the lists are empty.
+ */
+undefined: string | null, classes: Array<string>, items: Array<LatentItem>, coders: Array<LatentCoder>, };
+
+/**
+ * The level of measurement, which says how far apart two values are.
+ */
+export type Level = "nominal" | "ordinal" | "interval" | "ratio";
+
+export type LikelyLabel = { item: string, value: Value, probability: number, };
+
+/**
+ * The items behind a figure.
+ */
+export type Link = { title: string, items: Array<number>,
+/**
+ * The categories whose definitions these items call into question.
+ */
+confused: Array<Value>, };
 
 export type Marks = { flagged: boolean, skipped: boolean, note: string, };
 
@@ -437,9 +699,17 @@ jury: Array<string>, last_run: Run | null,
 /**
  * Whether some process is running the jury now.
  */
-running: boolean, edited: Array<EditedVariable>, notes: Array<string>, };
+running: boolean,
+/**
+ * Requests that await a supervisor.
+ */
+to_review: number, edited: Array<EditedVariable>, notes: Array<string>, };
 
-export type OwnAnswer = { value: Value | null, evidence: Span | null, };
+export type OwnAnswer = { value: Value | null, evidence: Span | null,
+/**
+ * At the review desk, where the supervisor is asked about this variable.
+ */
+request: ReviewRequest | null, };
 
 export type Page<T> = { rows: Array<T>,
 /**
@@ -451,6 +721,29 @@ next: number | null,
  */
 total: number | null, };
 
+export type Pair = { coders: [string, string], circular: boolean,
+/**
+ * Items compared, failed votes among them.
+ */
+n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null, kappa_interval: Interval | null,
+/**
+ * The mean F1 over the classes that the reference or the coder used.
+ */
+macro_f1: number | null, macro_f1_interval: Interval | null,
+/**
+ * Why a figure above is null.
+ */
+undefined: string | null, };
+
+/**
+ * An exact McNemar test of two sets of answers on the items that both have.
+ */
+export type Paired = { n: number,
+/**
+ * Items on which the jury, or the new wording, does better; and worse.
+ */
+wins: number, losses: number, p: number, };
+
 /**
  * A phrase for the desk to list.
  */
@@ -459,7 +752,7 @@ export type PhraseExample = { say: string, does: string, };
 /**
  * Which items the desk goes through.
  */
-export type Pile = "sample" | "all" | "flagged" | "skipped";
+export type Pile = "sample" | "all" | "flagged" | "skipped" | "review";
 
 export type Plan = { items: number,
 /**
@@ -489,6 +782,11 @@ export type Preview = {
  * Such as "CSV, separated by semicolons".
  */
 format: string, columns: Array<string>, rows: Array<Array<string>>, };
+
+/**
+ * US dollars for a million tokens.
+ */
+export type Price = { input: number, output: number, };
 
 export type Privacy = {
 /**
@@ -554,7 +852,26 @@ export type RecordingQuery = { coder: string, item: number,
  */
 reveal: boolean, };
 
+/**
+ * What became of the sample's items.
+ */
+export type ReferenceItems = { used: number,
+/**
+ * Those of them on which people split, and which count as the average over them.
+ */
+split: number, unlabelled: number,
+/**
+ * Those of them that the reference labelled only after seeing others' labels.
+ */
+not_blind: number, };
+
 export type Rehearsal = { words: string, focus: number, };
+
+export type Remarks = { justification: string,
+/**
+ * The choice is only the least bad.
+ */
+none_adequate: boolean, };
 
 /**
  * Which stands where one coder has two different labels for an item.
@@ -565,15 +882,71 @@ export type Report = { study: string, items: number, sample: number, members: Ar
 /**
  * Of all the study's runs together.
  */
-usage: Usage, variables: Array<VariableReport>, notes: Array<string>, };
+usage: Usage,
+/**
+ * The same, for votes, deliberation and the supervisor.
+ */
+usage_by_step: [Usage, Usage, Usage] | null,
+/**
+ * Over all variables.
+ */
+audit: Audit, variables: Array<VariableReport>, notes: Array<string>, };
 
 export type ReportRequest = {
 /**
  * Null takes the one in `study.yaml`, or else chooses.
  */
-reference: string | null, };
+reference: string | null,
+/**
+ * For the alternative annotator test. Null is 0.2, as for experts.
+ */
+epsilon: number | null,
+/**
+ * Only what is cheap enough to follow a run with: stages, failures and plain scores.
+ */
+brief: boolean, };
+
+export type RequestsExport = { path: string, overwrite: boolean,
+/**
+ * Also the requests that have a ruling.
+ */
+all: boolean, };
+
+export type RequestsExported = { decide: number, audit: number, };
+
+export type ReviewRequest = { task: ReviewTask, candidates: Array<Candidate>,
+/**
+ * The person's own.
+ */
+remarks: Remarks,
+/**
+ * Another supervisor whose ruling stands, with their justification.
+ */
+ruled_by: [string, string] | null, };
+
+export type ReviewTask = "decide" | "audit";
+
+export type Revision = { edits: Array<Edit>,
+/**
+ * Whether other members sat then, so that the wording is not the only difference.
+ */
+other_jury: boolean,
+/**
+ * Sample items that were decided under both wordings.
+ */
+items: number, changed: number, before: Score, after: Score, paired: Paired,
+/**
+ * Whose labels both are scored against, where those too were made under the earlier wording.
+ */
+outdated_reference: string | null, };
 
 export type Role = "system" | "user" | "assistant";
+
+export type RulingView = { supervisor: string, task: ReviewTask, value: Value, evidence: Evidence, remarks: Remarks,
+/**
+ * What to pass to `conversation`, for a model's.
+ */
+answer: number | null, };
 
 export type Run = { members: Array<MemberRecord>, status: RunStatus, error: string | null,
 /**
@@ -621,6 +994,30 @@ answer: number | null, };
 
 export type SampleSettings = { size: number, seed: number, stratify: string | null, };
 
+export type Score = {
+/**
+ * Items compared, failed votes among them.
+ */
+n: number, failed: number, accuracy: number | null, accuracy_interval: Interval | null, kappa: number | null, kappa_interval: Interval | null,
+/**
+ * The mean F1 over the classes that the reference or the coder used.
+ */
+macro_f1: number | null, macro_f1_interval: Interval | null,
+/**
+ * Why a figure above is null.
+ */
+undefined: string | null, };
+
+export type Section = { id: string, title: string,
+/**
+ * What the figures say.
+ */
+findings: Array<string>, tables: Array<Table>,
+/**
+ * What the figures mean.
+ */
+explanation: string, };
+
 export type Server = { address: string, version: string,
 /**
  * Whether Moot started it.
@@ -640,6 +1037,22 @@ families: { [key in string]: string }, jury: JurySettings,
  * `ThinkAloudSettings` reads it, when it is needed.
  */
 thinkaloud: JsonValue | null, rooms: JsonValue | null, };
+
+export type Share = { estimate: number, interval: Interval,
+/**
+ * From the reference labels alone.
+ */
+sample_estimate: number, sample_interval: Interval,
+/**
+ * How far the labeller is relied on, from 0 to 1.
+ */
+lambda: number, };
+
+export type Shares = {
+/**
+ * Whose labels of other items narrow the intervals. Null where the reference labels are all there is.
+ */
+labeller: string | null, reference_items: number, other_items: number, categories: Array<CategoryShare>, };
 
 export type Signals = { recorded_seconds: number, words: number, fillers: number, fillers_by_word: { [key in string]: number }, fillers_per_minute: number, hedges: number, hedges_by_word: { [key in string]: number }, silent_segments: number, silent_seconds: number, longest_silence: number, seconds_to_first_word: number | null,
 /**
@@ -681,6 +1094,75 @@ export type Suggested = { name: string,
  * Bytes to download.
  */
 size: number, licence: string, installed: boolean, };
+
+export type Supervised = { ruled: number,
+/**
+ * Each as "item, variable: cause". The next run asks them again.
+ */
+failures: Array<string>, open: number,
+/**
+ * US dollars, in this run.
+ */
+spent: number, };
+
+export type Supervision = {
+/**
+ * How many unanimous decisions are checked.
+ */
+audit: number, supervisor: SupervisorSettings, };
+
+export type SupervisorMode = "person" | "model" | "api";
+
+export type SupervisorPlan = { model: string, requests: number, texts: number,
+/**
+ * Where texts would leave the machine.
+ */
+cost: Cost | null,
+/**
+ * What the person is asked, where they must be.
+ */
+question: string | null,
+/**
+ * It stands for these very requests, this model and this address.
+ */
+confirmation: string, };
+
+export type SupervisorRun = {
+/**
+ * A local model to use in place of the supervisor in the settings.
+ */
+model: string | null,
+/**
+ * The plan's `confirmation`, once the person has agreed to it.
+ */
+confirmed: string | null, };
+
+export type SupervisorSettings = { mode: SupervisorMode, model: string | null, send_texts: boolean,
+/**
+ * US dollars, over all of the study's runs.
+ */
+spend_limit: number | null, price: Price | null, };
+
+export type SupervisorSetup = { settings: Supervision,
+/**
+ * The Anthropic models whose prices Moot knows.
+ */
+api_models: Array<string>, };
+
+/**
+ * On the decisions with no majority.
+ */
+export type SupervisorWork = { ruled: number, open: number, none_adequate: number,
+/**
+ * Those who ruled or audited.
+ */
+supervisors: Array<string>, };
+
+export type Table = {
+/**
+ * A table with a title is a detail, which starts folded away.
+ */
+title: string, columns: Array<string>, rows: Array<Array<Cell>>, };
 
 export type TableFile = { path: string,
 /**
@@ -770,15 +1252,41 @@ export type ValueCount = { value: Value, items: number, };
 
 export type Variable = { id: string, type: VariableType, question: string, categories?: Array<Category>, };
 
-export type VariableReport = { id: string, question: string, summary: Array<string>, reference: string | null,
+export type VariablePage = { id: string, question: string, summary: Array<string>, sections: Array<Section>, };
+
+export type VariableReport = { id: string, question: string, summary: Array<string>,
 /**
- * Why that coder is the reference, or why none is.
+ * This and the rest are null in a brief report.
  */
-reference_reason: string, reference_candidates: Array<string>,
+agreement: Agreements | null, dawid_skene: ErrorBars | null, shares: Shares | null,
+/**
+ * The results before the variable was last edited, beside today's.
+ */
+revision: Revision | null,
+/**
+ * Sample items that were opened before an edit, and so may have shaped it.
+ */
+development_items: number, methods: string, reference: string | null,
+/**
+ * Why that is the reference, or why there is none.
+ */
+reference_reason: string, reference_candidates: Array<string>, reference_items: ReferenceItems,
 /**
  * The jury's sources, its members in order, then the other coders.
  */
-coders: Array<CoderScore>, commonest: Commonest | null, decided: number,
+coders: Array<CoderScore>, commonest: Commonest | null,
+/**
+ * The source or member to use: the most accurate, if it beats the commonest answer.
+ */
+best: string | null,
+/**
+ * How `jury-calibrated` pools the votes.
+ */
+calibration: string | null,
+/**
+ * `jury` against its first member and its best.
+ */
+comparisons: Array<Comparison>, epsilon: number | null, decided: number,
 /**
  * Those of them for which no member had a vote. No stage counts them.
  */
@@ -786,11 +1294,19 @@ unlabelled: number, stages: Array<StageShare>, flipped: number,
 /**
  * How often the jury gave each category.
  */
-values: Array<ValueCount>,
+values: Array<ValueCount>, supervisor: SupervisorWork, audit: Audit, conformity: Array<CoderConformity>, failures: Array<FailureCount>, outdated: number,
 /**
- * The reference against the jury, for a variable with one category an item.
+ * The coder that the matrix sets against the reference: `jury`, or the best model where no jury has run.
  */
-confusions: Array<ConfusionCell>, failures: Array<FailureCount>, outdated: number, };
+confusions_of: string | null,
+/**
+ * For a variable with one category an item. An item on which people split is in the cell of each of their labels.
+ */
+confusions: Array<ConfusionCell>,
+/**
+ * The most confused first. With no reference, these are the pairs on which coders differ most.
+ */
+confused: Array<Confused>, };
 
 export type VariableType = "single" | "multiple" | "boolean" | "ordinal" | "text";
 

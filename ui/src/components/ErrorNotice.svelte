@@ -21,6 +21,7 @@
 <style>
   strong {
     font-weight: 600;
+    white-space: pre-line;
   }
   code {
     font-size: 12.5px;

@@ -1,12 +1,12 @@
 import { asError, call, type Command, type Params } from '../api/client';
-import type { DecisionQuery, ErrorReply, Overview, Settings } from '../api/types';
+import type { DecisionQuery, ErrorReply, Link, Overview, Settings } from '../api/types';
 import { Job } from './job.svelte';
 
-export type Screen = 'home' | 'items' | 'codebook' | 'label' | 'jury' | 'decisions' | 'results' | 'models';
+export type Screen = 'home' | 'items' | 'codebook' | 'label' | 'jury' | 'review' | 'decisions' | 'results' | 'models';
 export type Modal = 'import items' | 'import labels' | 'import audio' | 'sample' | 'export' | 'person';
-export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'reference_value' | 'only' | 'search'>;
+export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'only' | 'search'> & { among: Link | null };
 
-export const NO_FILTER: Filter = { stage: null, value: null, reference_value: null, only: null, search: '' };
+export const NO_FILTER: Filter = { stage: null, value: null, among: null, only: null, search: '' };
 
 const AT_DESK = 'study at the desk';
 
@@ -33,6 +33,9 @@ class Session {
   audioFile = $state('');
   /** The person has agreed to see labels of items that they have yet to label. */
   reveal = $state(false);
+
+  epsilon = $state(0.2);
+  reportRequest = $derived({ reference: null, epsilon: this.epsilon, brief: false });
 
   jury = $state.raw(new Job());
   #refreshes = 0;

@@ -22,6 +22,7 @@ enum What {
     Items,
     Labels,
     Decisions,
+    Predictions,
     Thinkaloud,
     Notes,
 }
@@ -40,6 +41,7 @@ impl Export {
             What::Labels => Contents::Labels,
             What::Decisions => Contents::Decisions,
             What::Thinkaloud => Contents::Thinkaloud,
+            What::Predictions => Contents::Predictions,
             What::Notes => Contents::Notes,
         };
         let ending = self

@@ -1,5 +1,7 @@
-use moot_core::stats::score::Score;
-use moot_engine::report::{self, CoderScore, ReportRequest, VariableReport};
+use std::path::PathBuf;
+
+use moot_engine::report::layout::{self, Cell, LaidOutReport, Look, Section, Table, VariablePage};
+use moot_engine::report::{self, ReportRequest, html};
 use moot_engine::thinkaloud::hesitation::{self, HesitantItem, Hesitation};
 use moot_engine::{Context, Result};
 
@@ -8,96 +10,83 @@ use crate::table;
 
 #[derive(clap::Args, Default)]
 pub struct Report {
-    /// The coder to score the others against
+    /// The coder to score the others against, or `majority` for all people together
     #[arg(long, value_name = "CODER")]
     reference: Option<String>,
+    /// How much worse than a person a model may be and still replace them; 0.1 suits crowds [default: 0.2]
+    #[arg(long, value_name = "E")]
+    epsilon: Option<f64>,
+    /// Also write the report, with its charts, as one HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 #[derive(serde::Serialize)]
-struct Whole {
+struct Whole<'a> {
     #[serde(flatten)]
-    report: report::Report,
+    report: &'a report::Report,
     hesitation: Option<Hesitation>,
 }
 
 impl Report {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let report = report::run(context, ReportRequest { reference: self.reference })?;
+        let laid_out =
+            layout::run(context, ReportRequest { reference: self.reference, epsilon: self.epsilon, brief: false })?;
+        let LaidOutReport { report, pages } = &laid_out;
         console.notes(&report.notes);
-        let hesitation = hesitation::run(context, ())?;
-        console.result(&Whole { report, hesitation }, |Whole { report, hesitation }| {
+        if let Some(path) = &self.html {
+            html::write(&laid_out, path, true)?;
+            console.notes(&[format!("Wrote {}.", path.display())]);
+        }
+        if report.variables.iter().any(|variable| variable.development_items > 0) {
+            console.notes(&["To draw a fresh sample, change sample.seed in study.yaml.".into()]);
+        }
+        if report
+            .variables
+            .iter()
+            .any(|variable| variable.headline.reference.is_none() && !variable.headline.reference_candidates.is_empty())
+        {
+            console.notes(&["Choose the reference with `--reference CODER`.".into()]);
+        }
+        console.result(&Whole { report, hesitation: hesitation::run(context, ())? }, |whole| {
             let head =
                 format!("{}: a sample of {} from {}\n", report.study, report.sample, count(report.items, "item"));
-            head + &report
-                .variables
-                .iter()
-                .map(describe)
-                .chain(hesitation.iter().map(describe_hesitation))
-                .collect::<String>()
+            head + &pages.iter().map(page).chain(whole.hesitation.iter().map(describe_hesitation)).collect::<String>()
         })
     }
 }
 
-fn describe(variable: &VariableReport) -> String {
-    let mut text = format!("\n{}: {}\n", variable.id, variable.question);
-    text.extend(variable.summary.iter().map(|sentence| format!("  {sentence}\n")));
-    let name = |coder: &CoderScore| format!("{}{}", coder.coder, if coder.circular { " (circular)" } else { "" });
-    if let Some(reference) = &variable.reference {
-        let usual = variable
-            .commonest
-            .iter()
-            .map(|usual| row(format!("always {}", usual.value).replace(" |", " none"), &usual.score));
-        let rows = variable.coders.iter().map(|coder| row(name(coder), &coder.score)).chain(usual);
-        text += &format!(
-            "\n{}\n",
-            table::render(["Coder", "Items", "Accuracy", "95% interval", "Kappa", "Failed"], 1, rows)
-        );
-        text += &format!("  Reference: {reference}, since {}.\n", variable.reference_reason);
-        for coder in &variable.coders {
-            text.extend(coder.score.undefined.iter().map(|why| format!("  No kappa for {}: {why}.\n", coder.coder)));
-        }
-    } else if !variable.coders.is_empty() {
-        let rows = variable.coders.iter().map(|coder| [name(coder), coder.labelled.to_string()]);
-        text += &format!("\n{}\n", table::render(["Coder", "Items"], 1, rows));
-    }
-    let stages = variable.stages.iter().filter(|share| share.items > 0).map(|share| {
-        let right = share
-            .accuracy
-            .map(|accuracy| format!(" ({:.0}% of {} right)", 100.0 * accuracy, share.scored))
-            .unwrap_or_default();
-        format!("{} {}{right}", share.items, share.stage.words())
-    });
-    if variable.decided > 0 {
-        text += &format!(
-            "  Stages: {}. Deliberation changed {}.\n",
-            stages.collect::<Vec<_>>().join(", "),
-            count(variable.flipped, "outcome")
-        );
-    }
-    if variable.reference.is_none() && variable.reference_candidates.len() > 1 {
-        text += "  Choose the reference with `--reference CODER`.\n";
-    }
-    for failure in &variable.failures {
-        text += &format!("  {} failed on {}: {}\n", failure.coder, count(failure.items, "item"), failure.cause);
-    }
-    text
+fn page(VariablePage { id, question, summary, sections }: &VariablePage) -> String {
+    let summary: String = summary.iter().map(|sentence| table::paragraph(sentence)).collect();
+    format!("\n== {id}: {question}\n{summary}{}", sections.iter().map(section).collect::<String>())
 }
 
-fn row(name: String, score: &Score) -> [String; 6] {
-    let shown = |figure: Option<String>| figure.unwrap_or_else(|| "-".into());
-    [
-        name,
-        score.n.to_string(),
-        shown(score.accuracy.map(|accuracy| format!("{:.1}%", 100.0 * accuracy))),
-        shown(
-            score
-                .accuracy_interval
-                .map(|interval| format!("{:.0}-{:.0}%", 100.0 * interval.low, 100.0 * interval.high)),
-        ),
-        // Adding zero turns a rounded -0.00 into 0.00.
-        shown(score.kappa.map(|kappa| format!("{:.2}", (kappa * 100.0).round() / 100.0 + 0.0))),
-        score.failed.to_string(),
-    ]
+fn section(Section { title, findings, tables, explanation, .. }: &Section) -> String {
+    let tables = tables.iter().filter(|table| !table.title.starts_with("The errors of")).map(draw);
+    let findings = findings.iter().map(|finding| table::paragraph(finding));
+    let explanation = tables.clone().next().map(|_| format!("\n{}", table::paragraph(explanation)));
+    format!("\n{title}\n{}", findings.chain(tables).chain(explanation).collect::<String>())
+}
+
+fn draw(Table { title, columns, rows }: &Table) -> String {
+    // A terminal gets no plots. Their figures stand beside them.
+    let kept = |at: usize| !columns[at].starts_with("0|");
+    let text = |Cell { text, note, .. }: &Cell| if note.is_empty() { text.clone() } else { format!("{text} ({note})") };
+    let lines =
+        rows.iter().map(|row| row.iter().enumerate().filter(|(at, _)| kept(*at)).map(|(_, cell)| text(cell)).collect());
+    let header = (0..columns.len()).filter(|&at| kept(at)).map(|at| columns[at].clone()).collect();
+    let words = rows.first().map_or(1, |row| {
+        row.iter()
+            .enumerate()
+            .filter(|(at, _)| kept(*at))
+            .take_while(|(_, cell)| matches!(cell.look, Look::Words | Look::Strong))
+            .count()
+    });
+    format!(
+        "\n{}{}",
+        if title.is_empty() { String::new() } else { format!("  {title}\n") },
+        table::render_rows(header, words, lines)
+    )
 }
 
 fn describe_hesitation(Hesitation { summary, items, .. }: &Hesitation) -> String {

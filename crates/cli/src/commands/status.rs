@@ -23,6 +23,9 @@ fn describe(study: &Overview) -> String {
         None if study.running => "wait for the run that is under way".into(),
         None if study.settings.jury.members.is_empty() => "moot jury run --members A,B,C".into(),
         None if decided < study.sample || study.jury != study.settings.jury.members => "moot jury run".into(),
+        None if study.to_review > 0 => {
+            format!("moot report, or moot supervisor export FILE ({} to review)", study.to_review)
+        }
         None => "moot report, or moot export decisions".into(),
     };
     format!(

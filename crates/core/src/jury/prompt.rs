@@ -42,14 +42,7 @@ pub struct Dispute<'a> {
 
 /// The start of every conversation about these variables. Nothing in it depends on the item, so servers cache it.
 pub fn briefing(codebook: &Codebook, variables: &[&Variable], form: EvidenceForm) -> Vec<Message> {
-    let category = |category: &Category| {
-        let definition = if category.definition.is_empty() { &category.label } else { &category.definition };
-        json!({"value": category.value, "definition": definition.trim(), "examples": category.examples})
-    };
-    let described = variables.iter().map(|variable| {
-        let categories: Vec<_> = variable.categories.iter().map(category).collect();
-        json!({"id": variable.id, "kind": variable.kind, "question": variable.question.trim(), "categories": categories})
-    });
+    let described = variables.iter().map(|variable| describe(variable));
     let context =
         json!({"instructions": codebook.instructions.trim(), "variables": described.collect::<Vec<_>>(), "form": form});
     let mut messages = vec![message(Role::System, "system", &context)];
@@ -72,6 +65,21 @@ pub fn briefing(codebook: &Codebook, variables: &[&Variable], form: EvidenceForm
     messages
 }
 
+pub(super) fn describe(variable: &Variable) -> Json {
+    let category = |category: &Category| {
+        let definition = if category.definition.is_empty() { &category.label } else { &category.definition };
+        json!({"value": category.value, "definition": definition.trim(), "examples": category.examples})
+    };
+    let categories: Vec<_> = variable.categories.iter().map(category).collect();
+    json!({"id": variable.id, "kind": variable.kind, "question": variable.question.trim(), "categories": categories})
+}
+
+/// A footnote mark in the text must not pose as a sentence's number.
+pub(super) fn unnumbered(text: &str) -> Cow<'_, str> {
+    static OWN_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[([0-9]+)\]").expect("valid"));
+    OWN_NUMBER.replace_all(text, "($1)")
+}
+
 pub fn item(exhibit: &Exhibit, variables: &[&Variable]) -> Message {
     match exhibit.form {
         EvidenceForm::Sentence => {
@@ -82,10 +90,8 @@ pub fn item(exhibit: &Exhibit, variables: &[&Variable]) -> Message {
 }
 
 fn passages<'a>(texts: impl Iterator<Item = &'a str>, variables: &[&Variable], form: EvidenceForm) -> Message {
-    static OWN_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[([0-9]+)\]").expect("valid"));
-    // A footnote mark in the text must not pose as a sentence's number.
     let shown = |text: &'a str| match form {
-        EvidenceForm::Sentence => OWN_NUMBER.replace_all(text, "($1)"),
+        EvidenceForm::Sentence => unnumbered(text),
         EvidenceForm::Quote => Cow::from(text),
     };
     // A few questions are worth repeating after the text. More would cost more to read than they give.
@@ -123,11 +129,14 @@ pub fn deliberation(exhibit: &Exhibit, disputes: &[Dispute]) -> Message {
     message(Role::User, "deliberation", &json!({"disputes": described.collect::<Vec<_>>()}))
 }
 
-fn message(role: Role, template: &str, context: &Json) -> Message {
+pub(super) fn message(role: Role, template: &str, context: &Json) -> Message {
     static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
         let mut templates = Environment::new();
         for (name, source) in [
             ("system", include_str!("prompts/system.v1.txt")),
+            ("variables", include_str!("prompts/variables.v1.txt")),
+            ("supervisor", include_str!("prompts/supervisor.v1.txt")),
+            ("request", include_str!("prompts/request.v1.txt")),
             ("item", include_str!("prompts/item.v1.txt")),
             ("deliberation", include_str!("prompts/deliberation.v1.txt")),
         ] {

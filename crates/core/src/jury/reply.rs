@@ -74,8 +74,7 @@ impl<'a> Exhibit<'a> {
 
     /// Reads each variable's answer, or says how the reply is outside the schema.
     pub fn read(&self, reply: &str, tokens: &[Token], variables: &[&Variable]) -> Vec<Result<Answer, String>> {
-        // A server that skips the schema lets the model wrap its JSON in a code fence.
-        let unfenced = reply.trim().trim_start_matches("```json").trim_matches('`');
+        let unfenced = unfenced(reply);
         let pairs: Option<IndexMap<String, &RawValue>> = serde_json::from_str(unfenced).ok();
         let answer = |variable: &&Variable| {
             let pair = match &pairs {
@@ -94,7 +93,7 @@ impl<'a> Exhibit<'a> {
         variables.iter().map(answer).collect()
     }
 
-    fn read_evidence(&self, written: &Json) -> Result<Evidence, String> {
+    pub(super) fn read_evidence(&self, written: &Json) -> Result<Evidence, String> {
         let evidence = match (self.form, written) {
             (EvidenceForm::Quote, Json::String(quote)) => Some(Evidence::quoted(quote, self.text)),
             (EvidenceForm::Sentence, Json::Number(number)) => number.as_u64().and_then(|number| match number {
@@ -107,7 +106,12 @@ impl<'a> Exhibit<'a> {
     }
 }
 
-fn value_schema(variable: &Variable) -> Json {
+/// A server that skips the schema lets the model wrap its JSON in a code fence.
+pub(super) fn unfenced(reply: &str) -> &str {
+    reply.trim().trim_start_matches("```json").trim_matches('`')
+}
+
+pub(super) fn value_schema(variable: &Variable) -> Json {
     let values: Vec<_> = variable.categories.iter().map(|category| &category.value).collect();
     let category = json!({"type": "string", "enum": values});
     match variable.kind {
@@ -118,7 +122,7 @@ fn value_schema(variable: &Variable) -> Json {
     }
 }
 
-fn read_value(variable: &Variable, written: &str) -> Option<Value> {
+pub(super) fn read_value(variable: &Variable, written: &str) -> Option<Value> {
     let category = |name: &Json| {
         let name = name.as_str().map(str::to_owned).or_else(|| name.as_number().map(ToString::to_string))?;
         variable.category_named(&name).map(|category| category.value.clone())

@@ -68,7 +68,8 @@ pub fn replaces(variable: &Variable, vote: &Ballot, again: &Ballot) -> bool {
     again.evidence.passes() || (again.value != vote.value && !variable.needs_evidence(&again.value))
 }
 
-fn standing<'a>(variable: &Variable, vote: Option<&'a Ballot>, again: Option<&'a Ballot>) -> Option<&'a Ballot> {
+/// A member's answer once deliberation is over.
+pub fn standing<'a>(variable: &Variable, vote: Option<&'a Ballot>, again: Option<&'a Ballot>) -> Option<&'a Ballot> {
     vote.map(|vote| again.filter(|again| replaces(variable, vote, again)).unwrap_or(vote))
 }
 

@@ -67,10 +67,6 @@ impl<'a> Scorer<'a> {
         Self { variable, classes, cells: IndexSet::new(), entries: vec![], weights: vec![], failed: 0 }
     }
 
-    pub fn add(&mut self, reference: &Value, answer: Option<&Value>, weight: f64) {
-        self.add_split(std::slice::from_ref(reference), answer, weight);
-    }
-
     /// One item, counted as the average over its reference labels. `answer` is `None` for a failed vote, and `weight`
     /// is one over the item's chance of being drawn.
     pub fn add_split(&mut self, reference: &[Value], answer: Option<&Value>, weight: f64) {

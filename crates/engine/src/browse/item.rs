@@ -4,6 +4,7 @@ use moot_core::codebook::Variable;
 use moot_core::evidence::Evidence;
 use moot_core::jury::prompt::{Message, Role};
 use moot_core::jury::rules::{self, Stage};
+use moot_core::jury::supervision::{Remarks, Task};
 use moot_core::jury::{FIRST_ROUND, probabilities::Probabilities};
 use moot_core::value::Value;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,10 @@ use ts_rs::TS;
 
 use crate::import::cell_text;
 use crate::record::{Lens, Record};
+use crate::report::rows;
+use crate::sources::Sources;
 use crate::store::{CoderKind, Judgement, Key, Store};
+use crate::supervisor::Ruled;
 use crate::{Context, Result};
 
 #[derive(Debug, Deserialize, TS)]
@@ -31,6 +35,20 @@ pub struct Case {
     pub members: Vec<MemberCase>,
     /// The labels of coders who are not on the jury, and outdated ones.
     pub others: Vec<OtherLabel>,
+    /// `jury-calibrated`, with the probability that it is right.
+    pub calibrated: Option<(Value, f64)>,
+    pub ruling: Option<RulingView>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct RulingView {
+    pub supervisor: String,
+    pub task: Task,
+    pub value: Value,
+    pub evidence: Evidence,
+    pub remarks: Remarks,
+    /// What to pass to `conversation`, for a model's.
+    pub answer: Option<Key>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -126,7 +144,18 @@ pub fn case(context: &Context, query: CaseQuery) -> Result<Case> {
             outdated,
         }
     };
+    let sources = Sources::as_saved(&study, &lens, &rows::sample(store, &lens)?, |at| at == position)?;
+    let ruled = sources.docket.get(item.key, position).zip(sources.rulings.get(&(item.key, position)).cloned());
     Ok(Case {
+        calibrated: sources.calibrated(item.key, position, &record).map(|pooled| (pooled.value, pooled.probability)),
+        ruling: ruled.map(|(request, Ruled { supervisor, ballot, remarks, answer, .. })| RulingView {
+            supervisor,
+            task: request.task,
+            value: ballot.value,
+            evidence: ballot.evidence,
+            remarks,
+            answer,
+        }),
         verdict: verdict(store, &lens, &record, position, item.key)?,
         members: lens.members().iter().map(|&member| member_case(&lens, &record, position, member)).collect(),
         others: others.map(other).collect(),

@@ -1,7 +1,7 @@
 //! What a person can do at the desk with keys and the mouse.
 
 use moot_core::evidence::{Evidence, Span};
-use moot_core::jury::Ballot;
+use moot_core::jury::{Ballot, supervision::Remarks};
 use moot_core::limits;
 use moot_core::value::Value;
 use serde::Deserialize;
@@ -45,6 +45,13 @@ pub enum Act {
         item: Key,
         text: String,
     },
+    /// A supervisor's words on a request. Null leaves a part as it is.
+    Remark {
+        item: Key,
+        variable: usize,
+        justification: Option<String>,
+        none_adequate: Option<bool>,
+    },
     Skip {
         item: Key,
     },
@@ -80,18 +87,20 @@ impl Desk {
             | Act::Keep { item, variable, .. }
             | Act::Evidence { item, variable, .. }
             | Act::Focus { item, variable } => (item, variable),
-            Act::Skip { item } => (item, 0),
+            Act::Skip { item } => (item, self.focus),
             Act::Note { ref text, .. } if text.len() > limits::ITEM_BYTES => {
                 return refuse("a note may hold 1 MB at most");
             }
             _ => return Ok(()),
         };
-        let Some(variable) = self.lens.codebook.variables.get(variable) else {
+        if variable >= self.lens.meanings.len() || !self.me().is_asked(item, variable) {
             return refuse("there is no such variable");
-        };
+        }
         match act {
             _ if self.visit.is_none_or(|visit| visit.item != item) => refuse("that item is no longer on the desk"),
-            Act::Label { value: Some(value), .. } | Act::Keep { value, .. } if !variable.allows(value) => {
+            Act::Label { value: Some(value), .. } | Act::Keep { value, .. }
+                if !self.me().may_give(item, variable, value) =>
+            {
                 refuse("that is no answer to this question")
             }
             Act::Evidence { span: Some(span), .. }
@@ -105,13 +114,20 @@ impl Desk {
 
     fn apply(&mut self, act: Act) -> Result<()> {
         let store = &self.study.store;
-        if !matches!(act, Act::Evidence { .. } | Act::Focus { .. } | Act::Flag { .. } | Act::Note { .. } | Act::Onward)
-        {
+        if !matches!(
+            act,
+            Act::Evidence { .. }
+                | Act::Focus { .. }
+                | Act::Flag { .. }
+                | Act::Note { .. }
+                | Act::Remark { .. }
+                | Act::Onward
+        ) {
             self.heard = None;
         }
         match act {
             Act::Label { item, variable, value } => {
-                let following = Some(variable + 1).filter(|&next| self.revisiting && next < self.lens.meanings.len());
+                let following = self.asked_from(item, variable + 1).filter(|_| self.revisiting);
                 match self.label(item, variable, value)?.or(following) {
                     Some(next) => self.set_focus(item, next),
                     None => self.go_on(),
@@ -122,6 +138,16 @@ impl Desk {
             Act::Focus { item, variable } => self.set_focus(item, variable),
             Act::Flag { item, flagged } => store.mark(&self.person, item, |marks| marks.flagged = flagged),
             Act::Note { item, text } => store.mark(&self.person, item, |marks| marks.note = text),
+            Act::Remark { item, variable, justification, none_adequate } => {
+                let Some(request) = self.docket.as_ref().and_then(|docket| docket.get(item, variable)) else {
+                    return Ok(());
+                };
+                let old = store.remarks(&request.id, &self.person)?;
+                let (justification, none_adequate) =
+                    (justification.unwrap_or(old.justification), none_adequate.unwrap_or(old.none_adequate));
+                store.save_remarks(&request.id, &self.person, &Remarks { justification, none_adequate })
+            }
+            Act::Skip { .. } if self.docket.is_some() => self.go_on(),
             Act::Skip { item } => {
                 store.mark(&self.person, item, |marks| marks.skipped = self.unfinished.contains(&item))?;
                 self.undo.push(Undo::Skip { item });

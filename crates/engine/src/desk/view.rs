@@ -1,6 +1,7 @@
 //! What the desk shows.
 
 use moot_core::evidence::Span;
+use moot_core::jury::supervision::{Candidate, Remarks, Task};
 use moot_core::value::Value;
 use serde::Serialize;
 use ts_rs::TS;
@@ -42,6 +43,18 @@ pub struct DeskItem {
 pub struct OwnAnswer {
     pub value: Option<Value>,
     pub evidence: Option<Span>,
+    /// At the review desk, where the supervisor is asked about this variable.
+    pub request: Option<ReviewRequest>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct ReviewRequest {
+    pub task: Task,
+    pub candidates: Vec<Candidate>,
+    /// The person's own.
+    pub remarks: Remarks,
+    /// Another supervisor whose ruling stands, with their justification.
+    pub ruled_by: Option<(String, String)>,
 }
 
 /// The latest label that was given or taken back by voice.
@@ -68,17 +81,31 @@ impl Desk {
         })
     }
 
+    fn request(&self, item: Key, variable: usize) -> Result<Option<ReviewRequest>> {
+        let Some(request) = self.docket.as_ref().and_then(|docket| docket.get(item, variable)) else { return Ok(None) };
+        let other = request.ruled(&self.study.store)?.filter(|ruled| ruled.supervisor != self.person);
+        Ok(Some(ReviewRequest {
+            task: request.task,
+            candidates: request.candidates.clone(),
+            remarks: self.study.store.remarks(&request.id, &self.person)?,
+            ruled_by: other.map(|ruled| (ruled.supervisor, ruled.remarks.justification)),
+        }))
+    }
+
     fn item(&self, key: Key) -> Result<DeskItem> {
         let (store, item) = (&self.study.store, self.study.store.item(key)?);
-        let answers = self.me().ballots(key)?.into_iter().enumerate().map(|(variable, ballot)| OwnAnswer {
-            evidence: self.selected.get(&variable).copied().or_else(|| ballot.as_ref()?.evidence.span()),
-            value: ballot.map(|ballot| ballot.value),
+        let answers = self.me().ballots(key)?.into_iter().enumerate().map(|(variable, ballot)| {
+            Ok(OwnAnswer {
+                request: self.request(key, variable)?,
+                evidence: self.selected.get(&variable).copied().or_else(|| ballot.as_ref()?.evidence.span()),
+                value: ballot.map(|ballot| ballot.value),
+            })
         });
         Ok(DeskItem {
             key,
             id: item.id,
             text: item.text,
-            answers: answers.collect(),
+            answers: answers.collect::<Result<_>>()?,
             marks: store.marks(&self.person, key)?,
             blind: store.first_exposure(&self.person, key)?.is_none(),
             recording: Recording::read(&self.study, &self.me(), key, &self.settings)?,

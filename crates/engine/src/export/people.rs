@@ -12,6 +12,7 @@ use crate::Result;
 use crate::person::Person;
 use crate::record::Lens;
 use crate::store::Utterance;
+use crate::supervisor::Docket;
 use crate::thinkaloud::files::TimedText;
 use crate::thinkaloud::recording::Takes;
 
@@ -24,13 +25,19 @@ impl Exporter<'_> {
     pub(super) fn thinkaloud(&self, lens: &Lens, out: &mut dyn Write) -> Result<u64> {
         let (store, settings) = (&self.study.store, self.study.thinkaloud()?);
         let columns = ["item", "coder", "text", "corrected", "label", "labels"].map(String::from).into_iter();
-        let last = ["seconds_on_item", "note", "audio", "model", "complete", "utterances"].map(String::from);
+        let last = ["seconds_on_item", "note", "audio", "model", "complete", "review", "utterances"].map(String::from);
         let columns = columns.chain(fields(&Signals::default()).into_iter().map(|(name, _)| name)).chain(last);
         let mut sheet = Sheet::new(out, self.format, columns.collect())?;
-        for (name, item) in store.recorded()? {
+        let (docket, recorded) = (Docket::new(self.study, lens)?, store.recorded()?);
+        for (name, item, docket) in
+            recorded.iter().flat_map(|(name, item)| [None, Some(&docket)].map(|docket| (name, *item, docket)))
+        {
             self.context.task.check()?;
-            let person = Person { name: &name, store, lens };
+            let person = Person { docket, ..Person::new(name, store, lens) };
             let takes = Takes::read(&person, item)?;
+            if takes.0.is_empty() {
+                continue;
+            }
             let utterances = || takes.0.iter().flat_map(|(_, utterances)| utterances);
             let joined = |text: fn(&Utterance) -> String| {
                 utterances().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
@@ -41,7 +48,7 @@ impl Exporter<'_> {
                 person.ballots(item)?.into_iter().map(|ballot| json!(ballot.map(|ballot| ballot.value))).collect();
             let labels: Map<_, _> =
                 lens.variables().map(|(at, variable)| (variable.id.clone(), values[at].clone())).collect();
-            let spent = store.visitors(item)?.into_iter().find(|(visitor, _)| same_name(visitor, &name));
+            let spent = store.visitors(item)?.into_iter().find(|(visitor, _)| same_name(visitor, name));
             let audio = takes.0.iter().map(|(take, _)| self.study.audio_path(take.key)).filter(|path| path.exists());
             let timed = takes.0.iter().flat_map(|(take, utterances)| utterances.iter().map(|one| (take.key, one))).map(
                 |(take, one)| {
@@ -56,10 +63,11 @@ impl Exporter<'_> {
             cells.extend(fields(&takes.signals(&person, item, &settings)?).into_values());
             cells.extend([
                 json!(spent.map(|(_, millis)| millis as f64 / 1000.0)),
-                json!(store.marks(&name, item)?.note),
+                json!(store.marks(name, item)?.note),
                 audio.map(|path| json!(path.strip_prefix(&self.study.dir).ok())).collect(),
                 json!(utterances().next().map(|first| &first.model)),
                 json!(takes.0.iter().all(|(take, _)| take.millis.is_some())),
+                json!(docket.is_some()),
                 // A table would join a list with `|`.
                 if self.format == super::Format::Jsonl {
                     timed.collect()

@@ -79,7 +79,7 @@ pub fn stated_family(settings: &Settings, coder: &str) -> Option<String> {
     settings.families.iter().find(|(name, _)| same_name(name, coder)).map(|(_, family)| family.to_lowercase())
 }
 
-fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settings) -> Result<Live> {
+pub fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settings) -> Result<Live> {
     let found = models::find(installed, &seat.model).ok_or_else(|| missing(&seat.model, installed))?;
     if !found.remote_host.is_empty() {
         return Err(cloud_refusal(&seat.model));

@@ -152,7 +152,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
         if longest > 0 {
             plan.to_ask.insert(key);
             too_long += usize::from(longest > smallest_limit);
-            if !super::ask::cannot_fit(&item.text, largest_limit) {
+            if !super::call::cannot_fit(&item.text, largest_limit) {
                 plan.longest = plan.longest.max(longest);
             }
         }

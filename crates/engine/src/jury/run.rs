@@ -7,7 +7,8 @@ use moot_core::jury::{FINAL, FIRST_ROUND, prompt, reply::Exhibit, rules::Stage};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::ask::{Asker, context_for};
+use super::ask::Asker;
+use super::call::context_for;
 use super::members::{Live, Member};
 use super::plan::{self, Plan};
 use super::{JuryRequest, sitting::Sitting};
@@ -80,7 +81,7 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<RunSummary> {
     let recorded = store.end_run(key, status, error.as_ref().map(|error| error.message.as_str()));
     error.map_or(recorded, Err)?;
 
-    let timed: Vec<_> = runner.asker.calls.iter().filter(|(_, calls)| calls.count > 2).collect();
+    let timed: Vec<_> = runner.asker.caller.calls.iter().filter(|(_, calls)| calls.count > 2).collect();
     if !timed.is_empty() {
         let paces = timed.into_iter().map(|(digest, calls)| (digest.clone(), calls.seconds / calls.effort));
         context.engine.home.change(|preferences| preferences.paces.extend(paces))?;
@@ -159,7 +160,7 @@ impl Runner<'_> {
                 batch.iter().try_for_each(|&item| self.step(item, member, blind))?;
             }
             self.settle(batch)?;
-            swapping = swapping || (self.asker.calls.len() > 1 && !self.asker.models_stay_loaded());
+            swapping = swapping || (self.asker.caller.calls.len() > 1 && !self.asker.caller.models_stay_loaded());
         }
         self.check_that_each_member_voted()
     }
@@ -281,8 +282,8 @@ impl Runner<'_> {
         let RunSummary { items, decided, stages, failed_votes, .. } = &self.summary;
         let steps_an_item = 2 * self.sitting.live().count();
         let asked = self.steps as f64 / steps_an_item.max(1) as f64;
-        let per_second =
-            (asked >= 1.0).then(|| asked / (self.began.elapsed().as_secs_f64() - self.asker.loading_seconds).max(1e-3));
+        let per_second = (asked >= 1.0)
+            .then(|| asked / (self.began.elapsed().as_secs_f64() - self.asker.caller.loading_seconds).max(1e-3));
         // The plan's figure gives way to the observed rate as items come in.
         let (planned, trust) = (self.plan.seconds / self.plan.items_to_ask.max(1) as f64, asked / (asked + 3.0));
         let seconds_an_item = per_second.map_or(planned, |rate| trust / rate + (1.0 - trust) * planned);

@@ -16,6 +16,7 @@ pub struct Catalogue {
     pub demo: Vec<String>,
     pub models: Vec<Entry>,
     pub speech: Vec<Entry>,
+    pub api: indexmap::IndexMap<String, moot_core::settings::Price>,
 }
 
 #[derive(Deserialize)]

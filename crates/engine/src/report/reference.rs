@@ -1,78 +1,110 @@
-//! Choosing the coder that the others are scored against.
+//! Choosing the labels that the others are scored against.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
+use moot_core::codebook::{Variable, same_name};
 use moot_core::problem::{excerpt, listing};
+use moot_core::stats::score::consensus;
+use moot_core::value::Value;
 
+use super::rows::{self, Row};
 use crate::record::{Lens, Record};
 use crate::store::{Coder, CoderKind, Key, Origin, Store};
 use crate::{Error, Result};
 
-/// With fewer sample items than this, a person is the reference only if named or alone.
+/// With fewer sample items than this, a person is the reference only if named, or imported and alone.
 pub const ENOUGH_ITEMS: usize = 50;
-
-/// A drawn item with its judgements.
-pub struct Sampled {
-    pub item: Key,
-    /// How many of the corpus's items it stands for.
-    pub weight: f64,
-    pub record: Record,
-}
-
-pub fn sampled(store: &Store, lens: &Lens) -> Result<Vec<Sampled>> {
-    let load =
-        |(item, chance): (Key, f64)| Ok(Sampled { item, weight: 1.0 / chance, record: lens.record(store, item)? });
-    store.sample()?.into_iter().map(load).collect()
-}
+/// The name of a reference that several people make together.
+pub const MAJORITY: &str = "majority";
 
 pub struct Reference<'a> {
-    pub coder: Option<&'a Coder>,
+    variable: &'a Variable,
+    position: usize,
+    /// One coder, several people, or nobody.
+    pub coders: Vec<&'a Coder>,
     pub reason: String,
-    /// The coders that could be named instead.
-    pub candidates: Vec<&'a Coder>,
+    /// What could be named instead.
+    pub candidates: Vec<String>,
 }
 
-pub fn choose<'a>(lens: &'a Lens, sample: &[Sampled], variable: usize, named: Option<&str>) -> Result<Reference<'a>> {
-    let labelled =
-        |coder: &Coder| sample.iter().filter(|one| one.record.blind_value(variable, coder.key).is_some()).count();
-    let mut counted: Vec<_> =
-        outsiders(lens).map(|coder| (coder, labelled(coder))).filter(|(_, items)| *items > 0).collect();
-    counted.sort_by_key(|&(_, items)| Reverse(items));
-    let people: Vec<_> =
-        counted.iter().filter(|(coder, items)| coder.kind == CoderKind::Human && *items >= ENOUGH_ITEMS).collect();
-
-    // A few labels from the desk do not unseat an imported reference.
-    let imported: Vec<_> = counted.iter().filter(|(coder, _)| coder.origin == Origin::Imported).collect();
-
-    let (coder, reason) = match (named, &people[..], &counted[..]) {
-        (Some(name), ..) => (Some(named_coder(lens, name)?), "it was named".into()),
-        (_, [(person, items)], _) => (Some(*person), format!("this person labelled {items} items of the sample")),
-        (_, [(person, _), ..], _) => {
-            (Some(*person), format!("of {} people, this one labelled the most items of the sample", people.len()))
+impl<'a> Reference<'a> {
+    pub fn choose(lens: &'a Lens, sample: &[Row], position: usize, named: Option<&str>) -> Result<Self> {
+        let mut counts: BTreeMap<Key, usize> = BTreeMap::new();
+        for (_, said) in
+            sample.iter().flat_map(|row| row.record.current()).filter(|(at, said)| *at == position && said.blind)
+        {
+            *counts.entry(said.coder).or_default() += usize::from(said.value().is_some());
         }
-        _ if imported.len() == 1 => {
-            (Some(imported[0].0), "it is the only imported coder that is not on the jury".into())
-        }
-        (_, _, [(only, _)]) => (Some(*only), "it is the only coder that is not on the jury".into()),
-        (_, _, []) => (None, "no coder outside the jury has current labels on the sample".into()),
-        _ => (
-            None,
-            format!("a reference must be chosen from {}", listing(counted.iter().map(|(coder, _)| &*coder.name))),
-        ),
-    };
-    Ok(Reference { coder, reason, candidates: counted.into_iter().map(|(coder, _)| coder).collect() })
-}
+        let mut counted: Vec<_> = outsiders(lens).filter_map(|coder| Some((coder, *counts.get(&coder.key)?))).collect();
+        counted.sort_by_key(|&(_, items)| Reverse(items));
+        let those = |wanted: &dyn Fn(&Coder, usize) -> bool| {
+            Vec::from_iter(counted.iter().filter(|(coder, items)| wanted(coder, *items)).map(|(coder, _)| *coder))
+        };
+        let people = those(&|coder, _| coder.kind == CoderKind::Human);
+        let qualified = those(&|coder, items| coder.kind == CoderKind::Human && items >= ENOUGH_ITEMS);
+        let imported = those(&|coder, _| coder.origin == Origin::Imported);
+        let mut candidates: Vec<String> = counted.iter().map(|(coder, _)| coder.name.clone()).collect();
+        candidates.splice(..0, (people.len() > 1 && lens.coder(MAJORITY).is_none()).then(|| MAJORITY.into()));
 
-/// The coder that `choose` gives, found without reading the sample where there is no choice to make.
-pub fn coder<'a>(store: &Store, lens: &'a Lens, variable: usize, named: Option<&str>) -> Result<Option<&'a Coder>> {
-    match named {
-        Some(name) => named_coder(lens, name).map(Some),
-        None if outsiders(lens).count() <= 1 => Ok(outsiders(lens).next()),
-        None => Ok(choose(lens, &sampled(store, lens)?, variable, None)?.coder),
+        let (coders, reason) = match (named, &qualified[..]) {
+            (Some(name), _) if same_name(name, MAJORITY) && lens.coder(name).is_none() => {
+                let reason = format!("it was named: the majority of {} people", people.len());
+                (people, reason)
+            }
+            (Some(name), _) => (vec![named_coder(lens, name)?], "it was named".into()),
+            (_, [person]) => {
+                (vec![*person], format!("this person labelled {} items of the sample", counts[&person.key]))
+            }
+            (_, [_, ..]) => {
+                let names = listing(qualified.iter().map(|person| &*person.name));
+                (qualified, format!("{names} each labelled {ENOUGH_ITEMS} or more items of the sample"))
+            }
+            _ if imported.len() == 1 => (imported, "it is the only imported coder that is not on the jury".into()),
+            _ if counted.is_empty() => (vec![], "no coder outside the jury has current labels on the sample".into()),
+            _ => {
+                let names = listing(candidates.iter().map(String::as_str));
+                (
+                    vec![],
+                    format!(
+                        "no person has labelled {ENOUGH_ITEMS} items of the sample, so a reference must be chosen from {names}"
+                    ),
+                )
+            }
+        };
+        Ok(Self { variable: &lens.codebook.variables[position], position, coders, reason, candidates })
+    }
+
+    /// As `choose`, but without reading the sample where there is no choice to make.
+    pub fn find(store: &Store, lens: &'a Lens, position: usize, named: Option<&str>) -> Result<Self> {
+        let only = match Vec::from_iter(outsiders(lens))[..] {
+            [only] if only.origin == Origin::Imported => Some(&*only.name),
+            _ => None,
+        };
+        match named.or(only) {
+            Some(name) if lens.coder(name).is_some() => Self::choose(lens, &[], position, Some(name)),
+            _ => Self::choose(lens, &rows::sample(store, lens)?, position, named),
+        }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        match self.coders[..] {
+            [] => None,
+            [only] => Some(&only.name),
+            _ => Some(MAJORITY),
+        }
+    }
+
+    /// An item's reference label; several where people split, and none where nobody labelled it blind.
+    pub fn truth(&self, record: &Record) -> Vec<Value> {
+        consensus(
+            self.variable,
+            &Vec::from_iter(self.coders.iter().filter_map(|coder| record.blind_value(self.position, coder.key))),
+        )
     }
 }
 
-fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
+pub(super) fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
     let could_serve = |coder: &&Coder| coder.kind == CoderKind::Human || coder.origin == Origin::Imported;
     lens.coders.values().filter(could_serve).filter(|coder| !lens.members().contains(&coder.key))
 }

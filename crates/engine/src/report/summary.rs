@@ -1,81 +1,149 @@
-//! A variable's figures in plain sentences.
+//! A variable's report in a few plain sentences: can I use these labels, which source is best, and what should I fix?
 
-use moot_core::jury::{FINAL, rules::Stage};
+use moot_core::jury::{CALIBRATED, FINAL};
 
-use super::{CoderScore, VariableReport};
+use super::VariableReport;
+use super::headline::CoderScore;
+use super::layout::{count, decimal, name, percent, range};
+use super::panel::Panel;
 use crate::store::CoderKind;
 
-fn percent(share: f64) -> String {
-    // Halves go up, as in the window; `{:.0}` would round them to even.
-    format!("{}%", (100.0 * share).round())
-}
+/// Krippendorff's customary bounds.
+const RELIABLE: f64 = 0.8;
+const TENTATIVE: f64 = 0.667;
 
 fn items_have(count: usize) -> String {
     if count == 1 { "1 item has".into() } else { format!("{count} items have") }
 }
 
-pub fn sentences(report: &VariableReport, reference_kind: Option<CoderKind>) -> Vec<String> {
-    let mut said = vec![];
-    let jury = report.coders.iter().find(|coder| coder.coder == FINAL);
-    let scored = jury.and_then(|jury| Some((jury, jury.score.accuracy?, jury.score.accuracy_interval?)));
-    if let (Some(reference), Some((jury, accuracy, interval))) = (&report.reference, scored) {
-        let (low, high, n) = (percent(interval.low), percent(interval.high), jury.score.n);
-        said.push(format!(
-            "The jury agrees with {reference} {} of the time, over {n} items (95% interval {low} to {high}).",
-            percent(accuracy)
-        ));
+fn reliability(coefficient: f64) -> &'static str {
+    match coefficient {
+        RELIABLE.. => "reliable enough for most uses",
+        TENTATIVE.. => "reliable enough for tentative conclusions only",
+        _ => "too unreliable to use item by item",
+    }
+}
 
-        let floor = report.commonest.as_ref().and_then(|commonest| commonest.score.accuracy).unwrap_or(0.0);
-        let members = report
-            .coders
-            .iter()
-            .filter(|coder| coder.member)
-            .filter_map(|coder: &CoderScore| Some((coder, coder.score.accuracy?)));
-        if accuracy <= floor {
-            said.push(format!(
-                "That is no better than always giving the commonest answer ({}), so do not use these labels.",
-                percent(floor)
-            ));
-        } else if interval.low <= floor {
-            said.push(format!(
-                "The sample is too small to show that this beats always giving the commonest answer ({}).",
-                percent(floor)
-            ));
+pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
+    let VariableReport { headline, process, .. } = report;
+    let mut said = match (&headline.reference, headline.coder(FINAL).filter(|jury| jury.score.n > 0)) {
+        (Some(reference), Some(jury)) => scored(report, "The jury", jury, reference),
+        (Some(reference), None) if process.decided > 0 => {
+            vec![format!("The jury cannot be scored: {reference} has no current label on the items that it decided.")]
         }
-        if let Some((best, best_accuracy)) =
-            members.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, best)| *best > accuracy.max(floor) + 0.005)
-        {
-            said.push(format!("One member, {}, scores higher alone: {}.", best.coder, percent(best_accuracy)));
+        (None, _) if process.decided > 0 => {
+            vec![format!(
+                "The jury labelled {}. They cannot be scored: {}.",
+                count(process.decided - process.unlabelled, "item"),
+                headline.reference_reason
+            )]
         }
-        if jury.circular {
-            said.push(format!(
-                "The comparison is circular: {reference} is of a member's family, and shares its mistakes."
-            ));
-        } else if reference_kind == Some(CoderKind::Model) {
-            said.push("The reference is model-labelled, so this is agreement with a model and not with people.".into());
+        (reference, _) => {
+            let best = reference.as_ref().zip(headline.best.as_deref().and_then(|best| headline.coder(best)));
+            let best = best.into_iter().flat_map(|(reference, best)| {
+                scored(report, &format!("The best model, {},", best.coder), best, reference)
+            });
+            ["The jury has not labelled this variable yet.".into()].into_iter().chain(best).collect()
         }
-    } else if report.decided == 0 {
-        said.push("The jury has not labelled this variable yet.".into());
-    } else {
-        said.push(match &report.reference {
-            Some(reference) => {
-                format!("The jury cannot be scored: {reference} has no current label on the items that it decided.")
+    };
+    let is_scored = headline.coders.iter().any(|coder| coder.score.n > 0);
+    if let Some(reference) =
+        headline.reference.as_ref().filter(|_| headline.coder(FINAL).is_some_and(|jury| jury.circular))
+    {
+        said.push(format!("The comparison is circular: {reference} is of a member's family, and shares its mistakes."));
+    } else if is_scored && panel.reference.coders.iter().any(|coder| coder.kind == CoderKind::Model) {
+        said.push("The reference is model-labelled, so this is agreement with a model and not with people.".into());
+    }
+    let people = report.agreement.as_ref().and_then(|agreement| agreement.people.alpha.value);
+    said.extend(
+        people
+            .filter(|alpha| *alpha < RELIABLE || !is_scored)
+            .map(|alpha| format!("Among people, alpha is {}: {}.", decimal(alpha), reliability(alpha))),
+    );
+    said.extend(report.confusions.confused.first().filter(|pair| pair.items > 1).map(|pair| {
+        match &pair.categories[..] {
+            [a, b] => {
+                format!("Rewrite \"{}\" and \"{}\" first: they are confused on {} items.", name(a), name(b), pair.items)
             }
-            None => format!(
-                "The jury labelled {} items. They cannot be scored: {}.",
-                report.decided - report.unlabelled,
-                report.reference_reason
+            only => format!(
+                "Rewrite \"{}\" first: it is missed or added on {} items.",
+                only.iter().map(name).collect::<String>(),
+                pair.items
             ),
-        });
+        }
+    }));
+    if process.supervisor.open > 0 {
+        said.push(format!(
+            "{} no majority, and there the first member's answer stands until a supervisor rules.",
+            items_have(process.supervisor.open)
+        ));
     }
-    if let Some(split) = report.stages.iter().find(|share| share.stage == Stage::NoMajority && share.items > 0) {
-        said.push(format!("{} no majority, and there the first member's answer stands.", items_have(split.items)));
+    if process.unlabelled > 0 {
+        said.push(format!("{} no label, since no member had a vote.", items_have(process.unlabelled)));
     }
-    if report.unlabelled > 0 {
-        said.push(format!("{} no label, since no member had a vote.", items_have(report.unlabelled)));
+    if report.development_items > 0 {
+        said.push(format!(
+            "The sample holds {}, opened before the wording was edited, so these figures may flatter it. For a final figure, draw a fresh sample.",
+            count(report.development_items, "development item")
+        ));
     }
-    if report.outdated > 0 {
-        said.push(format!("Labels made under an earlier wording are left out ({}).", report.outdated));
+    if process.outdated > 0 {
+        said.push(format!("Labels made under an earlier wording are left out ({}).", process.outdated));
+    }
+    said
+}
+
+fn scored(report: &VariableReport, who: &str, coder: &CoderScore, reference: &str) -> Vec<String> {
+    let (headline, floor) = (&report.headline, report.headline.floor());
+    let Some((accuracy, interval)) = coder.score.accuracy.zip(coder.score.accuracy_interval) else { return vec![] };
+    let reference = if reference == super::reference::MAJORITY { "the people's majority" } else { reference };
+    let mut said = vec![format!(
+        "{who} agrees with {reference} {} of the time, over {} (95% interval {}).",
+        percent(accuracy),
+        count(coder.score.n, "item"),
+        range(interval, percent)
+    )];
+    let best = headline.best.as_deref().and_then(|best| headline.coder(best));
+    let better = best.filter(|best| best.coder != coder.coder && best.score.accuracy > Some(accuracy + 0.005));
+    let beats_floor = |coder: &CoderScore| coder.score.accuracy_interval.is_some_and(|interval| interval.low > floor);
+    if accuracy <= floor + 1e-9 {
+        said.push(format!(
+            "That is no better than always giving the commonest answer ({}), so do not use these labels.",
+            percent(floor)
+        ));
+    } else if !beats_floor(coder) {
+        said.push(format!(
+            "The sample is too small to show that this beats always giving the commonest answer ({}).",
+            percent(floor)
+        ));
+    } else if let Some(kappa) = coder.score.kappa.filter(|_| better.is_none()) {
+        said.push(format!(
+            "No other source does better, and with a kappa of {} its labels are {}.",
+            decimal(kappa),
+            reliability(kappa)
+        ));
+    }
+    let members = headline.comparisons.iter().filter(|test| test.best).filter_map(|test| headline.coder(&test.member));
+    for member in members.filter(|member| member.score.accuracy > Some(accuracy.max(floor) + 0.005)) {
+        said.push(format!(
+            "One member, {}, scores higher alone: {}.",
+            member.coder,
+            percent(member.score.accuracy.unwrap_or_default())
+        ));
+    }
+    // A source that may be no better than the commonest answer is never praised.
+    if let Some((best, (accuracy, kappa))) = better
+        .filter(|best| beats_floor(best))
+        .and_then(|best| Some((best, best.score.accuracy.zip(best.score.kappa)?)))
+    {
+        let hindsight = if best.coder == CALIBRATED { "" } else { ", picked with hindsight," };
+        said.push(format!(
+            "The best source{hindsight} is {}, at {}; with a kappa of {} it is {}.",
+            best.coder,
+            percent(accuracy),
+            decimal(kappa),
+            reliability(kappa)
+        ));
     }
     said
 }

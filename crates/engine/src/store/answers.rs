@@ -92,10 +92,20 @@ impl Store {
 
     /// What one run has cost, or all of them.
     pub fn usage(&self, run: Option<Key>) -> Result<Usage> {
-        let sql = "SELECT count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), total(seconds)
-            FROM answers WHERE run BETWEEN ? AND ?";
-        let runs = (run.unwrap_or(0), run.unwrap_or(Key::MAX));
-        let (calls, input_tokens, output_tokens, model_seconds) = self.db.query_row(sql, runs, |row| row.try_into())?;
+        self.usage_where("run BETWEEN ? AND ?", (run.unwrap_or(0), run.unwrap_or(Key::MAX)))
+    }
+
+    /// Of votes, of deliberation, and of the supervisor, whose answers belong to no run.
+    pub fn usage_by_step(&self) -> Result<[Usage; 3]> {
+        let of_jury = |is_vote: bool| self.usage_where("run > 0 AND (json_array_length(turns) = 1) = ?", [is_vote]);
+        Ok([of_jury(true)?, of_jury(false)?, self.usage(Some(0))?])
+    }
+
+    fn usage_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Usage> {
+        let sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), total(seconds)";
+        let sql = format!("SELECT {sums} FROM answers WHERE {condition}");
+        let (calls, input_tokens, output_tokens, model_seconds) =
+            self.db.query_row(&sql, params, |row| row.try_into())?;
         Ok(Usage { calls, input_tokens, output_tokens, model_seconds })
     }
 }

@@ -96,6 +96,19 @@ impl Store {
         ))
     }
 
+    /// The key and id of each drawn item that was given a label at this stage.
+    pub fn sample_items_at(
+        &self,
+        Scope { basis, variable, meaning }: Scope,
+        stage: Stage,
+    ) -> Result<Vec<(Key, String)>> {
+        let sql = format!(
+            "SELECT item, (SELECT id FROM item_rows WHERE key = item) {IN_SCOPE}
+            AND stage = ?4 AND value NOT NULL AND item IN (SELECT item FROM sample)"
+        );
+        self.all(&sql, (basis, variable, meaning, Word(stage)), |row| row.try_into())
+    }
+
     pub fn decided_sample_items(&self, Scope { basis, variable, meaning }: Scope) -> Result<usize> {
         self.scalar(
             &format!("SELECT count(*) {IN_SCOPE} AND item IN (SELECT item FROM sample)"),

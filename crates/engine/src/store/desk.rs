@@ -16,6 +16,8 @@ pub enum Pile {
     All,
     Flagged,
     Skipped,
+    /// The supervisor's requests.
+    Review,
 }
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -53,6 +55,7 @@ impl Store {
         let sql = match pile {
             Pile::Sample => "SELECT item FROM sample WHERE ? NOT NULL ORDER BY item",
             Pile::All => "SELECT key FROM items WHERE ? NOT NULL ORDER BY key",
+            Pile::Review => return Ok(vec![]),
             Pile::Flagged => "SELECT item FROM marks WHERE person = ? AND flagged ORDER BY item",
             Pile::Skipped => "SELECT item FROM marks WHERE person = ? AND skipped ORDER BY item",
         };

@@ -65,6 +65,10 @@ impl Store {
         Ok(self.db.prepare_cached(&format!("{SELECT} WHERE key = ?"))?.query_row([key], read)?)
     }
 
+    pub fn item_id(&self, key: Key) -> Result<String> {
+        self.scalar("SELECT id FROM item_rows WHERE key = ?", [key])
+    }
+
     pub fn item_key(&self, id: &str) -> Result<Option<Key>> {
         self.first("SELECT key FROM items WHERE id = ?", [id], |row| row.get(0))
     }

@@ -153,6 +153,10 @@ impl Store {
         self.all(&format!("SELECT {COLUMNS}, key FROM judgements WHERE item = ? ORDER BY key"), [item], read)
     }
 
+    pub fn judged_items(&self) -> Result<Vec<Key>> {
+        self.all("SELECT DISTINCT item FROM judgement_rows ORDER BY item", (), |row| row.get(0))
+    }
+
     /// Visits every judgement that a coder ever made, oldest first, with its item.
     pub fn each_judgement_by(&self, coder: Key, mut visit: impl FnMut(Key, Judgement)) -> Result<()> {
         self.each(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use moot_core::value::Value;
 
 use super::columns::{Json, json};
-use super::{Key, Store};
+use super::{Key, Scope, Store};
 use crate::Result;
 
 /// Whether people's labels `made` under one meaning of a variable hold under another.
@@ -47,9 +47,23 @@ impl Store {
     }
 
     pub fn record_exposure(&self, person: &str, items: &[Key], opened: bool) -> Result<()> {
+        if items.is_empty() {
+            Ok(())
+        } else {
+            self.write(|| items.iter().try_for_each(|&item| self.expose(person, item, opened)))
+        }
+    }
+
+    pub fn expose(&self, person: &str, item: Key, opened: bool) -> Result<()> {
         let sql = "INSERT INTO exposures (person, item, opened, at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
-        let record = |item: &Key| self.execute(sql, (person, item, opened, self.now())).map(drop);
-        if items.is_empty() { Ok(()) } else { self.write(|| items.iter().try_for_each(record)) }
+        self.execute(sql, (person, item, opened, self.now())).map(drop)
+    }
+
+    /// How many drawn items someone opened while the variable had labels under an earlier wording alone.
+    pub fn development_items(&self, Scope { variable, meaning, .. }: Scope) -> Result<usize> {
+        let sql = "SELECT count(DISTINCT item) FROM exposures e WHERE opened AND item IN (SELECT item FROM sample)
+            AND (SELECT max(meaning = ?2) FROM judgements j WHERE j.item = e.item AND variable = ?1 AND j.at <= e.at) = 0";
+        self.scalar(sql, (variable, meaning))
     }
 
     pub fn first_exposure(&self, person: &str, item: Key) -> Result<Option<u64>> {

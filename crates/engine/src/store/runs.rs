@@ -3,7 +3,7 @@ use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::columns::{Json, Word};
+use super::columns::{Json, Word, json};
 use super::{Key, Store};
 use crate::Result;
 
@@ -79,6 +79,12 @@ impl Store {
 
     pub fn last_run(&self) -> Result<Option<Run>> {
         self.first(&format!("{SELECT} ORDER BY key DESC LIMIT 1"), (), read)
+    }
+
+    /// The latest runs that decided anything, the latest first, each with its jury's hash.
+    pub fn deciding_manifests(&self) -> Result<Vec<(String, Manifest)>> {
+        let sql = "SELECT basis, manifest FROM runs WHERE decided > 0 ORDER BY key DESC LIMIT 100";
+        self.all(sql, (), |row| Ok((row.get(0)?, json(row, 1)?)))
     }
 
     /// The run whose jury's decisions are the study's: the latest that decided anything.

@@ -19,6 +19,8 @@ pub struct Take {
     /// The hash of the file that it was imported from.
     pub source: Option<String>,
     pub choices: Vec<SpokenChoice>,
+    /// Whether the person was supervising.
+    pub review: bool,
 }
 
 /// A label that was confirmed or withdrawn in a take.
@@ -48,18 +50,18 @@ impl Utterance {
     }
 }
 
-const SELECT: &str = "SELECT key, person, item, began, millis, source, choices FROM takes";
+const SELECT: &str = "SELECT key, person, item, began, millis, source, choices, review FROM takes";
 
 fn read(row: &Row) -> rusqlite::Result<Take> {
-    let (key, person, item, began, millis, source, Json(choices)) = row.try_into()?;
-    Ok(Take { key, person, item, began, millis, source, choices })
+    let (key, person, item, began, millis, source, Json(choices), review) = row.try_into()?;
+    Ok(Take { key, person, item, began, millis, source, choices, review })
 }
 
 impl Store {
-    pub fn add_take(&self, person: &str, item: Key, began: u64, source: Option<&str>) -> Result<Key> {
+    pub fn add_take(&self, person: &str, item: Key, began: u64, source: Option<&str>, review: bool) -> Result<Key> {
         self.insert(
-            "INSERT INTO takes (person, item, began, source) VALUES (?, ?, ?, ?)",
-            (person, item, began, source),
+            "INSERT INTO takes (person, item, began, source, review) VALUES (?, ?, ?, ?, ?)",
+            (person, item, began, source, review),
         )
     }
 

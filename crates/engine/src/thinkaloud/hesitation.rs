@@ -51,7 +51,7 @@ pub fn run(context: &Context, (): ()) -> Result<Option<Hesitation>> {
     let (lens, settings) = (&Lens::new(store, study.codebook()?)?, study.thinkaloud()?);
     let mut by_coder: BTreeMap<String, Vec<HesitantItem>> = BTreeMap::new();
     for (coder, key) in recorded {
-        let person = Person { name: &coder, store, lens };
+        let person = Person::new(&coder, store, lens);
         let signals = Takes::read(&person, key)?.signals(&person, key, &settings)?;
         // An item that was only passed over says nothing of doubt.
         if signals.words > 0 || signals.seconds_to_confirmation.is_some() {

@@ -41,7 +41,7 @@ pub struct AudioImported {
 pub fn run(context: &Context, AudioImport { files, coder }: AudioImport) -> Result<AudioImported> {
     let study = context.open_study()?;
     let lens = Lens::new(&study.store, study.codebook()?)?;
-    let person = Person { name: coder.trim(), store: &study.store, lens: &lens };
+    let person = Person::new(coder.trim(), &study.store, &lens);
     let prepare = || {
         person.coder()?;
         let matched = match_items(&study.store, super::files::gather(&files)?)?;
@@ -113,7 +113,7 @@ fn add_takes(context: &Context, study: &Study, person: &Person, matched: &[(Path
     }
     store.write(|| {
         let add = |(draft, item, hash): &(PathBuf, Key, String)| {
-            let take = store.add_take(person.name, *item, (context.engine.clock)(), Some(hash))?;
+            let take = store.add_take(person.name, *item, (context.engine.clock)(), Some(hash), false)?;
             fs::rename(draft, study.audio_path(take)).at_path(draft).map(|()| take)
         };
         drafts.iter().map(add).collect()

@@ -30,6 +30,7 @@ const PATIENCE: (usize, usize) = (3 * RATE, 30 * RATE);
 pub struct Visit {
     pub item: Key,
     pub began: u64,
+    pub review: bool,
 }
 
 /// Sound and item changes share one queue, which puts them in order.
@@ -124,7 +125,7 @@ impl Deck {
 
     fn begin_take(&self, visit: Visit, now: u64) -> Result<(Claim, Tape, Visit)> {
         self.study.store.write(|| {
-            let take = self.study.store.add_take(&self.person, visit.item, now, None)?;
+            let take = self.study.store.add_take(&self.person, visit.item, now, None, visit.review)?;
             let busy = || Error::new("another program is recording in this study", "Start again.");
             Ok((self.study.claim(take)?.ok_or_else(busy)?, new_tape(&self.study.audio_path(take))?, visit))
         })

@@ -49,13 +49,14 @@ pub struct WordView {
     pub filler: bool,
 }
 
-/// A person's takes of an item, with their words.
+/// A person's takes of an item as a coder, or as the supervisor, with their words.
 pub(crate) struct Takes(pub Vec<(Take, Vec<Utterance>)>);
 
 impl Takes {
     pub fn read(person: &Person, item: Key) -> Result<Self> {
         let with_words = |take: Take| person.store.utterances(take.key).map(|utterances| (take, utterances));
-        person.store.takes(person.name, item)?.into_iter().map(with_words).collect::<Result<_>>().map(Self)
+        let takes = person.store.takes(person.name, item)?.into_iter();
+        takes.filter(|take| take.review == person.docket.is_some()).map(with_words).collect::<Result<_>>().map(Self)
     }
 
     /// Counts the labels given by key too, in their place among the spoken ones.
@@ -163,7 +164,7 @@ pub fn open(context: &Context, RecordingQuery { coder, item, reveal }: Recording
         }
         store.record_exposure(&reader, &[item], true)?;
     }
-    let (person, crate::store::Item { id, text, .. }) = (Person { name: &coder, store, lens }, store.item(item)?);
+    let (person, crate::store::Item { id, text, .. }) = (Person::new(&coder, store, lens), store.item(item)?);
     Ok(RecordedItem {
         id,
         text,

@@ -1,5 +1,6 @@
 //! Writing down what is on the tapes: live, and for takes that were imported or left by a crash.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -18,12 +19,14 @@ use crate::person::Person;
 use crate::record::Lens;
 use crate::store::Key;
 use crate::study::Study;
+use crate::supervisor::Docket;
 use crate::task::{Task, Unit};
 use crate::{Context, Error, Result};
 
 pub(crate) struct Scribe {
     pub study: Study,
     lens: Lens,
+    docket: OnceCell<Result<Docket>>,
     pub ear: Ear,
 }
 
@@ -47,7 +50,7 @@ impl Scribe {
     pub fn new(context: &Context, codebook: Codebook) -> Result<Self> {
         let study = context.open_study()?;
         let ear = Ear::of_study(context, &study, &codebook.variables)?;
-        Ok(Self { lens: Lens::new(&study.store, codebook)?, study, ear })
+        Ok(Self { lens: Lens::new(&study.store, codebook)?, docket: OnceCell::new(), study, ear })
     }
 
     /// None where there is nothing to catch up on, or no speech model at hand to do it with.
@@ -79,7 +82,11 @@ impl Scribe {
             // It may have been erased meanwhile.
             let Some(take) = store.take(take)?.filter(|_| !speeches.is_empty()) else { return Ok(News::default()) };
             speeches.into_iter().try_for_each(|speech| store.add_utterance(take.key, &self.ear.utterance(speech)))?;
-            let person = Person { name: &take.person, store, lens: &self.lens };
+            let docket = take.review.then(|| self.docket.get_or_init(|| Docket::new(&self.study, &self.lens)).as_ref());
+            let person = Person {
+                docket: docket.transpose().map_err(Error::clone)?,
+                ..Person::new(&take.person, store, &self.lens)
+            };
             let (changes, next) = voice::settle(&person, &self.ear.listener, &take)?;
             Ok(News { changes, next })
         })

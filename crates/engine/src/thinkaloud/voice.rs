@@ -78,7 +78,11 @@ pub fn settle(person: &Person, listener: &Listener, take: &Take) -> Result<(Vec<
 
     let mut changes = vec![];
     for (variable, history) in person.history(take.item)?.iter().enumerate() {
-        let spoken = choices.iter().zip(&said).rfind(|(choice, _)| choice.variable == variables[variable].id);
+        let counts = |choice: &SpokenChoice| {
+            let is_allowed = choice.value.as_ref().is_none_or(|value| person.may_give(take.item, variable, value));
+            choice.variable == variables[variable].id && is_allowed
+        };
+        let spoken = choices.iter().zip(&said).rfind(|(choice, _)| counts(choice));
         let Some((value, at)) = standing(take, spoken.map(|(choice, _)| choice), history) else { continue };
         let evidence = history.last().and_then(Judgement::ballot).map_or(Evidence::Absent, |now| now.evidence.clone());
         let ballot = value.clone().map(|value| Ballot { value, evidence });
@@ -117,8 +121,16 @@ mod tests {
 
     /// `history` holds each label's value, time and take.
     fn stands(spoken: Option<(&str, u64)>, history: &[(&str, u64, Option<Key>)]) -> Option<String> {
-        let take =
-            Take { key: TAKE, person: "a".into(), item: 1, began: 1000, millis: None, source: None, choices: vec![] };
+        let take = Take {
+            key: TAKE,
+            person: "a".into(),
+            item: 1,
+            began: 1000,
+            millis: None,
+            source: None,
+            choices: vec![],
+            review: false,
+        };
         let spoken =
             spoken.map(|(value, at)| SpokenChoice { at, variable: "v".into(), value: Some(Value::One(value.into())) });
         let judgement = |&(value, at, take): &(&str, u64, Option<Key>)| {

@@ -3,7 +3,7 @@
   import type { Case, Said, Variable } from '../../api/types';
   import { tintOf } from '../../categories';
   import ValueChips from '../../components/ValueChips.svelte';
-  import { STAGES } from '../../format';
+  import { percent, STAGES } from '../../format';
   import Answer from './Answer.svelte';
   import Badge from './Badge.svelte';
   import ConversationDialog from './ConversationDialog.svelte';
@@ -21,7 +21,11 @@
   let focus = $state<string>();
   let conversation = $state<{ member: string; answer: number }>();
 
-  function highlight(who: string, badge: string, said: Said | null | undefined): Highlight[] {
+  function highlight(
+    who: string,
+    badge: string,
+    said: Pick<Said, 'value' | 'evidence'> | null | undefined,
+  ): Highlight[] {
     return said?.evidence.kind === 'passage'
       ? [{ ...said.evidence, who, badge, tint: tintOf(variable, said.value) }]
       : [];
@@ -35,6 +39,7 @@
       const again = deliberation?.effect === 'changed' || moved ? deliberation?.said : undefined;
       return [...highlight(name, `${index + 1}`, vote), ...highlight(name, `${index + 1}′`, again)];
     }),
+    ...highlight(item.ruling?.supervisor ?? '', '★', item.ruling),
     ...item.others
       .filter(({ outdated }) => !outdated)
       .flatMap(({ coder, said }) => highlight(coder, initial(coder), said)),
@@ -106,9 +111,32 @@
         </tr>
       {/each}
     </tbody>
-    {#if item.others.length}
+    {#if item.others.length || item.calibrated || item.ruling}
       <tbody>
         <tr><th colspan="2" class="others">Other labels</th></tr>
+        {#if item.ruling}
+          {const { supervisor, task, value, remarks, answer } = $derived(item.ruling)}
+          <tr>
+            <td>{supervisor} <span class="muted small">{task === 'audit' ? 'auditor' : 'supervisor'}</span></td>
+            <td colspan={deliberated ? 3 : 2}>
+              <ValueChips {variable} {value} />
+              {#if remarks.none_adequate}<span class="tag warn">none adequate</span>{/if}
+              <span class="muted small">{remarks.justification}</span>
+              {#if answer}<button class="link small" onclick={() => (conversation = { member: supervisor, answer })}>
+                  Conversation
+                </button>{/if}
+            </td>
+          </tr>
+        {/if}
+        {#if item.calibrated}
+          <tr>
+            <td>jury-calibrated</td>
+            <td colspan={deliberated ? 3 : 2}>
+              <ValueChips {variable} value={item.calibrated[0]} />
+              <span class="muted small">{percent(item.calibrated[1])} sure</span>
+            </td>
+          </tr>
+        {/if}
         {#each item.others as { coder, said, outdated, blind }, index (index)}
           <tr>
             <td>{coder}</td>

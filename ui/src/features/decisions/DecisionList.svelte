@@ -36,8 +36,8 @@
       >
         <span class="prose two-lines" dir="auto">{row.excerpt}</span>
         <span class="row wrap">
-          <ValueChips {variable} value={row.value} />
-          <span class="muted small grow cut">{STAGES[row.stage].name}</span>
+          {#if row.stage}<ValueChips {variable} value={row.value} />{/if}
+          <span class="muted small grow cut">{row.stage ? STAGES[row.stage].name : row.id}</span>
           {#if row.flipped}<span class="tag">changed</span>{/if}
           {#if row.failed_votes}<span class="tag warn">failed vote</span>{/if}
           {#if row.differs}<span class="tag warn" title="Differs from the reference">differs</span>{/if}

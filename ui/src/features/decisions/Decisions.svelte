@@ -20,7 +20,12 @@
   const variable = $derived(session.variable);
   const decided = $derived(variable && study.decided[study.codebook.variables.indexOf(variable)]);
   const decisions = new PagedQuery(
-    () => ({ ...session.filter, variable: variable?.id ?? '', reveal: session.reveal }),
+    () => ({
+      ...session.filter,
+      among: session.filter.among?.items ?? null,
+      variable: variable?.id ?? '',
+      reveal: session.reveal,
+    }),
     (filter, after) => session.call('list_decisions', { ...filter, after }),
   );
   const selected = $derived(
@@ -39,7 +44,7 @@
     {#if decided}<button class="button" onclick={() => (session.modal = 'export')}>Export</button>{/if}
   {/snippet}
 
-  {#if !variable || !decided}
+  {#if !variable || !(decided || session.filter.among)}
     <NotRunYet {study} />
   {:else if decisions.error?.code === 'needs_consent'}
     <Empty icon={EyeOff} title={sentence(decisions.error.message)} text={decisions.error.hint}>
@@ -52,7 +57,9 @@
         {#if rows.length}
           <div class="card panes">
             <div class="list">
-              <p class="row muted small tally"><span class="grow">{count(total ?? 0, 'decision')}</span>↑ ↓ to move</p>
+              <p class="row muted small tally">
+                <span class="grow">{count(total ?? 0, session.filter.among ? 'item' : 'decision')}</span>↑ ↓ to move
+              </p>
               <DecisionList {variable} {rows} {selected} select={(item) => (chosen = item)} />
               {#if next !== null}<p class="tally">
                   <button class="link" onclick={decisions.more}>Show more</button>

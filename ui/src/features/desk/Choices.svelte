@@ -42,7 +42,13 @@
 <div class={['stack', { many: all.length > FEW }]}>
   {#each listed as { value, name, tint, key, definition } (value)}
     {const isChosen = $derived(chosen.includes(value as string))}
-    <button class="tinted" style={tint} aria-pressed={isChosen} aria-keyshortcuts={key} onclick={() => choose(value)}>
+    <button
+      class="choice tinted"
+      style={tint}
+      aria-pressed={isChosen}
+      aria-keyshortcuts={key}
+      onclick={() => choose(value)}
+    >
       <span class="grow">
         <strong>{name}</strong>
         {#if definition}<span class="muted small">{definition}</span>{/if}
@@ -61,35 +67,6 @@
 <style>
   div {
     gap: 6px;
-  }
-  button {
-    display: flex;
-    gap: 11px;
-    padding: 9px 12px 9px 10px;
-    border: 1px solid var(--line);
-    border-radius: 10px;
-    background: var(--card);
-    overflow-wrap: anywhere;
-  }
-  button:hover,
-  [aria-pressed='true'] {
-    border-color: var(--tint);
-  }
-  [aria-pressed='true'] {
-    background: var(--tint-soft);
-  }
-  strong {
-    display: block;
-    font-weight: 600;
-  }
-  kbd {
-    order: -1;
-    min-width: 24px;
-    height: 24px;
-    border-color: var(--tint);
-    background: var(--tint-soft);
-    color: var(--tint-text);
-    font-size: 12.5px;
   }
   .many {
     gap: 3px;

@@ -8,18 +8,25 @@
   import { session } from '../../state/session.svelte';
   import OpenDesk from './OpenDesk.svelte';
 
-  let { study }: { study: Overview } = $props();
+  let { study, review = false }: { study: Overview; review?: boolean } = $props();
 
   /** Only a change to one of these is worth interrupting a recording for. */
   const basis = $derived(
-    JSON.stringify([session.person, study.codebook, study.items, study.settings.sample, study.edited]),
+    JSON.stringify([
+      session.person,
+      study.codebook,
+      study.items,
+      study.settings.sample,
+      study.edited,
+      review && [study.decided, session.reveal],
+    ]),
   );
 </script>
 
 {#if study.items && study.codebook.variables.length && session.named}
-  {#key basis}<OpenDesk />{/key}
+  {#key basis}<OpenDesk {review} />{/key}
 {:else}
-  <Page title="Label">
+  <Page title={review ? 'Review' : 'Label'}>
     {#if !study.items}
       <Empty icon={FileText} title="There is nothing to label yet" text="Bring your texts first.">
         <button class="button primary" onclick={() => (session.modal = 'import items')}>Import texts</button>

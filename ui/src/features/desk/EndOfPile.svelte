@@ -13,20 +13,28 @@
 </script>
 
 <div class="card grow">
-  {#if !view.total}
+  {#if !view.total && desk.reviewing}
+    <Empty
+      icon={CircleCheck}
+      title="There is nothing to review"
+      text="Every decision has a majority, and none is drawn for the audit."
+    />
+  {:else if !view.total}
     <Empty icon={Inbox} title="No item is {view.pile}" text="Items that you flag or skip are gathered here.">
       <button class="button primary" onclick={() => desk.open('sample')}>Label the sample</button>
     </Empty>
   {:else}
     <Empty
       icon={left ? Inbox : CircleCheck}
-      title={left ? `That was the last, with ${count(left, 'item')} passed over` : 'All of these are labelled'}
+      title={left
+        ? `That was the last, with ${count(left, 'item')} passed over`
+        : `All of these are ${desk.reviewing ? 'reviewed' : 'labelled'}`}
       text="Everything is saved. You can go back and change any label."
     >
       <button class="button" onclick={() => desk.act({ act: 'back' })}>Back</button>
       {#if view.can_undo}<button class="button" onclick={() => desk.act({ act: 'undo' })}>Undo</button>{/if}
       {#if left}
-        <button class="button primary" onclick={() => desk.act({ act: 'onward' })}>Label what is left</button>
+        <button class="button primary" onclick={() => desk.act({ act: 'onward' })}>Go to what is left</button>
       {:else}
         <button class="button primary" onclick={() => (session.screen = 'results')}>See the results</button>
       {/if}

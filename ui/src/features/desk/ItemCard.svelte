@@ -1,7 +1,7 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import ArrowRight from '@lucide/svelte/icons/arrow-right';
-  import type { DeskItem, DeskView } from '../../api/types';
+  import type { DeskItem, DeskView, Value } from '../../api/types';
   import { tintOf } from '../../categories';
   import { number } from '../../format';
   import { segments } from '../decisions/highlights';
@@ -16,10 +16,23 @@
   const answer = $derived(item.answers[view.focus]);
   // Numbers, so that a new view of the same item does not redraw a text in which someone is selecting.
   const [text, start, end] = $derived([item.text, answer?.evidence?.start ?? 0, answer?.evidence?.end ?? 0]);
-  const parts = $derived(
-    end ? segments(text, [{ start, end, badge: '', who: '', tint: '' }]) : [{ text, covering: [] }],
-  );
-  const tint = $derived(desk.variable && answer?.value != null ? tintOf(desk.variable, answer.value) : '--hue: 95');
+  const tint = (value: Value | null = null) =>
+    desk.variable && value !== null ? tintOf(desk.variable, value) : '--hue: 95';
+  const highlights = $derived([
+    ...(end ? [{ start, end, badge: '', who: 'own', tint: tint(answer?.value) }] : []),
+    ...(answer?.request?.candidates ?? []).flatMap(({ value, evidence }, at) => {
+      const badge = answer?.request?.task === 'decide' ? `${at + 1}` : '';
+      return evidence.map((span) => ({ ...span, badge, who: 'candidate', tint: tint(value) }));
+    }),
+  ]);
+  const parts = $derived(highlights.length ? segments(text, highlights) : [{ text, covering: [], ending: [] }]);
+
+  function noteSaver() {
+    const [item, variable] = [key, view.focus];
+    return desk.reviewing
+      ? (justification: string) => desk.act({ act: 'remark', item, variable, justification, none_adequate: null })
+      : (text: string) => desk.act({ act: 'note', item, text });
+  }
 
   function takeSelection() {
     const selection = getSelection();
@@ -52,8 +65,8 @@
 <article class="card grow">
   <header class="row muted small">
     <span class="cut">Item {number(view.position + 1)} · {item.id}</span>
-    {#if item.marks.skipped}<span class="tag">skipped</span>{/if}
-    {#if !item.blind}
+    {#if item.marks.skipped && !desk.reviewing}<span class="tag">skipped</span>{/if}
+    {#if !item.blind && !desk.reviewing}
       <span
         class="tag warn"
         title="You have been shown others’ labels for this item. Your last blind label is kept too."
@@ -72,9 +85,15 @@
     <div class="text" tabindex="-1" {@attach arrive}>
       <!-- White space in this paragraph is the item's own. -->
       <!-- prettier-ignore -->
-      <p class="prose" dir="auto" bind:this={paragraph}>{#each parts as part, index (index)}{#if part.covering.length}<mark class="tinted" style={tint} {@attach reveal}>{part.text}</mark>{:else}{part.text}{/if}{/each}</p>
+      <p class="prose" dir="auto" bind:this={paragraph}>{#each parts as part, index (index)}{#if part.covering.length}<mark class={['tinted', part.covering[0]?.who]} style={part.covering[0]?.tint} data-badge={part.ending.map(({ badge }) => badge).join(' ').trim() || undefined} {@attach part.covering[0] === highlights[0] && reveal}>{part.text}</mark>{:else}{part.text}{/if}{/each}</p>
     </div>
-    <NoteField {item} />
+    {#key desk.reviewing && view.focus}
+      <NoteField
+        label={desk.reviewing ? 'Justification' : 'Note'}
+        initial={answer?.request?.remarks.justification ?? item.marks.note}
+        saver={noteSaver}
+      />
+    {/key}
   {/key}
   <footer class="row">
     <button class="icon-button" aria-label="Back" disabled={!view.position} onclick={() => desk.act({ act: 'back' })}>
@@ -122,6 +141,17 @@
     border-bottom: 2px solid var(--tint);
     background: var(--tint-soft);
     color: inherit;
+  }
+  .candidate {
+    border-bottom-style: dotted;
+  }
+  /* Drawn and not written, so that it does not shift the offsets of a selection. */
+  [data-badge]::after {
+    content: attr(data-badge);
+    margin-left: 3px;
+    color: var(--tint-text);
+    font: 600 12px var(--sans);
+    vertical-align: super;
   }
   .button {
     height: 30px;

@@ -1,19 +1,22 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { DeskItem } from '../../api/types';
-  import { desk } from './desk.svelte';
 
   const SAVE_AFTER_MS = 400;
 
-  let { item }: { item: DeskItem } = $props();
-  // It is made anew for each item, and saves to that item even once the desk has moved on.
-  const { key, marks } = untrack(() => item);
-  let text = $state(marks.note);
-  let saved = marks.note;
+  interface Props {
+    label: string;
+    initial: string;
+    /** Called at once, so that the text goes to that item even when the desk has moved on. */
+    saver: () => (text: string) => unknown;
+  }
+  let { label, initial, saver }: Props = $props();
+  const store = untrack(() => saver());
+  let saved = untrack(() => initial);
+  let text = $state(saved);
   let timer: ReturnType<typeof setTimeout>;
 
   function save() {
-    if (text !== saved) void desk.act({ act: 'note', item: key, text: (saved = text) });
+    if (text !== saved) store((saved = text));
   }
 
   function oninput() {
@@ -24,8 +27,8 @@
 
 <textarea
   name="note"
-  aria-label="Note"
-  placeholder="Type a note (T)"
+  aria-label={label}
+  placeholder="Type a {label.toLowerCase()} (T)"
   rows={text.length > 70 || text.includes('\n') ? 3 : 1}
   bind:value={text}
   {oninput}

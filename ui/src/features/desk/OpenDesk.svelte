@@ -1,10 +1,13 @@
 <script lang="ts">
+  import EyeOff from '@lucide/svelte/icons/eye-off';
   import { onMount } from 'svelte';
   import type { Pile } from '../../api/types';
+  import Empty from '../../components/Empty.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
-  import { number } from '../../format';
+  import { number, sentence } from '../../format';
   import { session } from '../../state/session.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
+  import HandOver from '../review/HandOver.svelte';
   import { player } from '../thinkaloud/player.svelte';
   import { desk } from './desk.svelte';
   import EndOfPile from './EndOfPile.svelte';
@@ -15,19 +18,23 @@
   import RecorderPanel from './RecorderPanel.svelte';
   import { neighbour } from './sentences';
 
-  const PILES: Record<Pile, string> = {
+  const PILES: Partial<Record<Pile, string>> = {
     sample: 'The sample',
     all: 'All items',
     flagged: 'Flagged',
     skipped: 'Skipped',
   };
 
+  let { review }: { review: boolean } = $props();
   let helping = $state(false);
+  let handingOver = $state(false);
   let root: HTMLElement;
   const view = $derived(desk.view);
 
+  const reopen = () => desk.open(review ? 'review' : null);
+
   onMount(() => {
-    void desk.open();
+    void reopen();
     return () => {
       player.stop();
       void desk.close().then(session.refresh);
@@ -37,9 +44,11 @@
   const field = (name: string) => () => root.querySelector<HTMLElement>(`[name=${name}]`)?.focus();
   const undo = () => desk.act({ act: 'undo' });
   const turn = (by: number) => () =>
-    desk.act(({ key, answers }, focus) =>
-      answers[focus + by] ? { act: 'focus', item: key, variable: focus + by } : undefined,
-    );
+    desk.act(({ key, answers }, focus) => {
+      const asked = [...answers.keys()].filter((at) => !review || answers[at]?.request);
+      const variable = asked[asked.indexOf(focus) + by];
+      return variable === undefined ? undefined : { act: 'focus', item: key, variable };
+    });
   const step = (forward: boolean) => () =>
     desk.act(({ key, text, answers }, variable) => {
       return {
@@ -81,6 +90,12 @@
     if (event.repeat && !key.startsWith('arrow')) return;
     if (COMMANDS[key]) return void COMMANDS[key]();
     void desk.act((item, focus) => {
+      const request = item.answers[focus]?.request;
+      if (request?.task === 'decide') {
+        if (key === 'x') desk.toggleAdequacy();
+        const candidate = request.candidates[Number(key) - 1];
+        return candidate && { act: 'label', item: item.key, variable: focus, value: candidate.value };
+      }
       const chosen = desk.variable && keyed(desk.variable).find((choice) => choice.key === key);
       return chosen && desk.choose(item, focus, chosen.value);
     });
@@ -103,19 +118,30 @@
 
 <div class="stack desk" bind:this={root}>
   <header class="row">
-    <h1>Label</h1>
+    <h1>{review ? 'Review' : 'Label'}</h1>
+    {#if review}<button class="button" onclick={() => (handingOver = true)}>Who supervises…</button>{/if}
     {#if view}
-      <select aria-label="Which items" value={view.pile} onchange={choosePile}>
-        {#each Object.entries(PILES) as [value, name] (value)}<option {value}>{name}</option>{/each}
-      </select>
+      {#if !review}<select aria-label="Which items" value={view.pile} onchange={choosePile}>
+          {#each Object.entries(PILES) as [value, name] (value)}<option {value}>{name}</option>{/each}
+        </select>{/if}
       <span class="grow"></span>
-      <span class="muted tally">{number(view.finished)} of {number(view.total)} labelled by {session.person}</span>
+      <span class="muted tally">
+        {number(view.finished)} of {number(view.total)}
+        {review ? 'items reviewed' : `labelled by ${session.person}`}
+      </span>
       <span class="bar"><span style:width="{(100 * view.finished) / (view.total || 1)}%"></span></span>
       <button class="button" onclick={() => (helping = true)}>Keys and phrases <kbd>?</kbd></button>
     {/if}
   </header>
   {#if session.overview}<EditedVariables study={session.overview} />{/if}
-  <ErrorNotice error={desk.error} retry={view ? undefined : () => desk.open()} />
+  {#if desk.error?.code === 'needs_consent'}
+    <Empty icon={EyeOff} title={sentence(desk.error.message)} text={desk.error.hint}>
+      <button class="button primary" onclick={() => (session.screen = 'label')}>Label them first</button>
+      <button class="button" onclick={() => (session.reveal = true)}>Review anyway</button>
+    </Empty>
+  {:else}
+    <ErrorNotice error={desk.error} retry={view ? undefined : reopen} />
+  {/if}
   {#if view && desk.codebook}
     <div class={['panes', { ended: !view.item }]}>
       <div class="stack">
@@ -127,6 +153,7 @@
   {/if}
 </div>
 
+{#if handingOver}<HandOver close={() => ((handingOver = false), reopen().then(session.refresh))} />{/if}
 {#if helping}<HelpSheet close={() => (helping = false)} />{/if}
 
 <style>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Codebook, DeskItem } from '../../api/types';
   import ValueChips from '../../components/ValueChips.svelte';
+  import Candidates from '../review/Candidates.svelte';
   import Choices from './Choices.svelte';
   import { desk } from './desk.svelte';
 
@@ -19,6 +20,7 @@
   {#if codebook.instructions}<p class="muted small instructions">{codebook.instructions}</p>{/if}
   {#each codebook.variables as variable, index (variable.id)}
     {const value = $derived(item.answers[index]?.value ?? null)}
+    {const request = $derived(item.answers[index]?.request)}
     {#if index === focus}
       <section
         class="stack"
@@ -26,7 +28,18 @@
         {@attach (open) => open.scrollIntoView({ block: 'nearest' })}
       >
         <h2>{variable.question}</h2>
-        {#if variable.type === 'text'}
+        {#if request?.ruled_by}<p class="muted small">Ruled by {request.ruled_by[0]}. {request.ruled_by[1]}</p>{/if}
+        {#if request?.task === 'audit'}
+          <p>
+            All members said <ValueChips {variable} value={request.candidates[0]?.value ?? null} />. Keep that if it is
+            right, or give the right answer.
+          </p>
+        {:else if request}
+          <p>The members have no majority. Pick the answer that fits best.</p>
+        {/if}
+        {#if request?.task === 'decide'}
+          <Candidates {variable} {item} {index} {request} />
+        {:else if variable.type === 'text'}
           {#key key}
             <textarea
               name="answer"
@@ -40,12 +53,14 @@
         {:else}
           <Choices {variable} {item} {index} />
         {/if}
-        {#if variable.type === 'text' || variable.type === 'multiple'}
+        {#if request ? request.task === 'audit' : variable.type === 'text' || variable.type === 'multiple'}
           {const isEmpty = $derived(!String(desk.answer(item, index) ?? ''))}
-          <button class="button" onclick={desk.enter}>{isEmpty ? 'None' : 'Done'} <kbd>Enter</kbd></button>
+          <button class="button" onclick={desk.enter}>
+            {request ? 'Keep this answer' : isEmpty ? 'None' : 'Done'} <kbd>Enter</kbd>
+          </button>
         {/if}
       </section>
-    {:else}
+    {:else if request || !desk.reviewing}
       <button class="row wrap other" onclick={() => desk.act({ act: 'focus', item: key, variable: index })}>
         <span class="grow muted">{variable.question}</span>
         {#if value !== null}<ValueChips {variable} {value} />{/if}

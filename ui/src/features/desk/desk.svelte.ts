@@ -1,10 +1,24 @@
 import { asError, call } from '../../api/client';
-import type { Act, Codebook, DeskItem, DeskView, ErrorReply, Pile, Pulse, Span, Value } from '../../api/types';
+import type {
+  Act,
+  Codebook,
+  DeskItem,
+  DeskView,
+  ErrorReply,
+  OwnAnswer,
+  Pile,
+  Pulse,
+  Span,
+  Value,
+} from '../../api/types';
 import { Job } from '../../state/job.svelte';
 import { session } from '../../state/session.svelte';
 
 const PULSE_MS = 60;
 const LEAVING: Act['act'][] = ['back', 'forward', 'onward', 'skip', 'focus'];
+
+const audited = (answer?: OwnAnswer) =>
+  answer?.request?.task === 'audit' ? answer.request.candidates[0]?.value : undefined;
 
 /** The open desk. Its requests go one at a time, so that quick keys count in order and replies cannot overtake. */
 class Desk {
@@ -19,6 +33,7 @@ class Desk {
   #watching = false;
 
   variable = $derived(this.codebook?.variables[this.view?.focus ?? 0]);
+  reviewing = $derived(this.view?.pile === 'review');
   recording = $derived(!!this.pulse?.recording);
 
   #inTurn(work: () => Promise<unknown>) {
@@ -27,9 +42,14 @@ class Desk {
 
   open(pile: Pile | null = null) {
     const study = session.dir;
+    void this.#inTurn(() => this.#keepDrafts());
     return this.#inTurn(async () => {
       [this.error, this.starting.error, this.drafts] = [undefined, undefined, {}];
-      ({ codebook: this.codebook, view: this.view } = await call('open_desk', pile, { study }));
+      ({ codebook: this.codebook, view: this.view } = await call(
+        'open_desk',
+        { pile, reveal: session.reveal },
+        { study },
+      ));
       void this.#watch();
     });
   }
@@ -69,9 +89,17 @@ class Desk {
   skip = () => this.act(({ key }) => ({ act: 'skip', item: key }));
   flag = () => this.act(({ key, marks }) => ({ act: 'flag', item: key, flagged: !marks.flagged }));
 
-  /** What is ticked or typed for a variable, entered or not. */
+  toggleAdequacy = () =>
+    void this.act(({ key, answers }, variable) => {
+      const remarks = answers[variable]?.request?.remarks;
+      return (
+        remarks && { act: 'remark', item: key, variable, justification: null, none_adequate: !remarks.none_adequate }
+      );
+    });
+
+  /** What is ticked or typed for a variable, entered or not. In an audit it starts as the jury's answer. */
   answer = ({ key, answers }: DeskItem, variable: number) =>
-    this.drafts[`${key} ${variable}`] ?? answers[variable]?.value ?? null;
+    this.drafts[`${key} ${variable}`] ?? answers[variable]?.value ?? audited(answers[variable]) ?? null;
 
   draft({ key }: DeskItem, variable: number, value: Value) {
     this.drafts[`${key} ${variable}`] = value;
@@ -90,7 +118,8 @@ class Desk {
     this.act((item, variable) => {
       const type = this.codebook?.variables[variable]?.type;
       const value = this.answer(item, variable) ?? (type === 'multiple' ? [] : type === 'text' ? '' : null);
-      if (value !== null) return { act: 'label', item: item.key, variable, value };
+      const isUndecided = item.answers[variable]?.request?.task === 'decide' && item.answers[variable].value === null;
+      if (value !== null && !isUndecided) return { act: 'label', item: item.key, variable, value };
     });
 
   async record(on: boolean) {

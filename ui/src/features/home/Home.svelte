@@ -60,6 +60,17 @@
       go: open('jury'),
     },
     {
+      title: 'Review what the jury left open',
+      optional: true,
+      done: decided > 0 && !study.to_review,
+      blocked: decided === 0,
+      text: study.to_review
+        ? `${count(study.to_review, 'decision')} to make or to audit.`
+        : 'You or a larger model decide where there is no majority, and check some unanimous decisions.',
+      action: 'Review',
+      go: open('review'),
+    },
+    {
       title: 'Read the results',
       done: false,
       blocked: decided === 0,

@@ -21,7 +21,9 @@
   const saving = new Job();
 
   const models = installedModels();
-  const report = new Query(() => session.call('report', { reference: null }));
+  const report = new Query(() =>
+    session.call('report', { ...session.reportRequest, brief: true }).then(({ report }) => report),
+  );
   const shown = $derived(report.value?.variables.find(({ id }) => id === session.variable?.id));
 
   const missing = $derived.by(() => {

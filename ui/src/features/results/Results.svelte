@@ -1,38 +1,64 @@
 <script lang="ts">
-  import type { Overview, VariableType } from '../../api/types';
+  import type { Overview, VariableReport } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Loaded from '../../components/Loaded.svelte';
-  import Notice from '../../components/Notice.svelte';
   import Page from '../../components/Page.svelte';
-  import StageFlow from '../../components/StageFlow.svelte';
   import VariablePicker from '../../components/VariablePicker.svelte';
-  import { count, duration } from '../../format';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
   import NotRunYet from '../jury/NotRunYet.svelte';
   import HesitationCard from '../thinkaloud/HesitationCard.svelte';
-  import HeatMap from './HeatMap.svelte';
-  import ScorePlot from './ScorePlot.svelte';
+  import AgreementDialog from './AgreementDialog.svelte';
+  import NextSteps from './NextSteps.svelte';
+  import ReportSection from './ReportSection.svelte';
   import ValueBars from './ValueBars.svelte';
 
-  const SCORING: Partial<Record<VariableType, string>> = {
-    multiple: 'Each category is scored as a yes or no, and the scores are averaged.',
-    ordinal: 'On a scale, kappa counts a near miss less than a far one.',
-    text: 'Letter case and spacing are ignored.',
-  };
+  /** The first sections fill the window, and the rest are drawn a moment later. */
+  const FIRST_SECTIONS = 3;
 
   let { study }: { study: Overview } = $props();
+  let checking = $state(false);
+  let copied = $state('');
+  let whole = $state(false);
   const saving = new Job();
 
   const variable = $derived(session.variable);
-  const query = new Query(() => session.call('report', { reference: null }));
+  // While models run, they need the cores.
+  const query = new Query(() => session.call('report', { ...session.reportRequest, brief: session.jury.running }));
   const hesitation = new Query(() => session.call('hesitation', null));
+
+  $effect(() => {
+    if (query.value) setTimeout(() => (whole = true), 50);
+  });
 
   const setReference = (name: string | null) =>
     session.changeSettings(saving, (settings) => (settings.reference = name));
+  const copy = (text: string) => navigator.clipboard.writeText(text).then(() => (copied = text));
 </script>
+
+{#snippet controls(id: string, report: VariableReport)}
+  {#if id === 'headline' && report.reference_candidates.length}
+    <select aria-label="Reference" bind:value={() => report.reference, setReference}>
+      <option value={null}>{report.reference ? 'Let Moot choose' : 'Choose the reference…'}</option>
+      {#each report.reference_candidates as name (name)}<option>{name}</option>{/each}
+    </select>
+  {:else if id === 'headline'}
+    <button class="button" onclick={() => (session.screen = 'label')}>Label some</button>
+    <button class="button" onclick={() => (session.modal = 'import labels')}>Import labels</button>
+  {:else if id === 'agreement'}
+    <button class="link" onclick={() => (checking = true)}>Check a file…</button>
+  {:else if id === 'alt_test' && report.coders.some(({ alt_test }) => alt_test)}
+    <select aria-label="The people are" bind:value={session.epsilon}>
+      <option value={0.2}>Experts (0.2)</option>
+      <option value={0.15}>Trained (0.15)</option>
+      <option value={0.1}>A crowd (0.1)</option>
+    </select>
+  {:else if id === 'methods'}
+    <button class="link" onclick={() => copy(report.methods)}>{copied === report.methods ? 'Copied' : 'Copy'}</button>
+  {/if}
+{/snippet}
 
 <Page title="Results" lead={variable?.question}>
   {#snippet actions()}
@@ -46,109 +72,45 @@
     <div><button class="button" onclick={() => setReference(null)}>Let Moot choose the reference</button></div>
   {/if}
   <Loaded {query}>
-    {#snippet children({ variables, usage })}
-      {const report = $derived(variables.find(({ id }) => id === variable?.id))}
-      {#if !report || !variable || !(report.decided || (report.reference && report.coders.length))}
+    {#snippet children({ report: { variables }, pages })}
+      {const at = $derived(variables.findIndex(({ id }) => id === variable?.id))}
+      {const [report, page] = $derived([variables[at], pages[at]])}
+      {#if !report || !page?.sections.length || !variable}
         {#if !hesitation.value}<NotRunYet {study} />{/if}
+        <p class="alone">
+          <button class="link" onclick={() => (checking = true)}>Check the agreement in a file…</button>
+        </p>
       {:else}
-        <p class="prose summary">{report.summary.join(' ')}</p>
-        {#if report.failures.length}
-          <Notice>
-            <details open={report.failures.length === 1}>
-              <summary>
-                {count(
-                  report.failures.reduce((sum, { items }) => sum + items, 0),
-                  'answer',
-                )} failed and gave no label
-              </summary>
-              {#each report.failures as { coder, cause, items }, index (index)}
-                <p>{coder}, on {count(items, 'item')}: {cause}.</p>
-              {/each}
-            </details>
-          </Notice>
-        {/if}
-
-        <section class="card stack">
-          <div class="row">
-            <h2 class="grow">Against the reference</h2>
-            {#if report.reference && report.decided}
-              <button class="link" onclick={() => session.showDecisions({ only: 'differs' }, report.id)}>
-                Read where the jury differs
-              </button>
-            {/if}
-            {#if report.reference_candidates.length}
-              <select aria-label="Reference" bind:value={() => report.reference, setReference}>
-                <option value={null}>{report.reference ? 'Let Moot choose' : 'Choose the reference…'}</option>
-                {#each report.reference_candidates as name (name)}<option>{name}</option>{/each}
-              </select>
-            {:else}
-              <button class="button" onclick={() => (session.modal = 'import labels')}>Import labels</button>
-            {/if}
-          </div>
-          {#if report.reference}
-            <ScorePlot {report} {variable} />
-            <p class="muted small">
-              Accuracy is how often a coder matches the reference, with its 95% interval as a line; a failed vote counts
-              as wrong. Kappa discounts lucky matches: 0 is chance and 1 is perfect. {SCORING[variable.type]}
-              The reference is {report.reference}, since {report.reference_reason}.
-            </p>
-          {:else}
-            <p class="muted">Accuracy and kappa need labels that you trust, for at least part of the sample.</p>
-          {/if}
-        </section>
-
-        {#if report.decided}
-          <div class="columns">
+        <p class="prose summary">{page.summary.join(' ')}</p>
+        <NextSteps {study} {report} />
+        {#each page.sections.slice(0, whole ? undefined : FIRST_SECTIONS) as section (section.id)}
+          <ReportSection {section} {variable} {report}>{@render controls(section.id, report)}</ReportSection>
+          {#if section.id === 'stages' && !report.shares && report.values.length}
             <section class="card stack">
-              <h2>How it was decided</h2>
-              <StageFlow {report} />
-              <p class="muted small">
-                Deliberation changed
-                <button
-                  class="link"
-                  disabled={!report.flipped}
-                  onclick={() => session.showDecisions({ only: 'flipped' }, report.id)}
-                >
-                  {count(report.flipped, 'outcome')}
-                </button>. This study has made {count(usage.calls, 'model call')}, which took {duration(
-                  usage.model_seconds,
-                )}.
-              </p>
+              <h2>The jury’s labels</h2>
+              <ValueBars {report} {variable} />
+              <p class="muted small">Counts in the sample, not corrected for the jury’s errors.</p>
             </section>
-            {#if report.confusions.length}
-              <section class="card stack">
-                <h2>What is taken for what</h2>
-                <HeatMap {report} {variable} />
-              </section>
-            {/if}
-            {#if report.values.length}
-              <section class="card stack">
-                <h2>The jury’s labels</h2>
-                <ValueBars {report} {variable} />
-                <p class="muted small">Counts in the sample, not corrected for the jury’s errors.</p>
-              </section>
-            {/if}
-          </div>
-        {/if}
+          {/if}
+        {/each}
       {/if}
     {/snippet}
   </Loaded>
   <ErrorNotice error={hesitation.error} />
-  {#if hesitation.value}<HesitationCard hesitation={hesitation.value} />{/if}
+  {#if hesitation.value && whole}<HesitationCard hesitation={hesitation.value} />{/if}
 </Page>
+
+{#if checking}<AgreementDialog close={() => (checking = false)} />{/if}
 
 <style>
   .summary {
-    max-width: 820px;
+    max-width: 860px;
     font-size: 18px;
   }
-  .columns {
-    display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-    gap: 16px;
+  .alone {
+    text-align: center;
   }
   select {
     max-width: 220px;
-    margin-left: 10px;
   }
 </style>

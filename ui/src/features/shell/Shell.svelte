@@ -17,6 +17,7 @@
   import Models from '../models/Models.svelte';
   import ExportDialog from '../results/ExportDialog.svelte';
   import Results from '../results/Results.svelte';
+  import Review from '../review/Review.svelte';
   import ImportAudio from '../thinkaloud/ImportAudio.svelte';
   import PersonDialog from './PersonDialog.svelte';
   import { SCREENS } from './screens';
@@ -29,6 +30,7 @@
     codebook: Codebook,
     label: Desk,
     jury: Jury,
+    review: Review,
     decisions: Decisions,
     results: Results,
   };

@@ -20,6 +20,7 @@
     items: !!session.overview?.items && number(session.overview.items),
     codebook: draft.changed && 'unsaved',
     jury: share(session.jury),
+    review: !!session.overview?.to_review && number(session.overview.to_review),
     models: share(downloads.job),
   });
 </script>

@@ -2,6 +2,7 @@ import BookOpen from '@lucide/svelte/icons/book-open';
 import ChartNoAxesGantt from '@lucide/svelte/icons/chart-no-axes-gantt';
 import Cpu from '@lucide/svelte/icons/cpu';
 import FileText from '@lucide/svelte/icons/file-text';
+import Gavel from '@lucide/svelte/icons/gavel';
 import Highlighter from '@lucide/svelte/icons/highlighter';
 import House from '@lucide/svelte/icons/house';
 import Tag from '@lucide/svelte/icons/tag';
@@ -15,6 +16,7 @@ export const SCREENS = [
   { id: 'codebook', name: 'Codebook', icon: BookOpen },
   { id: 'label', name: 'Label', icon: Tag },
   { id: 'jury', name: 'Jury', icon: Scale },
+  { id: 'review', name: 'Review', icon: Gavel },
   { id: 'decisions', name: 'Decisions', icon: Highlighter },
   { id: 'results', name: 'Results', icon: ChartNoAxesGantt },
   { id: 'models', name: 'Models', icon: Cpu },

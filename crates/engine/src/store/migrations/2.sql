@@ -45,6 +45,8 @@ CREATE TABLE takes (
     millis      INTEGER,
     -- The hash of the file, for an imported one.
     source      TEXT,
+    -- Whether the person was supervising, so that what they confirm is a ruling.
+    review      INTEGER NOT NULL,
     -- The labels that were confirmed and withdrawn in it, as JSON.
     choices     TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
@@ -63,3 +65,34 @@ CREATE TABLE utterances (
     corrected TEXT
 ) STRICT;
 CREATE INDEX utterances_by_take ON utterances (take);
+
+-- Append-only. A request's id is a hash of all that was asked, so a ruling lapses when the candidates change.
+CREATE TABLE rulings (
+    key        INTEGER PRIMARY KEY,
+    request    TEXT NOT NULL,
+    supervisor TEXT NOT NULL,
+    family     TEXT,
+    -- NULL takes a ruling back.
+    value      TEXT,
+    evidence   TEXT NOT NULL,
+    answer     INTEGER,
+    take       INTEGER,
+    at         INTEGER NOT NULL
+) STRICT;
+CREATE INDEX rulings_by_request ON rulings (request);
+
+CREATE TABLE remarks (
+    request       TEXT NOT NULL,
+    supervisor    TEXT NOT NULL COLLATE NOCASE,
+    justification TEXT NOT NULL,
+    none_adequate INTEGER NOT NULL,
+    PRIMARY KEY (request, supervisor)
+) STRICT;
+
+-- Each call to a paid API: its worst case until the reply gives its real cost.
+CREATE TABLE charges (
+    key     INTEGER PRIMARY KEY,
+    model   TEXT NOT NULL,
+    dollars REAL NOT NULL,
+    at      INTEGER NOT NULL
+) STRICT;

@@ -1,0 +1,81 @@
+use std::path::PathBuf;
+
+use moot_engine::supervisor::files::{self, AnswersImport, RequestsExport};
+use moot_engine::supervisor::run::{self, SupervisorRun};
+use moot_engine::{Context, Error, Result};
+
+use crate::console::{Console, count};
+
+#[derive(clap::Subcommand)]
+pub enum Supervisor {
+    /// Write the open requests as JSON Lines, for someone to answer
+    Export {
+        file: PathBuf,
+        /// Also those that have a ruling
+        #[arg(long)]
+        all: bool,
+    },
+    /// Read answers to exported requests: all of them, or none if a line is at fault
+    Import {
+        file: PathBuf,
+        /// Whose answers they are [default: you]
+        #[arg(long, value_name = "NAME")]
+        coder: Option<String>,
+    },
+    /// Put the open requests to the model that study.yaml names
+    Run {
+        /// A local model to use instead
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
+        /// Confirm that this run may send texts to Anthropic, without being asked
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+impl Supervisor {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        match self {
+            Self::Export { file, all } => {
+                let done = files::export(context, RequestsExport { path: file.clone(), overwrite: true, all })?;
+                console.result(&done, |done| {
+                    format!(
+                        "Wrote {} to {}: {} to decide and {} to audit.",
+                        count(done.decide + done.audit, "request"),
+                        file.display(),
+                        done.decide,
+                        done.audit
+                    )
+                })
+            }
+            Self::Import { file, coder } => {
+                console.result(&files::import(context, AnswersImport { path: file, supervisor: coder })?, |done| {
+                    format!(
+                        "Imported {} ({} already there). {} still open.",
+                        count(done.added, "ruling"),
+                        done.unchanged,
+                        count(done.open, "request")
+                    )
+                })
+            }
+            Self::Run { model, yes } => ask_model(context, console, model, yes),
+        }
+    }
+}
+
+fn ask_model(context: &Context, console: &Console, model: Option<String>, yes: bool) -> Result<()> {
+    let plan = run::plan(context, SupervisorRun { model: model.clone(), confirmed: None })?;
+    match &plan.question {
+        Some(question) if yes => console.notes(&[format!("{question} Confirmed by --yes.")]),
+        Some(question) if !console.confirm(question)? => {
+            return Err(Error::new("nothing was sent", "Answer y to send the texts."));
+        }
+        _ => {}
+    }
+    let done = run::run(context, SupervisorRun { model, confirmed: Some(plan.confirmation) })?;
+    console.notes(&done.failures);
+    console.result(&done, |done| {
+        let cost = if plan.cost.is_some() { format!(" for ${:.2}", done.spent) } else { String::new() };
+        format!("{} ruled on {}{cost}. {} still open.", plan.model, count(done.ruled, "request"), done.open)
+    })
+}

@@ -1,0 +1,63 @@
+//! How coders change after seeing others, whether they are models in deliberation or people in a room.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::codebook::Variable;
+use crate::stats::score::credit;
+use crate::value::Value;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct Conformity {
+    /// Labels that it gave again after seeing others'.
+    pub reconsidered: usize,
+    pub changed: usize,
+    pub toward_reference: usize,
+    pub away_from_reference: usize,
+    /// To the label that most of the others had given.
+    pub toward_majority: usize,
+}
+
+impl Conformity {
+    /// `others` are the other coders' blind labels, and `reference` is empty where there is none. Says whether it changed.
+    pub fn add(
+        &mut self,
+        variable: &Variable,
+        [blind, after]: [&Value; 2],
+        others: &[&Value],
+        reference: &[Value],
+    ) -> bool {
+        self.reconsidered += 1;
+        if variable.same(blind, after) {
+            return false;
+        }
+        let gain = |labels: &[Value]| match labels {
+            [] => 0.0,
+            _ => credit(variable, labels, Some(after)) - credit(variable, labels, Some(blind)),
+        };
+        let others: Vec<Value> = others.iter().copied().cloned().collect();
+        let support = |value: &Value| others.iter().filter(|other| variable.same(other, value)).count();
+        let is_leading = others.iter().chain([after]).all(|other| support(after) >= support(other));
+        self.changed += 1;
+        self.toward_reference += usize::from(gain(reference) > 0.0);
+        self.away_from_reference += usize::from(gain(reference) < 0.0);
+        self.toward_majority += usize::from(gain(&others) > 0.0 && (is_leading || matches!(after, Value::Many(_))));
+        true
+    }
+}
+
+#[test]
+fn a_change_is_counted_by_where_it_goes() {
+    let (variable, [a, b, c]) =
+        (Variable::of_labels(&["a", "b", "c"]), ["a", "b", "c"].map(|name| Value::One(name.into())));
+    let mut counted = Conformity::default();
+    assert!(!counted.add(&variable, [&a, &a], &[&b, &b], std::slice::from_ref(&b)));
+    counted.add(&variable, [&a, &b], &[&b, &b], std::slice::from_ref(&b));
+    counted.add(&variable, [&a, &b], &[&b, &b, &c], std::slice::from_ref(&a));
+    counted.add(&variable, [&a, &c], &[&b, &b, &c], &[]);
+    counted.add(&variable, [&a, &b], &[&a, &b], std::slice::from_ref(&c));
+    assert_eq!(
+        counted,
+        Conformity { reconsidered: 5, changed: 4, toward_reference: 1, away_from_reference: 1, toward_majority: 2 }
+    );
+}

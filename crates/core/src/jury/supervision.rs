@@ -1,0 +1,195 @@
+//! What a supervisor is asked, and the reading of a model's ruling.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use ts_rs::TS;
+
+use super::Ballot;
+use super::prompt::{self, Message, Role};
+use super::reply::{self, Exhibit};
+use crate::codebook::{Codebook, Variable};
+use crate::evidence::Span;
+use crate::problem::excerpt;
+use crate::settings::EvidenceForm;
+use crate::value::Value;
+
+const LONGEST_JUSTIFICATION: usize = 300;
+/// Enough for a justification of any script, and the rest of the reply.
+pub const MOST_TOKENS: usize = 3 * LONGEST_JUSTIFICATION;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "ReviewTask")]
+pub enum Task {
+    /// Pick one of the members' answers where they have no majority.
+    Decide,
+    /// Check an answer on which they all agreed.
+    Audit,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Candidate {
+    pub value: Value,
+    pub evidence: Vec<Span>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Remarks {
+    pub justification: String,
+    /// The choice is only the least bad.
+    pub none_adequate: bool,
+}
+
+/// The distinct answers, in an order that tells nothing of who gave them or how many did.
+pub fn candidates(variable: &Variable, ballots: &[&Ballot]) -> Vec<Candidate> {
+    let mut sorted = ballots.to_vec();
+    let place = |value: &Value| {
+        variable.categories.iter().position(|category| matches!(value, Value::One(one) if *one == category.value))
+    };
+    sorted.sort_by_key(|ballot| (place(&ballot.value), variable.comparable(&ballot.value), &ballot.value));
+    let candidate = |same: &[&Ballot]| {
+        let mut evidence: Vec<Span> = same.iter().filter_map(|ballot| ballot.evidence.span()).collect();
+        evidence.sort_by_key(|span| (span.start, span.end));
+        evidence.dedup();
+        Candidate { value: same[0].value.clone(), evidence }
+    };
+    sorted.chunk_by(|a, b| variable.same(&a.value, &b.value)).map(candidate).collect()
+}
+
+/// A request as a model is given it.
+pub struct Brief<'a> {
+    pub variable: &'a Variable,
+    task: Task,
+    candidates: &'a [Candidate],
+    exhibit: Exhibit<'a>,
+}
+
+impl<'a> Brief<'a> {
+    pub fn new(variable: &'a Variable, task: Task, candidates: &'a [Candidate], text: &'a str) -> Self {
+        Self { variable, task, candidates, exhibit: Exhibit::new(text, EvidenceForm::Sentence) }
+    }
+
+    /// The instructions, which do not depend on the item, and the request.
+    pub fn messages(&self, codebook: &Codebook) -> [Message; 2] {
+        let Self { variable, task, exhibit, .. } = self;
+        let candidates = self.candidates.iter().map(|Candidate { value, evidence }| {
+            json!({"value": json!(value).to_string(), "evidence": Vec::from_iter(evidence.iter().map(|span| span.of(exhibit.text)))})
+        });
+        let passages: Vec<_> = exhibit.passages.iter().map(|passage| prompt::unnumbered(passage.text)).collect();
+        let instructions =
+            json!({"instructions": codebook.instructions.trim(), "variable": prompt::describe(variable), "task": task});
+        let request = json!({"passages": passages, "question": variable.question.trim(), "task": task, "candidates": Vec::from_iter(candidates)});
+        [prompt::message(Role::System, "supervisor", &instructions), prompt::message(Role::User, "request", &request)]
+    }
+
+    /// Only a local server takes limits of length, and only a small model needs them.
+    pub fn schema(&self, with_limits: bool) -> Json {
+        let numbers =
+            |range: std::ops::RangeInclusive<usize>| json!({"type": "integer", "enum": Vec::from_iter(range)});
+        let mut properties = json!({"justification": {"type": "string", "maxLength": LONGEST_JUSTIFICATION}});
+        properties["evidence"] = numbers(0..=self.exhibit.passages.len());
+        match self.task {
+            Task::Decide => {
+                properties["choice"] = numbers(1..=self.candidates.len());
+                properties["none_adequate"] = json!({"type": "boolean"});
+            }
+            Task::Audit => properties["value"] = reply::value_schema(self.variable),
+        }
+        let fields = properties.as_object_mut().expect("it is an object");
+        for field in fields.values_mut().filter_map(Json::as_object_mut).filter(|_| !with_limits) {
+            field.retain(|key, _| !key.starts_with("max"));
+        }
+        let required: Vec<String> = fields.keys().cloned().collect();
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    }
+
+    /// Fails with how the reply is outside the schema.
+    pub fn read(&self, reply: &str) -> Result<(Ballot, Remarks), String> {
+        let unusable = || format!("it is not a ruling: {}", excerpt(reply));
+        let fields: Json = serde_json::from_str(reply::unfenced(reply)).map_err(|_| unusable())?;
+        let value = match self.task {
+            Task::Decide => {
+                let index = fields["choice"].as_u64().and_then(|choice| (choice as usize).checked_sub(1));
+                index.and_then(|index| self.candidates.get(index)).map(|candidate| candidate.value.clone())
+            }
+            Task::Audit => reply::read_value(self.variable, &fields["value"].to_string()),
+        };
+        let ballot =
+            Ballot { value: value.ok_or_else(unusable)?, evidence: self.exhibit.read_evidence(&fields["evidence"])? };
+        let justification = fields["justification"].as_str().unwrap_or_default().trim().to_owned();
+        Ok((ballot, Remarks { justification, none_adequate: fields["none_adequate"] == true }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::evidence::Evidence;
+
+    const TEXT: &str = "The bus was late [2]. Fix it.";
+
+    fn ballot(value: &str, end: usize) -> Ballot {
+        Ballot { value: Value::One(value.into()), evidence: Evidence::Passage(Span { start: 0, end }) }
+    }
+
+    fn topic() -> Variable {
+        Variable {
+            id: "topic".into(),
+            question: "What about?".into(),
+            ..Variable::of_labels(&["roads", "bins", "parks"])
+        }
+    }
+
+    #[test]
+    fn the_prompts_name_no_member() {
+        let (topic, ballots) = (topic(), [ballot("bins", 7), ballot("roads", 3), ballot("roads", 16)]);
+        let found = candidates(&topic, &ballots.each_ref());
+        let shown = [(Task::Decide, &found[..]), (Task::Audit, &found[..1])].map(|(task, candidates)| {
+            Brief::new(&topic, task, candidates, TEXT)
+                .messages(&Codebook::default())
+                .map(|message| message.content)
+                .join("\n---\n")
+        });
+        insta::assert_snapshot!(shown.join("\n===\n"));
+    }
+
+    #[test]
+    fn a_ruling_cannot_add_an_answer_or_a_sentence() {
+        let (topic, ballots) = (topic(), [ballot("bins", 7), ballot("roads", 3)]);
+        let found = candidates(&topic, &ballots.each_ref());
+        let brief = Brief::new(&topic, Task::Decide, &found, TEXT);
+        let (chosen, remarks) =
+            brief.read(r#"{"justification": "Buses.", "evidence": 2, "choice": 2, "none_adequate": true}"#).unwrap();
+        assert_eq!(
+            (chosen.value.to_string(), chosen.evidence.words(TEXT), remarks.none_adequate),
+            ("bins".into(), Some("Fix it."), true)
+        );
+        for reply in [
+            r#"{"choice": 3, "evidence": 0}"#,
+            r#"{"choice": 0, "evidence": 0}"#,
+            r#"{"choice": 1, "evidence": 9}"#,
+            "[1]",
+        ] {
+            assert!(brief.read(reply).is_err(), "{reply}");
+        }
+        assert!(!brief.schema(false).to_string().contains("max"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn candidates_do_not_depend_on_the_members_order(mut ballots in prop::collection::vec(("roads|bins|parks", 1..5usize), 1..7)) {
+            let of = |ballots: &[(String, usize)]| {
+                let ballots: Vec<_> = ballots.iter().map(|(value, end)| ballot(value, *end)).collect();
+                candidates(&topic(), &ballots.iter().collect::<Vec<_>>())
+            };
+            let first = of(&ballots);
+            ballots.reverse();
+            ballots.push(ballots[0].clone());
+            prop_assert_eq!(of(&ballots), first);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The paragraph for a paper's Methods.
+
+use moot_core::codebook::VariableType;
+use moot_core::jury::{CALIBRATED, FINAL};
+use moot_core::settings::{EvidenceForm, Settings};
+use moot_core::stats::Interval;
+
+use super::VariableReport;
+use super::headline::CoderScore;
+use super::layout::{count, decimal, fine_percent, name, p_value, range};
+use super::panel::Panel;
+use crate::store::{CoderKind, Manifest, MemberRecord};
+
+fn with_interval(value: f64, interval: Option<Interval>, shown: fn(f64) -> String) -> String {
+    format!(
+        "{}{}",
+        shown(value),
+        interval.map(|interval| format!(" (95% CI {})", range(interval, shown))).unwrap_or_default()
+    )
+}
+
+/// Empty where nothing has been labelled.
+pub(super) fn paragraph(
+    report: &VariableReport,
+    panel: &Panel,
+    settings: &Settings,
+    run: Option<&Manifest>,
+    corpus: u64,
+) -> String {
+    if panel.columns.is_empty() {
+        return String::new();
+    }
+    let stratified =
+        settings.sample.stratify.as_ref().map(|column| format!(", stratified by {column}")).unwrap_or_default();
+    let mut said = vec![match panel.drawn as u64 == corpus {
+        true => format!("All {corpus} texts made up the validation sample for \"{}\".", report.id),
+        false => format!(
+            "For \"{}\", a validation sample of {} was drawn at random from {corpus} texts (seed {}{stratified}).",
+            report.id, panel.drawn, settings.sample.seed
+        ),
+    }];
+    said.extend(run.filter(|_| report.process.decided > 0).into_iter().flat_map(|run| jury(report, run)));
+    said.extend(validation(report, panel));
+    if let Some(all) = &report.agreement {
+        for (who, group) in [("people", &all.people), ("models", &all.members)] {
+            said.extend(group.alpha.value.map(|alpha| {
+                format!(
+                    "Krippendorff's alpha ({}) among {} {who} was {}.",
+                    group.level.name(),
+                    group.coders,
+                    with_interval(alpha, group.alpha.interval, decimal)
+                )
+            }));
+        }
+    }
+    if let Some(labeller) = report.shares.as_ref().and_then(|shares| shares.labeller.as_ref()) {
+        said.push(format!("Corpus shares were estimated from the labels of {labeller} with PPI++ (Angelopoulos, Duchi and Zrnic, 2023)."));
+    }
+    if report.development_items > 0 {
+        said.push(format!(
+            "The codebook was revised after {} of the sample had been inspected, so these are development figures.",
+            count(report.development_items, "item")
+        ));
+    }
+    said.join(" ")
+}
+
+fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
+    let process = &report.process;
+    let member = |member: &MemberRecord| match (&member.digest, &member.sampling) {
+        (Some(digest), Some(sampling)) => format!(
+            "{} (digest {}, temperature {})",
+            member.name,
+            digest.chars().take(12).collect::<String>(),
+            sampling["temperature"]
+        ),
+        _ => format!("{} (imported labels)", member.name),
+    };
+    let server = run.ollama.as_ref().map(|version| format!(" and Ollama {version}")).unwrap_or_default();
+    let members = Vec::from_iter(run.members.iter().map(member)).join(", ");
+    let mut said = vec![format!(
+        "A jury of {} labelled it independently, using Moot {}{server}: {members}.",
+        count(run.members.len(), "model"),
+        run.moot
+    )];
+    if run.ollama.is_some() {
+        let evidence =
+            if run.settings.jury.evidence == EvidenceForm::Quote { "quoted a passage" } else { "cited a sentence" };
+        said.push(format!("Each {evidence} as evidence, and where they differed they saw one another's answers once, unnamed, and could change."));
+    }
+    let stages = process
+        .stages
+        .iter()
+        .filter(|share| share.items > 0)
+        .map(|share| format!("{} {}", share.items, share.stage.words()));
+    said.push(format!(
+        "A strict majority decided, and otherwise the first member's answer stood. Of {}, there were {}.",
+        count(process.decided, "decision"),
+        Vec::from_iter(stages).join(", ")
+    ));
+    let supervisors = process.supervisor.supervisors.join(", ");
+    if process.supervisor.ruled > 0 {
+        said.push(format!(
+            "A supervisor ({supervisors}) chose among the members' answers on {} with no majority.",
+            count(process.supervisor.ruled, "item")
+        ));
+    }
+    said.extend(process.audit.error_rate.value.map(|rate| {
+        let rate = with_interval(rate, process.audit.error_rate.interval, fine_percent);
+        format!(
+            "In an audit of {} by {supervisors}, the error rate was {rate}.",
+            count(process.audit.reviewed, "random unanimous decision")
+        )
+    }));
+    said
+}
+
+fn validation(VariableReport { headline, .. }: &VariableReport, panel: &Panel) -> Vec<String> {
+    let source = match panel.reference.coders[..] {
+        [] => return vec![],
+        [only] if only.kind == CoderKind::Human => "one person's blind labels".into(),
+        [only] => format!("the labels of a model ({})", only.name),
+        ref several => format!(
+            "the {} of {} people's blind labels",
+            if panel.variable.kind == VariableType::Ordinal { "median" } else { "majority" },
+            several.len()
+        ),
+    };
+    let kappa =
+        if panel.variable.kind == VariableType::Ordinal { "quadratically weighted kappa" } else { "Cohen's kappa" };
+    let figures = |CoderScore { score, circular, .. }: &CoderScore| {
+        let parts = [
+            Some(format!("accuracy {}", with_interval(score.accuracy?, score.accuracy_interval, fine_percent))),
+            score.kappa.map(|value| format!("{kappa} {}", with_interval(value, score.kappa_interval, decimal))),
+            score.macro_f1.map(|value| format!("macro F1 {}", decimal(value))),
+            (score.failed > 0).then(|| format!("counting {} as wrong", count(score.failed, "failure"))),
+            circular.then(|| "though it is related to the reference".into()),
+        ];
+        Some(Vec::from_iter(parts.into_iter().flatten()).join(", "))
+    };
+    let mut said = vec![format!("The reference was {source} of {}.", count(headline.reference_items.used, "item"))];
+    let lead = headline.coder(FINAL).map(|jury| ("The jury", jury)).or_else(|| {
+        headline.best.as_deref().filter(|best| *best != CALIBRATED).and_then(|best| Some((best, headline.coder(best)?)))
+    });
+    said.extend(lead.and_then(|(who, coder)| Some(format!("{who} had {}.", figures(coder)?))));
+    said.extend(headline.comparisons.iter().filter(|test| test.best).filter_map(|test| {
+        let accuracy = fine_percent(headline.coder(&test.member)?.score.accuracy?);
+        Some(format!(
+            "Its best member, {}, had {accuracy} (exact McNemar test, {}).",
+            test.member,
+            p_value(test.paired.p)
+        ))
+    }));
+    said.extend(headline.calibration.iter().filter_map(|rule| {
+        Some(format!("Pooling the votes by {rule} gave, out of fold, {}.", figures(headline.coder(CALIBRATED)?)?))
+    }));
+    said.extend(headline.commonest.iter().map(|usual| {
+        format!("Always answering \"{}\" would give {}.", name(&usual.value), fine_percent(headline.floor()))
+    }));
+    said
+}

@@ -1,0 +1,171 @@
+//! The supervisor: a person or a larger model who decides where the jury could not, and audits where it was unanimous.
+
+mod anthropic;
+pub mod files;
+mod local;
+pub mod run;
+
+use std::collections::BTreeMap;
+
+use moot_core::digest;
+use moot_core::jury::Ballot;
+use moot_core::jury::rules::{self, Stage};
+use moot_core::jury::supervision::{self, Candidate, Remarks, Task};
+use moot_core::sample::ticket;
+use moot_core::settings::{Supervision, SupervisorMode};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::record::{Lens, Record};
+use crate::store::{Judgement, Key, Ruling, Store};
+use crate::study::Study;
+use crate::{Context, Result, sample};
+
+/// One decision for a supervisor to look at.
+#[derive(Debug, Clone)]
+pub(crate) struct Request {
+    /// A hash of the item and the variable, and one of what is asked. A ruling holds while the id is the same.
+    pub id: String,
+    pub task: Task,
+    pub candidates: Vec<Candidate>,
+}
+
+/// All that a supervisor is asked under today's jury, by item and by the variable's position.
+#[derive(Default)]
+pub(crate) struct Docket(pub BTreeMap<(Key, usize), Request>);
+
+/// A ruling that stands.
+#[derive(Debug, Clone)]
+pub(crate) struct Ruled {
+    pub supervisor: String,
+    pub family: Option<String>,
+    pub ballot: Ballot,
+    pub remarks: Remarks,
+    pub answer: Option<Key>,
+}
+
+impl Docket {
+    /// A mistake in the supervisor's settings is for the supervisor's commands to report.
+    pub fn new(study: &Study, lens: &Lens) -> Result<Self> {
+        let (store, seed, audit) =
+            (&study.store, study.settings()?.sample.seed, study.supervision().unwrap_or_default().audit);
+        let (mut wanted, mut unanimous) = (vec![], vec![]);
+        for (position, variable) in lens.variables() {
+            let at_stage = |stage| store.sample_items_at(lens.scope(position), stage);
+            wanted
+                .extend(at_stage(Stage::NoMajority)?.into_iter().map(|(item, id)| (Task::Decide, item, id, position)));
+            let drawn =
+                |(item, id): (Key, String)| (ticket(seed, &format!("audit {} {id}", variable.id)), item, id, position);
+            unanimous.extend(at_stage(Stage::Unanimous)?.into_iter().map(drawn));
+        }
+        unanimous.sort();
+        wanted
+            .extend(unanimous.into_iter().take(audit).map(|(_, item, id, position)| (Task::Audit, item, id, position)));
+
+        let mut requests = BTreeMap::new();
+        for (task, item, id, position) in wanted {
+            let (variable, record) = (&lens.codebook.variables[position], lens.record(store, item)?);
+            let candidates = supervision::candidates(variable, &standing_ballots(lens, &record, position));
+            let values: Vec<_> = candidates.iter().map(|candidate| &candidate.value).collect();
+            let id = format!(
+                "{}-{}",
+                subject(&id, &variable.id),
+                &digest::of(&(task, &lens.meanings[position], values))[..8]
+            );
+            requests.extend((!candidates.is_empty()).then_some(((item, position), Request { id, task, candidates })));
+        }
+        Ok(Self(requests))
+    }
+
+    pub fn get(&self, item: Key, position: usize) -> Option<&Request> {
+        self.0.get(&(item, position))
+    }
+
+    /// Those with something to decide, then the audit in a random order, so that any part of it is a fair sample.
+    pub fn items(&self) -> Vec<Key> {
+        let mut audits = Vec::from_iter(self.0.iter().filter(|(_, request)| request.task == Task::Audit));
+        audits.sort_by_key(|(_, request)| &request.id);
+        let to_decide = self.0.iter().filter(|(_, request)| request.task == Task::Decide);
+        to_decide.chain(audits).map(|(&(item, _), _)| item).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Those without a ruling.
+    pub fn open(&self, store: &Store) -> Result<Vec<(Key, usize, &Request)>> {
+        let unruled = self.0.iter().map(|(&(item, position), request)| {
+            Ok(request.ruled(store)?.is_none().then_some((item, position, request)))
+        });
+        unruled.filter_map(Result::transpose).collect()
+    }
+}
+
+/// The first half of a request's id.
+fn subject(item: &str, variable: &str) -> String {
+    digest::of(&(item, variable))[..12].to_owned()
+}
+
+/// Each member's answer once deliberation is over.
+pub(crate) fn standing_ballots<'a>(lens: &Lens, record: &'a Record, position: usize) -> Vec<&'a Ballot> {
+    let standing = |&member: &Key| {
+        let again = record.get(position, member, false).filter(|again| lens.is_of_a_jury(again));
+        let [vote, again] = [record.get(position, member, true), again].map(|said| said.and_then(Judgement::ballot));
+        rules::standing(&lens.codebook.variables[position], vote, again)
+    };
+    lens.members().iter().filter_map(standing).collect()
+}
+
+impl Request {
+    pub fn ruled(&self, store: &Store) -> Result<Option<Ruled>> {
+        let Some(Ruling { supervisor, family, ballot: Some(ballot), answer, .. }) = store.rulings(&self.id)?.pop()
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Ruled { remarks: store.remarks(&self.id, &supervisor)?, supervisor, family, ballot, answer }))
+    }
+
+    /// To be called inside a write.
+    fn rule(&self, store: &Store, Ruled { supervisor, family, ballot, remarks, answer }: Ruled) -> Result<()> {
+        store.save_remarks(&self.id, &supervisor, &remarks)?;
+        store.add_ruling(
+            &self.id,
+            &Ruling { supervisor, family, ballot: Some(ballot), answer, take: None, at: store.now() },
+        )
+    }
+}
+
+/// The study, with a jury that has decided something.
+fn open_docket(context: &Context) -> Result<(Study, Lens, Docket)> {
+    let study = context.open_study()?;
+    study.supervision()?;
+    sample::refresh(&study.store, &study.settings()?.sample)?;
+    let lens = Lens::new(&study.store, study.codebook()?)?;
+    if lens.jury.is_none() {
+        return Err(crate::Error::new("the jury has not decided anything yet", "Run it first (`moot jury run`)."));
+    }
+    let docket = Docket::new(&study, &lens)?;
+    Ok((study, lens, docket))
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct SupervisorSetup {
+    pub settings: Supervision,
+    /// The Anthropic models whose prices Moot knows.
+    pub api_models: Vec<String>,
+}
+
+pub fn setup(context: &Context, (): ()) -> Result<SupervisorSetup> {
+    let api_models = crate::models::catalogue::CATALOGUE.api.keys().cloned().collect();
+    Ok(SupervisorSetup { settings: context.open_study()?.supervision()?, api_models })
+}
+
+pub fn save_setup(context: &Context, mut supervision: Supervision) -> Result<()> {
+    let study = context.open_study()?;
+    supervision.check()?;
+    supervision.supervisor.send_texts &= supervision.supervisor.mode == SupervisorMode::Api;
+    if study.supervision().ok().as_ref() == Some(&supervision) {
+        return Ok(());
+    }
+    let mut settings = study.settings()?;
+    (settings.jury.audit, settings.jury.supervisor) =
+        (Some(supervision.audit.into()), Some(serde_json::json!(supervision.supervisor)));
+    study.save_settings(&settings)
+}

@@ -1,0 +1,225 @@
+//! Supervising through files: requests go out as JSON Lines, and answers come back the same way.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use moot_core::codebook::Variable;
+use moot_core::evidence::Evidence;
+use moot_core::jury::Ballot;
+use moot_core::jury::supervision::{Remarks, Task};
+use moot_core::problem::excerpt;
+use moot_core::value::parse_flag;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, json};
+use ts_rs::TS;
+
+use super::{Docket, Request, Ruled, open_docket, subject};
+use crate::error::AtPath;
+use crate::import::cell_text;
+use crate::record::Lens;
+use crate::store::{Key, Store};
+use crate::{Context, Error, Result, export, files};
+
+const MOST_FAULTS_SHOWN: usize = 50;
+
+#[derive(Debug, Deserialize, TS)]
+pub struct RequestsExport {
+    pub path: PathBuf,
+    pub overwrite: bool,
+    /// Also the requests that have a ruling.
+    pub all: bool,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct RequestsExported {
+    pub decide: usize,
+    pub audit: usize,
+}
+
+pub fn export(context: &Context, RequestsExport { path, overwrite, all }: RequestsExport) -> Result<RequestsExported> {
+    let (study, lens, docket) = open_docket(context)?;
+    let write = |out: &mut dyn Write| {
+        let mut written = RequestsExported::default();
+        for (&(item, position), request @ Request { id, task, candidates }) in &docket.0 {
+            if !all && request.ruled(&study.store)?.is_some() {
+                continue;
+            }
+            let (item, variable) = (study.store.item(item)?, &lens.codebook.variables[position]);
+            let candidates = candidates.iter().zip(1..).map(|(candidate, number)| {
+                let evidence: Vec<_> = candidate.evidence.iter().map(|span| span.of(&item.text)).collect();
+                json!({"number": number, "value": candidate.value, "evidence": evidence})
+            });
+            let answer_with = match task {
+                Task::Decide => {
+                    "id, choice (a candidate's number), evidence (copied from the text), justification, none_adequate"
+                }
+                Task::Audit => "id, correct (true or false), value (the right one, if false), evidence, justification",
+            };
+            let line = json!({
+                "id": id, "task": task, "item": item.id, "text": item.text, "variable": variable.id, "type": variable.kind,
+                "instructions": lens.codebook.instructions, "question": variable.question, "categories": variable.categories,
+                "candidates": Vec::from_iter(candidates), "answer_with": answer_with,
+            });
+            writeln!(out, "{line}")?;
+            *(if *task == Task::Audit { &mut written.audit } else { &mut written.decide }) += 1;
+        }
+        Ok(written)
+    };
+    export::create_file(&path, overwrite, write)
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct AnswersImport {
+    pub path: PathBuf,
+    /// Whose answers they are. None is the person at this machine.
+    pub supervisor: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct AnswersImported {
+    pub added: usize,
+    pub unchanged: usize,
+    /// Requests that still have no ruling.
+    pub open: usize,
+}
+
+/// Takes all of the answers or, if any is at fault, none.
+pub fn import(context: &Context, AnswersImport { path, supervisor }: AnswersImport) -> Result<AnswersImported> {
+    let ((study, lens, docket), path) = (open_docket(context)?, files::expand(&path));
+    let named = supervisor.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+    let (store, supervisor) = (&study.store, named.map_or_else(|| context.engine.home.person(), Ok)?);
+    let reader = Reader::new(store, &lens, &docket)?;
+
+    let (mut answers, mut faults) = (indexmap::IndexMap::new(), vec![]);
+    let text = fs::read_to_string(&path).at_path(&path)?;
+    for (line, number) in
+        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty())
+    {
+        match reader.read(line)? {
+            Ok((item, request, answer)) => {
+                let (_, _, first, line) =
+                    &*answers.entry(&request.id).or_insert_with(|| (item, request, answer.clone(), number));
+                faults.extend(
+                    (*first != answer)
+                        .then(|| format!("line {number}: line {line} gives another answer to this request")),
+                );
+            }
+            Err(fault) => faults.push(format!("line {number}: {fault}")),
+        }
+    }
+    if !faults.is_empty() || answers.is_empty() {
+        let more = faults.len().saturating_sub(MOST_FAULTS_SHOWN);
+        faults.truncate(MOST_FAULTS_SHOWN);
+        faults.extend((more > 0).then(|| format!("and {more} more lines")));
+        let cause = if faults.is_empty() { "the file holds no answers".into() } else { faults.join("\n") };
+        return Err(Error::new(cause, "Mend or remove those lines, and import the file again. Nothing was imported.")
+            .at(path.display()));
+    }
+
+    let mut result = AnswersImported::default();
+    store.record_exposure(&supervisor, &answers.values().map(|(item, ..)| *item).collect::<Vec<_>>(), false)?;
+    store.write(|| {
+        for (_, request, (ballot, remarks), _) in answers.into_values() {
+            let is_same = |old: Ruled| (&old.supervisor, &old.ballot, &old.remarks) == (&supervisor, &ballot, &remarks);
+            if request.ruled(store)?.is_some_and(is_same) {
+                result.unchanged += 1;
+            } else {
+                request.rule(
+                    store,
+                    Ruled { supervisor: supervisor.clone(), family: None, ballot, remarks, answer: None },
+                )?;
+                result.added += 1;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(AnswersImported { open: docket.open(store)?.len(), ..result })
+}
+
+struct Reader<'a> {
+    store: &'a Store,
+    requests: HashMap<&'a str, (Key, &'a Variable, &'a Request)>,
+    /// The first half of every id that a request of this study may have had.
+    subjects: HashSet<String>,
+}
+
+type Answer = (Ballot, Remarks);
+
+impl<'a> Reader<'a> {
+    fn new(store: &'a Store, lens: &'a Lens, docket: &'a Docket) -> Result<Self> {
+        let variables = &lens.codebook.variables;
+        let requests =
+            docket.0.iter().map(|(&(item, position), request)| (&*request.id, (item, &variables[position], request)));
+        let mut subjects = HashSet::new();
+        for (item, _) in store.sample()? {
+            let id = store.item_id(item)?;
+            subjects.extend(variables.iter().map(|variable| subject(&id, &variable.id)));
+        }
+        Ok(Self { store, requests: requests.collect(), subjects })
+    }
+
+    /// The inner error is the line's fault.
+    fn read(&self, line: &str) -> Result<Result<(Key, &'a Request, Answer), String>> {
+        let Ok(fields) = serde_json::from_str::<Map<String, Json>>(line) else {
+            return Ok(Err("it is not one JSON object".into()));
+        };
+        let field = |name: &str| {
+            let (_, cell) = fields.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
+            Some(cell_text(cell).trim().to_owned()).filter(|text| !text.is_empty())
+        };
+        let Some(id) = field("id") else { return Ok(Err("it has no id".into())) };
+        let Some(&(item, variable, request)) = self.requests.get(&*id) else {
+            return Ok(Err(match id.split_once('-').is_some_and(|(subject, _)| self.subjects.contains(subject)) {
+                true => format!("the candidates of {id} have changed since it was exported, so export it again"),
+                false => format!("no request has the id \"{}\"", excerpt(&id)),
+            }));
+        };
+        Ok(answer(request, variable, &self.store.item(item)?.text, field).map(|answer| (item, request, answer)))
+    }
+}
+
+fn answer(
+    request: &Request,
+    variable: &Variable,
+    text: &str,
+    field: impl Fn(&str) -> Option<String>,
+) -> Result<Answer, String> {
+    let flag = |name: &str| {
+        field(name).map(|flag| parse_flag(&flag).ok_or(format!("{name} is neither true nor false"))).transpose()
+    };
+    let first = &request.candidates[0].value;
+    let value = match request.task {
+        Task::Decide => {
+            let (choice, last) = (field("choice").ok_or("it has no choice")?, request.candidates.len());
+            let chosen = choice.parse::<usize>().ok().and_then(|choice| request.candidates.get(choice.checked_sub(1)?));
+            chosen.ok_or(format!("the choice {} is not a number from 1 to {last}", excerpt(&choice)))?.value.clone()
+        }
+        Task::Audit => {
+            let correct = flag("correct")?.ok_or("an audit needs correct: true or false")?;
+            let parse = |value: String| {
+                variable.parse(&value).map_err(|problem| format!("{}. {}", problem.message, problem.hint))
+            };
+            match field("value").map(parse).transpose()? {
+                None if correct => first.clone(),
+                None => return Err("correct is false, so it needs the right value".into()),
+                Some(value) if variable.same(&value, first) == correct => value,
+                Some(value) => {
+                    return Err(format!(
+                        "correct is {correct}, but the value is \"{value}\" and the jury's is \"{first}\""
+                    ));
+                }
+            }
+        }
+    };
+    let evidence = Evidence::quoted(&field("evidence").unwrap_or_default(), text);
+    if let Evidence::NotInText { quote } = &evidence {
+        return Err(format!("the evidence \"{}\" is not in the text", excerpt(quote)));
+    }
+    let none_adequate = request.task == Task::Decide && flag("none_adequate")?.unwrap_or(false);
+    Ok((
+        Ballot { value, evidence },
+        Remarks { justification: field("justification").unwrap_or_default(), none_adequate },
+    ))
+}

@@ -1,0 +1,17 @@
+<script lang="ts">
+  import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import { installedModels } from '../models/installed';
+
+  let { value = $bindable() }: { value: string | null } = $props();
+
+  const models = installedModels();
+  const names = $derived(models.value?.installed.filter(({ kind }) => kind === 'chat').map(({ name }) => name) ?? []);
+</script>
+
+<label class="field">
+  <span>Model</span>
+  <select bind:value required>
+    {#each new Set([...names, ...(value ? [value] : [])]) as name (name)}<option>{name}</option>{/each}
+  </select>
+</label>
+<ErrorNotice error={models.error} />
