@@ -47,7 +47,7 @@ fn the_jury_and_its_members_are_scored_against_the_person() {
 #[test]
 fn a_reference_from_the_jury_is_marked_circular_and_an_unknown_one_is_refused() {
     let lab = labelled();
-    assert_says(&lab.ok("report --reference x"), &["jury (circular)", "The comparison is circular"]);
+    assert_says(&lab.ok("report --reference x"), &["jury (circular;", "The comparison is circular"]);
     lab.fails("report --reference nobody", &["no coder \"nobody\"", "r1"]);
 }
 

@@ -63,7 +63,7 @@ fn rulings_from_a_file_make_a_source_and_an_audit() {
     write_answers(&lab, &answers);
     assert_eq!(
         lab.json("supervisor import answers.jsonl --coder lead"),
-        json!({"added": 5, "unchanged": 0, "open": 1})
+        json!({"added": 5, "unchanged": 0, "open": 1, "notes": []})
     );
     assert_eq!(lab.json("supervisor import answers.jsonl --coder lead")["unchanged"], 5);
     assert_eq!((lab.count("rulings"), requests(&lab).len()), (5, 1));
@@ -81,6 +81,19 @@ fn rulings_from_a_file_make_a_source_and_an_audit() {
     assert_eq!(
         (&audit["reviewed"], &audit["errors"], rounded("low"), rounded("high")),
         (&json!(4), &json!(1), 456.0, 6994.0)
+    );
+}
+
+#[test]
+fn answers_may_come_from_a_spreadsheet_and_later_labels_are_questioned() {
+    let lab = split_jury("");
+    lab.write("answers.csv", format!("ID;Choice;Remark\n{};2.0;x\n", requests(&lab)[0]["id"].as_str().unwrap()));
+    assert_says(&lab.both("supervisor import answers.csv --coder lead").1, &["not read: Remark"]);
+    assert_eq!(source(&lab, "jury-supervisor")[0], "rents");
+    lab.write("own.csv", "id,topic\n1,parks\n3,roads\n");
+    assert_says(
+        &lab.both("import labels own.csv --kind human --coder lead").1,
+        &["lead has been shown others' labels for 1 of these items"],
     );
 }
 

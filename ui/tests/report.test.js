@@ -34,6 +34,7 @@ test('a supervisor rules by key and by voice, and audits', async (t) => {
 
   await using(openWindow({ args: [study.path], env: { ...study.env, ...microphone.env } }), async (window) => {
     await window.click('Review');
+    await window.click('Review anyway');
     await window.shows(/First letter[^]*no majority/);
     assert.doesNotMatch(await window.text(), /m[012]/);
     for (const key of ['t', ...'rent', KEYS.escape, 'x', '2', 'r']) await window.press(key);

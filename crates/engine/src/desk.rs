@@ -20,14 +20,14 @@ pub use view::DeskView;
 use crate::browse::guard_blindness;
 use crate::person::Person;
 use crate::record::Lens;
-use crate::report::reference::ENOUGH_ITEMS;
-use crate::store::{Key, Pile};
+use crate::report::reference::{self, ENOUGH_ITEMS};
+use crate::store::{Key, Pile, Store};
 use crate::study::Study;
 use crate::supervisor::Docket;
 use crate::task::locked;
 use crate::thinkaloud::live::Live;
 use crate::thinkaloud::recorder::{Recorder, Visit};
-use crate::{Context, Error, Result, sample};
+use crate::{Code, Context, Error, Result, sample};
 
 /// The open desk, if there is one.
 #[derive(Default)]
@@ -93,6 +93,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
         queue = docket.items();
         if !reveal && !queue.is_empty() {
             guard_blindness(store, &lens, &person)?;
+            guard_future_reference(store, &lens, docket)?;
         }
     }
     if pile == Pile::Sample {
@@ -135,6 +136,15 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     let opened = OpenedDesk { codebook: desk.lens.codebook.clone(), view: desk.view()? };
     *slot = Some(desk);
     Ok(opened)
+}
+
+/// Someone who reviews first and labels later leaves the hardest items out of the study's only reference.
+fn guard_future_reference(store: &Store, lens: &Lens, docket: &Docket) -> Result<()> {
+    if reference::outsiders(lens).next().is_some() || docket.open(store)?.len() < docket.0.len() {
+        return Ok(());
+    }
+    let hint = "If you are going to, do that first. Items that you have reviewed can no longer be labelled blind.";
+    Err(Error::new("nobody has labelled the sample as a reference yet", hint).with_code(Code::NeedsConsent))
 }
 
 /// Stops the clock and the recorder. Transcription goes on.

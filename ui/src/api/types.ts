@@ -151,7 +151,7 @@ export type AnswersImported = { added: number, unchanged: number,
 /**
  * Requests that still have no ruling.
  */
-open: number, };
+open: number, notes: Array<string>, };
 
 export type AudioImport = {
 /**
@@ -1052,7 +1052,15 @@ export type Shares = {
 /**
  * Whose labels of other items narrow the intervals. Null where the reference labels are all there is.
  */
-labeller: string | null, reference_items: number, other_items: number, categories: Array<CategoryShare>, };
+labeller: string | null, reference_items: number,
+/**
+ * Those with no reference label, or in a stratified sample all that the labeller labelled.
+ */
+other_items: number, categories: Array<CategoryShare>,
+/**
+ * Why there are no categories.
+ */
+undefined: string | null, };
 
 export type Signals = { recorded_seconds: number, words: number, fillers: number, fillers_by_word: { [key in string]: number }, fillers_per_minute: number, hedges: number, hedges_by_word: { [key in string]: number }, silent_segments: number, silent_seconds: number, longest_silence: number, seconds_to_first_word: number | null,
 /**
@@ -1286,7 +1294,11 @@ calibration: string | null,
 /**
  * `jury` against its first member and its best.
  */
-comparisons: Array<Comparison>, epsilon: number | null, decided: number,
+comparisons: Array<Comparison>, epsilon: number | null,
+/**
+ * Whether the drawn items had unequal chances, so that scores weigh them unequally.
+ */
+weighted: boolean, type: VariableType, decided: number,
 /**
  * Those of them for which no member had a vote. No stage counts them.
  */

@@ -49,7 +49,9 @@ impl Supervisor {
                 })
             }
             Self::Import { file, coder } => {
-                console.result(&files::import(context, AnswersImport { path: file, supervisor: coder })?, |done| {
+                let done = files::import(context, AnswersImport { path: file, supervisor: coder })?;
+                console.notes(&done.notes);
+                console.result(&done, |done| {
                     format!(
                         "Imported {} ({} already there). {} still open.",
                         count(done.added, "ruling"),

@@ -100,11 +100,19 @@ pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {
         outside_sample: 0,
         result: LabelsImported::default(),
     };
+    let mut exposed = vec![];
     all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
         importer.reopened = study.store.reopen_decisions(import, lens.basis(), lens.members())?;
+        exposed = study.store.exposed_in(import)?;
         Ok(())
     })?;
-    let notes = importer.notes();
+    let mut notes = importer.notes();
+    notes.extend(exposed.iter().map(|(person, items)| {
+        format!(
+            "{person} has been shown others' labels for {items} of these items. They count as blind, which is right \
+             only if they were made before that."
+        )
+    }));
     Ok(LabelsImported { notes, ..importer.result })
 }
 

@@ -1,5 +1,6 @@
 //! Each coder against the reference.
 
+use moot_core::codebook::VariableType;
 use moot_core::jury::{FINAL, SUPERVISED};
 use moot_core::stats::alt_test::{self, AltTest};
 use moot_core::stats::mcnemar;
@@ -31,6 +32,10 @@ pub struct Headline {
     /// `jury` against its first member and its best.
     pub comparisons: Vec<Comparison>,
     pub epsilon: Option<f64>,
+    /// Whether the drawn items had unequal chances, so that scores weigh them unequally.
+    pub weighted: bool,
+    #[serde(rename = "type")]
+    pub kind: VariableType,
 }
 
 /// What became of the sample's items.
@@ -112,6 +117,16 @@ impl Headline {
         self.coders.iter().find(|coder| coder.coder == name)
     }
 
+    /// The commonest answer in words. Free text may be a piece of an item, which a report never holds.
+    pub fn commonest_in_words(&self) -> Option<String> {
+        let usual = self.commonest.as_ref()?;
+        Some(if self.kind == VariableType::Text {
+            "the commonest answer".into()
+        } else {
+            super::layout::name(&usual.value)
+        })
+    }
+
     /// The accuracy of always giving the commonest answer.
     pub fn floor(&self) -> f64 {
         self.commonest.as_ref().and_then(|commonest| commonest.score.accuracy).unwrap_or(0.0)
@@ -168,11 +183,11 @@ pub(crate) fn of(panel: &Panel, epsilon: Option<f64>) -> Headline {
     let best_member = most_accurate(coders.iter().filter(|coder| coder.member)).map(|best| &*best.coder);
     let comparisons = panel.columns.iter().filter(|column| column.member).enumerate().filter_map(|(seat, member)| {
         let (first, best) = (seat == 0, best_member == Some(member.name));
-        let credits = panel.scored(panel.column(FINAL).filter(|_| first || best)?.answers()).filter_map(
-            |(row, truth, answer)| {
+        let credits = panel
+            .scored(panel.column(FINAL).filter(|_| (first || best) && !panel.is_reference(member))?.answers())
+            .filter_map(|(row, truth, answer)| {
                 Some((rows[row].key, credit(variable, truth, answer), credit(variable, truth, member.answer(row)?)))
-            },
-        );
+            });
         Some(Comparison { member: member.name.into(), first, best, paired: Paired::of(credits) })
             .filter(|test| test.paired.n > 0)
     });
@@ -197,12 +212,11 @@ pub(crate) fn of(panel: &Panel, epsilon: Option<f64>) -> Headline {
         commonest,
         coders,
         epsilon,
+        weighted: panel.is_stratified(),
+        kind: variable.kind,
     };
-    let is_usable = |coder: &&CoderScore| {
-        coder.kind != CoderKind::Human
-            && coder.coder != SUPERVISED
-            && (!coder.circular || coder.member || coder.kind == CoderKind::Derived)
-    };
+    let is_usable =
+        |coder: &&CoderScore| coder.kind != CoderKind::Human && coder.coder != SUPERVISED && !coder.circular;
     let best = most_accurate(headline.coders.iter().filter(is_usable));
     headline.best =
         best.filter(|best| best.score.accuracy > Some(headline.floor() + 1e-9)).map(|best| best.coder.clone());

@@ -7,7 +7,7 @@ use moot_core::stats::Interval;
 
 use super::VariableReport;
 use super::headline::CoderScore;
-use super::layout::{count, decimal, fine_percent, name, p_value, range};
+use super::layout::{count, decimal, fine_percent, p_value, range};
 use super::panel::Panel;
 use crate::store::{CoderKind, Manifest, MemberRecord};
 
@@ -39,6 +39,9 @@ pub(super) fn paragraph(
             report.id, panel.drawn, settings.sample.seed
         ),
     }];
+    if panel.is_stratified() {
+        said.push("Strata, and texts that were added after labelling began, were drawn apart, and scores are weighted by the inverse of each text's chance of being drawn.".into());
+    }
     said.extend(run.filter(|_| report.process.decided > 0).into_iter().flat_map(|run| jury(report, run)));
     said.extend(validation(report, panel));
     if let Some(all) = &report.agreement {
@@ -52,6 +55,17 @@ pub(super) fn paragraph(
                 )
             }));
         }
+    }
+    let tested = report.headline.coder(FINAL).or_else(|| report.headline.coder(report.headline.best.as_ref()?));
+    if let Some(((coder, test), epsilon)) =
+        tested.and_then(|coder| Some((coder, coder.alt_test.as_ref()?))).zip(report.headline.epsilon)
+    {
+        said.push(format!(
+            "In the alternative annotator test (Calderon, Reichart and Dror, 2025; epsilon {epsilon}), {} had a winning rate of {} against {} people.",
+            coder.coder,
+            decimal(test.winning_rate),
+            test.humans
+        ));
     }
     if let Some(labeller) = report.shares.as_ref().and_then(|shares| shares.labeller.as_ref()) {
         said.push(format!("Corpus shares were estimated from the labels of {labeller} with PPI++ (Angelopoulos, Duchi and Zrnic, 2023)."));
@@ -79,7 +93,7 @@ fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
     let server = run.ollama.as_ref().map(|version| format!(" and Ollama {version}")).unwrap_or_default();
     let members = Vec::from_iter(run.members.iter().map(member)).join(", ");
     let mut said = vec![format!(
-        "A jury of {} labelled it independently, using Moot {}{server}: {members}.",
+        "A jury of {} labelled it, each by itself, using Moot {}{server}: {members}.",
         count(run.members.len(), "model"),
         run.moot
     )];
@@ -108,8 +122,8 @@ fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
     said.extend(process.audit.error_rate.value.map(|rate| {
         let rate = with_interval(rate, process.audit.error_rate.interval, fine_percent);
         format!(
-            "In an audit of {} by {supervisors}, the error rate was {rate}.",
-            count(process.audit.reviewed, "random unanimous decision")
+            "In an audit ({supervisors}) of {}, the error rate was {rate}.",
+            count(process.audit.reviewed, "randomly drawn unanimous decision")
         )
     }));
     said
@@ -118,10 +132,10 @@ fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
 fn validation(VariableReport { headline, .. }: &VariableReport, panel: &Panel) -> Vec<String> {
     let source = match panel.reference.coders[..] {
         [] => return vec![],
-        [only] if only.kind == CoderKind::Human => "one person's blind labels".into(),
-        [only] => format!("the labels of a model ({})", only.name),
+        [only] if only.kind == CoderKind::Human => "one person's blind labelling".into(),
+        [only] => format!("a model's labelling ({})", only.name),
         ref several => format!(
-            "the {} of {} people's blind labels",
+            "the {} of the blind labels that {} people gave",
             if panel.variable.kind == VariableType::Ordinal { "median" } else { "majority" },
             several.len()
         ),
@@ -138,7 +152,13 @@ fn validation(VariableReport { headline, .. }: &VariableReport, panel: &Panel) -
         ];
         Some(Vec::from_iter(parts.into_iter().flatten()).join(", "))
     };
-    let mut said = vec![format!("The reference was {source} of {}.", count(headline.reference_items.used, "item"))];
+    let mut said = vec![format!("The reference, on {}, was {source}.", count(headline.reference_items.used, "item"))];
+    if headline.reference_items.not_blind > 0 {
+        said.push(format!("Another {} were labelled only after others' labels had been seen and were left out, which was not at random.", headline.reference_items.not_blind));
+    }
+    if headline.kind == VariableType::Multiple {
+        said.push("Each category was scored as present or absent, and figures are means over the categories.".into());
+    }
     let lead = headline.coder(FINAL).map(|jury| ("The jury", jury)).or_else(|| {
         headline.best.as_deref().filter(|best| *best != CALIBRATED).and_then(|best| Some((best, headline.coder(best)?)))
     });
@@ -152,10 +172,16 @@ fn validation(VariableReport { headline, .. }: &VariableReport, panel: &Panel) -
         ))
     }));
     said.extend(headline.calibration.iter().filter_map(|rule| {
-        Some(format!("Pooling the votes by {rule} gave, out of fold, {}.", figures(headline.coder(CALIBRATED)?)?))
+        Some(format!(
+            "Pooled by a rule learned from the reference ({rule}), the votes had, out of fold, {}.",
+            figures(headline.coder(CALIBRATED)?)?
+        ))
     }));
-    said.extend(headline.commonest.iter().map(|usual| {
-        format!("Always answering \"{}\" would give {}.", name(&usual.value), fine_percent(headline.floor()))
-    }));
+    said.extend(
+        headline
+            .commonest
+            .iter()
+            .map(|_| format!("Always giving the commonest answer would score {}.", fine_percent(headline.floor()))),
+    );
     said
 }

@@ -152,6 +152,10 @@ impl<'a> Panel<'a> {
         self.columns.iter().filter(|column| column.kind != CoderKind::Derived)
     }
 
+    pub fn is_stratified(&self) -> bool {
+        self.rows[..self.drawn].windows(2).any(|pair| (pair[0].weight - pair[1].weight).abs() > 1e-9)
+    }
+
     pub fn is_reference(&self, column: &Column) -> bool {
         self.reference.coders.iter().any(|coder| Some(coder.key) == column.key)
     }

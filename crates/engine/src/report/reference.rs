@@ -58,7 +58,7 @@ impl<'a> Reference<'a> {
             }
             (_, [_, ..]) => {
                 let names = listing(qualified.iter().map(|person| &*person.name));
-                (qualified, format!("{names} each labelled {ENOUGH_ITEMS} or more items of the sample"))
+                (qualified, format!("several people have {ENOUGH_ITEMS} or more items of the sample: {names}"))
             }
             _ if imported.len() == 1 => (imported, "it is the only imported coder that is not on the jury".into()),
             _ if counted.is_empty() => (vec![], "no coder outside the jury has current labels on the sample".into()),
@@ -67,7 +67,7 @@ impl<'a> Reference<'a> {
                 (
                     vec![],
                     format!(
-                        "no person has labelled {ENOUGH_ITEMS} items of the sample, so a reference must be chosen from {names}"
+                        "no person has labelled {ENOUGH_ITEMS} items of the sample blind, so a reference must be chosen from {names}"
                     ),
                 )
             }
@@ -104,7 +104,7 @@ impl<'a> Reference<'a> {
     }
 }
 
-pub(super) fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
+pub fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
     let could_serve = |coder: &&Coder| coder.kind == CoderKind::Human || coder.origin == Origin::Imported;
     lens.coders.values().filter(could_serve).filter(|coder| !lens.members().contains(&coder.key))
 }

@@ -19,8 +19,11 @@ pub struct Shares {
     /// Whose labels of other items narrow the intervals. Null where the reference labels are all there is.
     pub labeller: Option<String>,
     pub reference_items: usize,
+    /// Those with no reference label, or in a stratified sample all that the labeller labelled.
     pub other_items: usize,
     pub categories: Vec<CategoryShare>,
+    /// Why there are no categories.
+    pub undefined: Option<String>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -38,8 +41,7 @@ pub struct CategoryShare {
 
 /// The model that labelled the most of a fair part of the corpus, and the rows of that part with no reference label.
 pub(crate) fn labeller<'p>(panel: &'p Panel, headline: &Headline, corpus: u64) -> Option<(&'p Column<'p>, Vec<usize>)> {
-    let (sample, outside) = (&panel.rows[..panel.drawn], corpus as f64 - panel.drawn as f64);
-    let is_stratified = sample.iter().any(|row| (row.weight - sample[0].weight).abs() > 1e-9);
+    let (is_stratified, outside) = (panel.is_stratified(), corpus as f64 - panel.drawn as f64);
     let known = |row: usize| panel.truths.get(row).is_some_and(|truth| !truth.is_empty());
     let fair_part = |column: &'p Column<'p>| {
         let rows = || column.answers().filter(|(_, value)| value.is_some()).map(|(row, _)| row);
@@ -74,6 +76,16 @@ pub(super) fn of(panel: &Panel, headline: &Headline, corpus: u64) -> Option<Shar
     let (column, part) =
         labeller(panel, headline, corpus).map_or((None, vec![]), |(column, part)| (Some(column), part));
     let known = || panel.truths.iter().enumerate().filter(|(_, truth)| !truth.is_empty());
+    if headline.reference_items.not_blind > 0 {
+        let undefined = Some("the reference labelled some drawn items only after seeing others' labels, so the rest are no random sample".into());
+        return Some(Shares {
+            labeller: None,
+            reference_items: known().count(),
+            other_items: 0,
+            categories: vec![],
+            undefined,
+        });
+    }
     let category = |value: Value| {
         let holds = |label: &Value| {
             matches!((label, &value), (Value::Many(all), Value::One(one)) if all.contains(one)) || *label == value
@@ -106,6 +118,7 @@ pub(super) fn of(panel: &Panel, headline: &Headline, corpus: u64) -> Option<Shar
         labeller: column.map(|column| column.name.into()),
         reference_items: known().count(),
         other_items: part.len(),
+        undefined: None,
         categories,
     })
 }

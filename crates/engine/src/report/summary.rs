@@ -1,11 +1,14 @@
 //! A variable's report in a few plain sentences: can I use these labels, which source is best, and what should I fix?
 
+use moot_core::codebook::VariableType;
 use moot_core::jury::{CALIBRATED, FINAL};
+use moot_core::value::Value;
 
 use super::VariableReport;
 use super::headline::CoderScore;
 use super::layout::{count, decimal, name, percent, range};
 use super::panel::Panel;
+use super::reference::{ENOUGH_ITEMS, MAJORITY};
 use crate::store::CoderKind;
 
 /// Krippendorff's customary bounds.
@@ -50,9 +53,24 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
     if let Some(reference) =
         headline.reference.as_ref().filter(|_| headline.coder(FINAL).is_some_and(|jury| jury.circular))
     {
-        said.push(format!("The comparison is circular: {reference} is of a member's family, and shares its mistakes."));
+        said.push(format!(
+            "The comparison is circular: {reference} is a member or of a member's family, and shares its mistakes."
+        ));
     } else if is_scored && panel.reference.coders.iter().any(|coder| coder.kind == CoderKind::Model) {
         said.push("The reference is model-labelled, so this is agreement with a model and not with people.".into());
+    }
+    if headline.reference_items.not_blind > 0 {
+        said.push(format!(
+            "The reference labelled {} only after seeing others' labels. They are left out, so the rest may be no fair sample.",
+            count(headline.reference_items.not_blind, "item")
+        ));
+    }
+    let (used, all) =
+        (panel.reference.coders.len(), panel.columns.iter().filter(|column| column.kind == CoderKind::Human).count());
+    if used > 0 && all > 2 * used && all > 3 {
+        said.push(format!(
+            "The reference rests on {used} of {all} people. To use them all, choose {MAJORITY} as the reference."
+        ));
     }
     let people = report.agreement.as_ref().and_then(|agreement| agreement.people.alpha.value);
     said.extend(
@@ -62,6 +80,7 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
     );
     said.extend(report.confusions.confused.first().filter(|pair| pair.items > 1).map(|pair| {
         match &pair.categories[..] {
+            [Value::Flag(_), _] => format!("Rewrite the question: yes and no are confused on {} items.", pair.items),
             [a, b] => {
                 format!("Rewrite \"{}\" and \"{}\" first: they are confused on {} items.", name(a), name(b), pair.items)
             }
@@ -96,15 +115,20 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
 fn scored(report: &VariableReport, who: &str, coder: &CoderScore, reference: &str) -> Vec<String> {
     let (headline, floor) = (&report.headline, report.headline.floor());
     let Some((accuracy, interval)) = coder.score.accuracy.zip(coder.score.accuracy_interval) else { return vec![] };
-    let reference = if reference == super::reference::MAJORITY { "the people's majority" } else { reference };
+    let reference = if reference == MAJORITY { "the people's majority" } else { reference };
     let mut said = vec![format!(
-        "{who} agrees with {reference} {} of the time, over {} (95% interval {}).",
+        "{who} agrees with {reference} {} of the time{}, over {} (95% interval {}).",
         percent(accuracy),
+        if headline.kind == VariableType::Multiple { " on whether each category applies" } else { "" },
         count(coder.score.n, "item"),
         range(interval, percent)
     )];
     let best = headline.best.as_deref().and_then(|best| headline.coder(best));
-    let better = best.filter(|best| best.coder != coder.coder && best.score.accuracy > Some(accuracy + 0.005));
+    let better = best.filter(|best| {
+        best.coder != coder.coder
+            && best.score.accuracy > Some(accuracy + 0.005)
+            && best.score.kappa >= coder.score.kappa
+    });
     let beats_floor = |coder: &CoderScore| coder.score.accuracy_interval.is_some_and(|interval| interval.low > floor);
     if accuracy <= floor + 1e-9 {
         said.push(format!(
@@ -116,9 +140,11 @@ fn scored(report: &VariableReport, who: &str, coder: &CoderScore, reference: &st
             "The sample is too small to show that this beats always giving the commonest answer ({}).",
             percent(floor)
         ));
-    } else if let Some(kappa) = coder.score.kappa.filter(|_| better.is_none()) {
+    } else if coder.score.n < ENOUGH_ITEMS {
+        said.push(format!("It takes {ENOUGH_ITEMS} reference items to say how reliable that is."));
+    } else if let Some(kappa) = coder.score.kappa.filter(|_| better.is_none() && !coder.circular) {
         said.push(format!(
-            "No other source does better, and with a kappa of {} its labels are {}.",
+            "No other source does clearly better, and with a kappa of {} its labels are {}.",
             decimal(kappa),
             reliability(kappa)
         ));
@@ -133,7 +159,7 @@ fn scored(report: &VariableReport, who: &str, coder: &CoderScore, reference: &st
     }
     // A source that may be no better than the commonest answer is never praised.
     if let Some((best, (accuracy, kappa))) = better
-        .filter(|best| beats_floor(best))
+        .filter(|best| beats_floor(best) && best.score.n >= ENOUGH_ITEMS)
         .and_then(|best| Some((best, best.score.accuracy.zip(best.score.kappa)?)))
     {
         let hindsight = if best.coder == CALIBRATED { "" } else { ", picked with hindsight," };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use moot_core::value::Value;
 
 use super::columns::{Json, json};
-use super::{Key, Scope, Store};
+use super::{Key, Pending, Scope, Store};
 use crate::Result;
 
 /// Whether people's labels `made` under one meaning of a variable hold under another.
@@ -64,6 +64,13 @@ impl Store {
         let sql = "SELECT count(DISTINCT item) FROM exposures e WHERE opened AND item IN (SELECT item FROM sample)
             AND (SELECT max(meaning = ?2) FROM judgements j WHERE j.item = e.item AND variable = ?1 AND j.at <= e.at) = 0";
         self.scalar(sql, (variable, meaning))
+    }
+
+    /// Each person to whom an import gives blind labels of items whose labels they have been shown, with how many items.
+    pub fn exposed_in(&self, import: Pending) -> Result<Vec<(String, u64)>> {
+        let sql = "SELECT name, count(DISTINCT e.item) FROM exposures e CROSS JOIN judgement_rows j ON j.item = e.item
+            JOIN coder_rows c ON c.key = coder WHERE j.import = ? AND blind AND kind = 'human' AND name = person GROUP BY name";
+        self.all(sql, [import.0], |row| row.try_into())
     }
 
     pub fn first_exposure(&self, person: &str, item: Key) -> Result<Option<u64>> {

@@ -35,6 +35,9 @@ pub struct Cost {
     pub limit: f64,
 }
 
+/// The status, the seconds that the server asks to wait and the body; or why no reply came.
+type Sent = Result<(u16, Option<u64>, Json), String>;
+
 pub struct Api<'a> {
     store: &'a Store,
     task: &'a Task,
@@ -118,8 +121,7 @@ impl<'a> Api<'a> {
         Ok(Cost { host: self.address.to_string(), estimate, spent: self.store.spent()?, limit: self.limit })
     }
 
-    /// Gives the status, the seconds that the server asks to wait, and the body.
-    fn send(&self, body: &str) -> Result<Result<(u16, Option<u64>, Json), String>> {
+    fn send(&self, body: &str) -> Result<Sent> {
         let request = self.agent.post(format!("{}/v1/messages", self.address)).content_type("application/json");
         let (request, body) =
             (request.header("x-api-key", &self.key).header("anthropic-version", "2023-06-01"), body.to_owned());
@@ -131,7 +133,7 @@ impl<'a> Api<'a> {
     }
 
     /// The worst case is charged before each try and corrected after it, so that no crash hides a cost.
-    fn try_once(&self, body: &str) -> Result<Result<(u16, Option<u64>, Json), String>> {
+    fn try_once(&self, body: &str) -> Result<Sent> {
         // No token is shorter than a byte.
         let (worst, spent) = (self.price.of(body.len() as u64 + HIDDEN_INPUT_TOKENS, MOST_TOKENS), self.store.spent()?);
         if spent + worst > self.limit {

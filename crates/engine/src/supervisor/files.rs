@@ -1,15 +1,15 @@
 //! Supervising through files: requests go out as JSON Lines, and answers come back the same way.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use moot_core::codebook::Variable;
+use moot_core::codebook::{Variable, same_name};
 use moot_core::evidence::Evidence;
-use moot_core::jury::Ballot;
 use moot_core::jury::supervision::{Remarks, Task};
-use moot_core::problem::excerpt;
+use moot_core::jury::{Ballot, SOURCES};
+use moot_core::problem::{excerpt, listing};
 use moot_core::value::parse_flag;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
@@ -17,12 +17,32 @@ use ts_rs::TS;
 
 use super::{Docket, Request, Ruled, open_docket, subject};
 use crate::error::AtPath;
-use crate::import::cell_text;
+use crate::import::{TableFile, cell_text, table::Table};
 use crate::record::Lens;
 use crate::store::{Key, Store};
 use crate::{Context, Error, Result, export, files};
 
 const MOST_FAULTS_SHOWN: usize = 50;
+/// Those of an answer, then those of a request, which may come back with it.
+const FIELDS: [&str; 17] = [
+    "id",
+    "choice",
+    "correct",
+    "value",
+    "evidence",
+    "justification",
+    "none_adequate",
+    "task",
+    "item",
+    "text",
+    "variable",
+    "type",
+    "instructions",
+    "question",
+    "categories",
+    "candidates",
+    "answer_with",
+];
 
 #[derive(Debug, Deserialize, TS)]
 pub struct RequestsExport {
@@ -83,6 +103,7 @@ pub struct AnswersImported {
     pub unchanged: usize,
     /// Requests that still have no ruling.
     pub open: usize,
+    pub notes: Vec<String>,
 }
 
 /// Takes all of the answers or, if any is at fault, none.
@@ -90,14 +111,25 @@ pub fn import(context: &Context, AnswersImport { path, supervisor }: AnswersImpo
     let ((study, lens, docket), path) = (open_docket(context)?, files::expand(&path));
     let named = supervisor.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
     let (store, supervisor) = (&study.store, named.map_or_else(|| context.engine.home.person(), Ok)?);
+    if SOURCES.iter().any(|source| same_name(source, &supervisor)) {
+        return Err(Error::new(
+            format!("\"{supervisor}\" is the name of a source of the jury"),
+            "Give the supervisor's own name.",
+        ));
+    }
     let reader = Reader::new(store, &lens, &docket)?;
 
     let (mut answers, mut faults) = (indexmap::IndexMap::new(), vec![]);
-    let text = fs::read_to_string(&path).at_path(&path)?;
-    for (line, number) in
-        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty())
-    {
-        match reader.read(line)? {
+    let lines = read_lines(&path)?;
+    let is_known = |key: &&String| FIELDS.iter().any(|known| key.trim().eq_ignore_ascii_case(known));
+    let unread: BTreeSet<&String> =
+        lines.iter().flat_map(|(_, fields)| fields.iter().flat_map(Map::keys)).filter(|key| !is_known(key)).collect();
+    let notes = Vec::from_iter(
+        (!unread.is_empty())
+            .then(|| format!("These fields were not read: {}.", listing(unread.into_iter().map(String::as_str)))),
+    );
+    for &(number, ref fields) in &lines {
+        match reader.read(fields.as_ref())? {
             Ok((item, request, answer)) => {
                 let (_, _, first, line) =
                     &*answers.entry(&request.id).or_insert_with(|| (item, request, answer.clone(), number));
@@ -118,7 +150,7 @@ pub fn import(context: &Context, AnswersImport { path, supervisor }: AnswersImpo
             .at(path.display()));
     }
 
-    let mut result = AnswersImported::default();
+    let mut result = AnswersImported { notes, ..AnswersImported::default() };
     store.record_exposure(&supervisor, &answers.values().map(|(item, ..)| *item).collect::<Vec<_>>(), false)?;
     store.write(|| {
         for (_, request, (ballot, remarks), _) in answers.into_values() {
@@ -136,6 +168,29 @@ pub fn import(context: &Context, AnswersImport { path, supervisor }: AnswersImpo
         Ok(())
     })?;
     Ok(AnswersImported { open: docket.open(store)?.len(), ..result })
+}
+
+type Fields = Map<String, Json>;
+
+/// Each line that is not blank, with its number. JSON Lines is read here, so that every broken line can be named.
+fn read_lines(path: &Path) -> Result<Vec<(u64, Option<Fields>)>> {
+    if path.extension().is_some_and(|ending| ["csv", "tsv"].iter().any(|table| ending.eq_ignore_ascii_case(table))) {
+        let (mut table, mut rows) = (Table::open(&TableFile { path: path.into(), encoding: None }, &FIELDS)?, vec![]);
+        while let Some(row) = table.next_row()? {
+            rows.push((row.number, Some(table.columns.iter().cloned().zip(row.cells).collect())));
+        }
+        return Ok(rows);
+    }
+    let text = fs::read_to_string(path).at_path(path)?;
+    let text = text.trim_start_matches('\u{feff}');
+    if let Ok(listed) = serde_json::from_str::<Vec<Fields>>(text) {
+        return Ok((1..).zip(listed.into_iter().map(Some)).collect());
+    }
+    Ok((1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+        .map(|(number, line)| (number, serde_json::from_str(line).ok()))
+        .collect())
 }
 
 struct Reader<'a> {
@@ -161,8 +216,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The inner error is the line's fault.
-    fn read(&self, line: &str) -> Result<Result<(Key, &'a Request, Answer), String>> {
-        let Ok(fields) = serde_json::from_str::<Map<String, Json>>(line) else {
+    fn read(&self, fields: Option<&Fields>) -> Result<Result<(Key, &'a Request, Answer), String>> {
+        let Some(fields) = fields else {
             return Ok(Err("it is not one JSON object".into()));
         };
         let field = |name: &str| {
@@ -193,7 +248,11 @@ fn answer(
     let value = match request.task {
         Task::Decide => {
             let (choice, last) = (field("choice").ok_or("it has no choice")?, request.candidates.len());
-            let chosen = choice.parse::<usize>().ok().and_then(|choice| request.candidates.get(choice.checked_sub(1)?));
+            let chosen = choice
+                .trim_end_matches(".0")
+                .parse::<usize>()
+                .ok()
+                .and_then(|choice| request.candidates.get(choice.checked_sub(1)?));
             chosen.ok_or(format!("the choice {} is not a number from 1 to {last}", excerpt(&choice)))?.value.clone()
         }
         Task::Audit => {

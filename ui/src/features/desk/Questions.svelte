@@ -55,8 +55,12 @@
         {/if}
         {#if request ? request.task === 'audit' : variable.type === 'text' || variable.type === 'multiple'}
           {const isEmpty = $derived(!String(desk.answer(item, index) ?? ''))}
+          {const isKept = $derived(
+            String([desk.answer(item, index)].flat().sort()) === String(request?.candidates[0]?.value),
+          )}
           <button class="button" onclick={desk.enter}>
-            {request ? 'Keep this answer' : isEmpty ? 'None' : 'Done'} <kbd>Enter</kbd>
+            {request ? (isKept ? 'Keep this answer' : 'Save this correction') : isEmpty ? 'None' : 'Done'}
+            <kbd>Enter</kbd>
           </button>
         {/if}
       </section>

@@ -24,9 +24,10 @@
   {#if done}
     <Notice tone="good">
       Imported {count(done.added, 'ruling')} ({done.unchanged} already there). {count(done.open, 'request')} still open.
+      {#each done.notes as note (note)}<p>{note}</p>{/each}
     </Notice>
   {:else}
-    <PathField label="A JSON Lines file of answers" kind="file" bind:value={path} />
+    <PathField label="A JSON Lines or CSV file of answers" kind="file" bind:value={path} />
     <label class="field"><span>Whose answers they are</span><input bind:value={supervisor} required /></label>
     <ErrorNotice error={job.error} />
   {/if}

@@ -96,7 +96,10 @@ pub fn alt_test(VariableReport { headline, .. }: &VariableReport) -> Option<Sect
     let finding = match (&tested[..], &passed[..]) {
         ([], _) => format!("It cannot be tested: {}.", reason?),
         (_, []) => "No model passes.".into(),
-        _ => format!("Yes: {} may.", passed.join(", ")),
+        _ => format!(
+            "Yes: {} may. That means as good as a person, which is only as good as the people's agreement.",
+            passed.join(", ")
+        ),
     };
     let rows = tested.iter().map(|(coder, test)| {
         [

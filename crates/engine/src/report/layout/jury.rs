@@ -40,10 +40,12 @@ pub fn stages(report: &Report, variable: &VariableReport) -> Option<Section> {
     };
     tables.extend((!costs.rows.is_empty()).then_some(costs));
 
-    let mut findings = vec![format!("Deliberation changed {}.", count(*flipped, "outcome"))];
+    let deliberated = report.members.iter().any(|member| member.digest.is_some());
+    let mut findings =
+        Vec::from_iter(deliberated.then(|| format!("Deliberation changed {}.", count(*flipped, "outcome"))));
     if supervisor.ruled + supervisor.open > 0 {
         findings.push(format!(
-            "Left to the supervisor: {}, of which {} ruled on.",
+            "{} went to the supervisor, who has ruled on {}.",
             count(supervisor.ruled + supervisor.open, "decision"),
             supervisor.ruled
         ));

@@ -1,5 +1,6 @@
 //! The sections that set coders against the reference.
 
+use moot_core::codebook::VariableType;
 use moot_core::jury::{CALIBRATED, FINAL, FIRST_ROUND, SUPERVISED};
 use moot_core::stats::score::Score;
 use moot_core::value::Value;
@@ -34,7 +35,7 @@ fn score_row(who: Cell, score: &Score, floor: Option<f64>, wrong: &[Key], failed
 
 fn coder_cell(coder: &CoderScore) -> Cell {
     let role = match (&*coder.coder, coder.kind) {
-        (FINAL, _) => "after deliberation",
+        (FINAL, _) => "the final decision",
         (FIRST_ROUND, _) => "the vote alone",
         (CALIBRATED, _) => "out of fold",
         (SUPERVISED, _) => "an upper bound",
@@ -42,8 +43,11 @@ fn coder_cell(coder: &CoderScore) -> Cell {
         (_, CoderKind::Human) => "person",
         _ => "not on the jury",
     };
-    let text = format!("{}{}", coder.coder, if coder.circular { " (circular)" } else { "" });
-    Cell { look: if coder.coder == FINAL { Look::Strong } else { Look::Words }, ..Cell::words(text).noted(role) }
+    let role = format!("{}{role}", if coder.circular { "circular; " } else { "" });
+    Cell {
+        look: if coder.coder == FINAL { Look::Strong } else { Look::Words },
+        ..Cell::words(&coder.coder).noted(role)
+    }
 }
 
 pub fn headline(VariableReport { headline, process, .. }: &VariableReport) -> Option<Section> {
@@ -67,7 +71,7 @@ pub fn headline(VariableReport { headline, process, .. }: &VariableReport) -> Op
     let floor = commonest.as_ref().and_then(|commonest| commonest.score.accuracy);
     let usual = commonest.iter().map(|usual| {
         score_row(
-            Cell::words(format!("always {}", name(&usual.value))).noted("the commonest"),
+            Cell::words(format!("always {}", headline.commonest_in_words().unwrap_or_default())).noted("the commonest"),
             &usual.score,
             floor,
             &[],
@@ -94,7 +98,19 @@ pub fn headline(VariableReport { headline, process, .. }: &VariableReport) -> Op
     findings.extend(
         (split > 0).then(|| format!("People split on {}, which count as the average over them.", count(split, "item"))),
     );
-    findings.extend(calibration.iter().map(|rule| format!("{CALIBRATED} pools the votes by {rule}.")));
+    findings.extend(headline.weighted.then(|| {
+        "Items had unequal chances of being drawn. Scores are weighted for that, and counts of items are not.".into()
+    }));
+    findings.extend(
+        (headline.kind == VariableType::Multiple)
+            .then(|| "Each category is scored as a yes or no, and the scores are averaged.".into()),
+    );
+    let partial =
+        shown.iter().filter(|coder| coder.kind == CoderKind::Model && coder.score.n > 0 && 2 * coder.score.n <= used);
+    findings.extend(partial.map(|coder| {
+        format!("{} labelled only {} of them, too few to rank it with the others.", coder.coder, coder.score.n)
+    }));
+    findings.extend(calibration.iter().map(|rule| format!("{CALIBRATED} uses {rule}.")));
     findings.extend(
         shown
             .iter()
@@ -138,7 +154,16 @@ pub fn comparisons(variable: &VariableReport) -> Option<Section> {
     });
     let explanation = "McNemar's exact test looks only at items where one is right and the other wrong. A p under 0.05 is unlikely to be chance.";
     Some(Section {
-        findings: tests.iter().map(finding).collect(),
+        findings: tests
+            .iter()
+            .map(finding)
+            .chain(
+                variable
+                    .headline
+                    .weighted
+                    .then(|| "This counts each item once, unlike the weighted scores above.".into()),
+            )
+            .collect(),
         tables: vec![table(["Against", "Jury right", "Member right", "Test"], rows)],
         ..section("comparisons", "Was it worth it?", explanation)
     })
@@ -186,11 +211,21 @@ pub fn confusions(variable: &VariableReport) -> Option<Section> {
         }
         None => "With no reference, these are the categories on which coders differ most.",
     };
-    (!tables.is_empty()).then(|| Section { tables, ..section("confusions", "What is taken for what", explanation) })
+    let is_split = variable.headline.reference_items.split > 0 && !found.confusions.is_empty();
+    let findings =
+        Vec::from_iter(is_split.then(|| "An item that people split on is counted under each of their labels.".into()));
+    (!tables.is_empty()).then(|| Section {
+        findings,
+        tables,
+        ..section("confusions", "What is taken for what", explanation)
+    })
 }
 
 pub fn shares(report: &Report, variable: &VariableReport) -> Option<Section> {
     let shares = variable.shares.as_ref()?;
+    if let Some(reason) = &shares.undefined {
+        return Some(section("shares", "Corpus shares", format!("They cannot be estimated: {reason}.")));
+    }
     let mut shown = Vec::from_iter(&shares.categories);
     if shown.len() > MOST_SHARES {
         shown.sort_by_key(|category| std::cmp::Reverse(category.keys.len()));
@@ -218,7 +253,7 @@ pub fn shares(report: &Report, variable: &VariableReport) -> Option<Section> {
     let finding = match &shares.labeller {
         Some(labeller) => format!(
             "From {labeller}'s labels of {}, corrected by its errors on {reference}.",
-            count(shares.other_items, "other item")
+            count(shares.other_items, if variable.headline.weighted { "item" } else { "other item" })
         ),
         None => {
             table.columns.truncate(3);
@@ -229,7 +264,7 @@ pub fn shares(report: &Report, variable: &VariableReport) -> Option<Section> {
             }
         }
     };
-    let explanation = "Counting a model's labels gives biased shares. Prediction-powered inference (PPI++) removes the bias, if the reference items are a random sample.";
+    let explanation = "Counting a model's labels gives biased shares. Prediction-powered inference (PPI++) removes the bias, if the reference items are a random sample. Each share is estimated by itself, so they may not sum to 100%.";
     Some(Section { findings: vec![finding], tables: vec![table], ..section("shares", "Corpus shares", explanation) })
 }
 
