@@ -157,7 +157,7 @@ fn a_local_model_rules_once_and_a_bad_reply_is_asked_again() {
     let tries = Mutex::new(0);
     let server = Scripted::start(move |_| {
         *tries.lock().unwrap() += 1;
-        let choice = if *tries.lock().unwrap() == 1 { 9 } else { 2 };
+        let choice = if *tries.lock().unwrap() == 1 { "trains" } else { "rents" };
         reply(
             &json!({"justification": "So.", "evidence": 3, "choice": choice, "none_adequate": false, "value": "roads"})
                 .to_string(),
@@ -196,7 +196,7 @@ fn with_api(settings: &str, script: fn(usize) -> Option<(u16, Json)>) -> (Lab, A
         seen.lock().unwrap().push(body);
 
         let ruling =
-            json!({"justification": "So.", "evidence": 1, "choice": 3, "none_adequate": false, "value": "roads"});
+            json!({"justification": "So.", "evidence": 1, "choice": "parks", "none_adequate": false, "value": "roads"});
         let content = json!([{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": ruling.to_string()}]);
         let usage = json!({"input_tokens": 1000, "cache_creation_input_tokens": 500, "cache_read_input_tokens": 500, "output_tokens": 1000});
         let (status, reply) = match script(seen.lock().unwrap().len()) {

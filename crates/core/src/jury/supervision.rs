@@ -73,7 +73,7 @@ impl<'a> Brief<'a> {
     pub fn messages(&self, codebook: &Codebook) -> [Message; 2] {
         let Self { variable, task, exhibit, .. } = self;
         let candidates = self.candidates.iter().map(|Candidate { value, evidence }| {
-            json!({"value": json!(value).to_string(), "evidence": Vec::from_iter(evidence.iter().map(|span| span.of(exhibit.text)))})
+            json!({"value": json!(value.to_string()).to_string(), "evidence": Vec::from_iter(evidence.iter().map(|span| span.of(exhibit.text)))})
         });
         let passages: Vec<_> = exhibit.passages.iter().map(|passage| prompt::unnumbered(passage.text)).collect();
         let instructions =
@@ -84,13 +84,13 @@ impl<'a> Brief<'a> {
 
     /// Only a local server takes limits of length, and only a small model needs them.
     pub fn schema(&self, with_limits: bool) -> Json {
-        let numbers =
-            |range: std::ops::RangeInclusive<usize>| json!({"type": "integer", "enum": Vec::from_iter(range)});
         let mut properties = json!({"justification": {"type": "string", "maxLength": LONGEST_JUSTIFICATION}});
-        properties["evidence"] = numbers(0..=self.exhibit.passages.len());
+        properties["evidence"] = json!({"type": "integer", "enum": Vec::from_iter(0..=self.exhibit.passages.len())});
         match self.task {
             Task::Decide => {
-                properties["choice"] = numbers(1..=self.candidates.len());
+                // Asked for a candidate's number, a small model gives the first.
+                let names = Vec::from_iter(self.candidates.iter().map(|candidate| candidate.value.to_string()));
+                properties["choice"] = json!({"type": "string", "enum": names});
                 properties["none_adequate"] = json!({"type": "boolean"});
             }
             Task::Audit => properties["value"] = reply::value_schema(self.variable),
@@ -109,8 +109,12 @@ impl<'a> Brief<'a> {
         let fields: Json = serde_json::from_str(reply::unfenced(reply)).map_err(|_| unusable())?;
         let value = match self.task {
             Task::Decide => {
-                let index = fields["choice"].as_u64().and_then(|choice| (choice as usize).checked_sub(1));
-                index.and_then(|index| self.candidates.get(index)).map(|candidate| candidate.value.clone())
+                let choice = fields["choice"].as_str().map_or_else(|| fields["choice"].to_string(), String::from);
+                self.candidates
+                    .iter()
+                    .map(|candidate| &candidate.value)
+                    .find(|value| value.to_string() == choice)
+                    .cloned()
             }
             Task::Audit => reply::read_value(self.variable, &fields["value"].to_string()),
         };
@@ -160,16 +164,17 @@ mod tests {
         let (topic, ballots) = (topic(), [ballot("bins", 7), ballot("roads", 3)]);
         let found = candidates(&topic, &ballots.each_ref());
         let brief = Brief::new(&topic, Task::Decide, &found, TEXT);
-        let (chosen, remarks) =
-            brief.read(r#"{"justification": "Buses.", "evidence": 2, "choice": 2, "none_adequate": true}"#).unwrap();
+        let (chosen, remarks) = brief
+            .read(r#"{"justification": "Buses.", "evidence": 2, "choice": "bins", "none_adequate": true}"#)
+            .unwrap();
         assert_eq!(
             (chosen.value.to_string(), chosen.evidence.words(TEXT), remarks.none_adequate),
             ("bins".into(), Some("Fix it."), true)
         );
         for reply in [
-            r#"{"choice": 3, "evidence": 0}"#,
-            r#"{"choice": 0, "evidence": 0}"#,
-            r#"{"choice": 1, "evidence": 9}"#,
+            r#"{"choice": "parks", "evidence": 0}"#,
+            r#"{"choice": 1, "evidence": 0}"#,
+            r#"{"choice": "bins", "evidence": 9}"#,
             "[1]",
         ] {
             assert!(brief.read(reply).is_err(), "{reply}");
