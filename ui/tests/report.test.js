@@ -1,7 +1,9 @@
 // Review and Results in the real window.
 
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { clip, openMicrophone } from './support/microphone.js';
 import { scratchStudy, using } from './support/scratch.js';
@@ -91,4 +93,66 @@ test('a confused pair leads to its items, a new definition, a real rerun and a c
     await window.shows(/Wrote the report/);
     assert.match(await readFile(`${study.path}/report.html`, 'utf8'), /Before and after the edit/);
   });
+});
+
+test('texts go to the API only once that run is confirmed, and requests and agreement go through files', async (t) => {
+  const study = await scratchStudy(t, TOPIC, 'id,text\na,First letter.\nb,Second letter.');
+  await importLabels(study, 'model', ['a,m0,roads,', 'a,m1,parks,', 'b,m0,rents,', 'b,m1,parks,']);
+  study.moot('jury', 'run', '--members', 'm0,m1');
+  let requests = 0;
+  const text = JSON.stringify({ justification: 'Trees.', evidence: 1, choice: 'parks', none_adequate: false });
+  const reply = {
+    content: [{ type: 'text', text }],
+    stop_reason: 'end_turn',
+    usage: { input_tokens: 9, output_tokens: 9 },
+  };
+  const api = createServer((request, response) => {
+    requests += 1;
+    request.resume().on('end', () => response.end(JSON.stringify(reply)));
+  }).listen(0, '127.0.0.1');
+  t.after(() => api.close());
+  await once(api, 'listening');
+  const env = {
+    ...study.env,
+    ANTHROPIC_BASE_URL: `http://127.0.0.1:${api.address().port}`,
+    ANTHROPIC_API_KEY: 'made-up',
+  };
+
+  await using(openWindow({ args: [study.path], env }), async (window) => {
+    await window.click('Review');
+    await window.click('Who supervises');
+    await window.click('Export requests');
+    await window.click('Export');
+    await window.shows(/Wrote 2 to decide/);
+    await window.click('Done');
+    const { id } = JSON.parse((await readFile(`${study.path}/requests.jsonl`, 'utf8')).split('\n')[0]);
+    await writeFile(`${study.dir}/answers.csv`, `id,choice\n${id},1`);
+    await window.click('Who supervises');
+    await window.click('Import answers');
+    await window.type('A JSON Lines or CSV', `${study.dir}/answers.csv`);
+    await window.click('Import');
+    await window.shows(/Imported 1 ruling/);
+    await window.click('Done');
+
+    await window.click('Who supervises');
+    await window.click('An Anthropic model');
+    await window.choose('Model', 'claude-sonnet-5-5');
+    await window.type('The most this study', '1');
+    await window.click('This study’s texts');
+    await window.click('Run');
+    await window.click('Send nothing');
+    assert.equal(requests, 0);
+    await window.click('Run');
+    await window.click('Send 1 text');
+    await window.shows(/ruled on 1 request/);
+    await window.click('Done');
+
+    await writeFile(`${study.dir}/table.csv`, 'item,coder,value\n1,p,a\n1,q,a\n2,p,b\n2,q,b');
+    await window.click('Results');
+    await window.click('Check a file');
+    await window.type('A table', `${study.dir}/table.csv`);
+    await window.click('Work it out');
+    await window.shows(/alpha is 1\.000/);
+  });
+  assert.deepEqual([requests, ...study.exported('decisions').map(({ value }) => value)], [1, 'roads', 'parks']);
 });
