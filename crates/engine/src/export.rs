@@ -82,7 +82,8 @@ pub fn write(context: &Context, contents: Contents, format: Format, out: &mut dy
     if contents == Contents::Items {
         return Ok(Exported { rows: exporter.items(out)?, notes: vec![] });
     }
-    if let Some(scribe) = Scribe::if_behind(context, &study).ok().flatten().filter(|_| contents != Contents::Decisions)
+    if contents != Contents::Decisions
+        && let Ok(Some(scribe)) = Scribe::if_behind(context, &study)
     {
         scribe.catch_up(&context.task, drop)?.problems.into_iter().for_each(|problem| context.task.note(problem));
     }

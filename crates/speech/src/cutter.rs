@@ -51,10 +51,6 @@ impl Cutter {
         Self { start, ..Self::default() }
     }
 
-    pub fn is_speaking(&self) -> bool {
-        self.voice.clone().is_some_and(|voice| self.is_speech(voice))
-    }
-
     pub fn push(&mut self, sound: &[f32]) -> Vec<Utterance> {
         let mut utterances = vec![];
         for piece in sound.chunks(FRAME) {

@@ -818,7 +818,7 @@ export type Pulse = { recording: boolean,
 /**
  * The loudest sample since the last pulse, from 0 to 1.
  */
-peak: number, speaking: boolean,
+peak: number,
 /**
  * The microphone delivers no sound at all.
  */

@@ -18,7 +18,6 @@ pub struct Pulse {
     pub recording: bool,
     /// The loudest sample since the last pulse, from 0 to 1.
     pub peak: f32,
-    pub speaking: bool,
     /// The microphone delivers no sound at all.
     pub silent: bool,
     /// How many pieces of sound are waiting to be transcribed.
@@ -56,7 +55,6 @@ pub fn pulse(context: &Context, (): ()) -> Result<Pulse> {
             let pulse = Pulse {
                 recording: status.recording,
                 peak: std::mem::take(&mut status.peak),
-                speaking: status.speaking,
                 silent: status.silent,
                 waiting: status.waiting,
                 problem: status.problem.clone(),
@@ -83,7 +81,7 @@ impl Desk {
                 continue;
             }
             self.undo.push(Undo::Label { item, variable, before });
-            self.heard = Some(HeardLabel { item: self.study.store.item(item)?.id, variable, value, said });
+            self.heard = Some(HeardLabel { item: self.study.store.item_id(item)?, variable, value, said });
             self.change(|desk| {
                 let unanswered = desk.take_stock(item, variable)?;
                 if desk.visit.is_none_or(|visit| visit.item != item) {

@@ -58,7 +58,7 @@ impl Exporter<'_> {
             );
 
             let mut cells =
-                vec![json!(store.item(item)?.id), json!(name), json!(joined(Utterance::text)), json!(corrected)];
+                vec![json!(store.item_id(item)?), json!(name), json!(joined(Utterance::text)), json!(corrected)];
             cells.extend([json!(values.first()), json!(labels)]);
             cells.extend(fields(&takes.signals(&person, item, &settings)?).into_values());
             cells.extend([

@@ -225,7 +225,7 @@ impl Runner<'_> {
                             first.insert(format!(
                                 "{}, item {}: {}",
                                 member.name,
-                                store.item(item)?.id,
+                                store.item_id(item)?,
                                 failure.message
                             ));
                         }

@@ -67,7 +67,7 @@ pub fn run(context: &Context, AudioImport { files, coder }: AudioImport) -> Resu
             .collect();
         result.labelled += usize::from(!said.is_empty());
         for (said, stands) in said.into_iter().filter(|(said, stands)| **said != stands.value) {
-            let (id, stands) = (study.store.item(take.item)?.id, &stands.value);
+            let (id, stands) = (study.store.item_id(take.item)?, &stands.value);
             result
                 .notes
                 .push(format!("Item {id} keeps its label \"{stands}\", though its recording confirms \"{said}\"."));

@@ -15,7 +15,6 @@ pub(crate) struct Status {
     pub recording: bool,
     /// The loudest sample since the desk last looked.
     pub peak: f32,
-    pub speaking: bool,
     /// The microphone delivers nothing but zeros.
     pub silent: bool,
     /// Jobs that the scribe has not finished.

@@ -70,7 +70,7 @@ impl Recorder {
             drop(microphone);
             let problem = recorded.and(deck.end_take()).err();
             deck.live.update(|status| {
-                (status.recording, status.speaking, status.silent) = (false, false, false);
+                (status.recording, status.silent) = (false, false);
                 status.problem = problem.or(status.problem.take());
             });
         });
@@ -111,7 +111,7 @@ impl Deck {
                     patience = if peak > FAINTEST { PATIENCE.1 } else { patience.saturating_sub(sound.len()) };
                     self.live.update(|status| {
                         status.peak = status.peak.max(peak);
-                        (status.speaking, status.silent) = (self.cutter.is_speaking(), patience == 0);
+                        status.silent = patience == 0;
                     });
                 }
                 Input::Show(visit, now) => {
