@@ -1,12 +1,12 @@
 <script lang="ts">
-  import EyeOff from '@lucide/svelte/icons/eye-off';
   import Search from '@lucide/svelte/icons/search';
   import type { Overview } from '../../api/types';
+  import AskToReveal from '../../components/AskToReveal.svelte';
   import Empty from '../../components/Empty.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import Page from '../../components/Page.svelte';
   import VariablePicker from '../../components/VariablePicker.svelte';
-  import { count, sentence } from '../../format';
+  import { count } from '../../format';
   import { PagedQuery, Query } from '../../state/query.svelte';
   import { NO_FILTER, session } from '../../state/session.svelte';
   import NotRunYet from '../jury/NotRunYet.svelte';
@@ -47,30 +47,26 @@
   {#if !variable || !(decided || session.filter.among)}
     <NotRunYet {study} />
   {:else if decisions.error?.code === 'needs_consent'}
-    <Empty icon={EyeOff} title={sentence(decisions.error.message)} text={decisions.error.hint}>
-      <button class="button" onclick={() => (session.reveal = true)}>Show the labels anyway</button>
-    </Empty>
+    <AskToReveal error={decisions.error} />
   {:else}
     <Filters {variable} />
     <Loaded query={decisions}>
       {#snippet children({ rows, next, total })}
         {#if rows.length}
-          <div class="card panes">
-            <div class="list">
-              <p class="row muted small tally">
-                <span class="grow">{count(total ?? 0, session.filter.among ? 'item' : 'decision')}</span>↑ ↓ to move
-              </p>
-              <DecisionList {variable} {rows} {selected} select={(item) => (chosen = item)} />
-              {#if next !== null}<p class="tally">
-                  <button class="link" onclick={decisions.more}>Show more</button>
-                </p>{/if}
-            </div>
+          <DecisionList
+            {variable}
+            {rows}
+            {selected}
+            select={(item) => (chosen = item)}
+            tally={count(total ?? 0, session.filter.among ? 'item' : 'decision')}
+            more={next === null ? undefined : decisions.more}
+          >
             {#key opened.value?.id}
               <div class="case">
                 <Loaded query={opened}>{#snippet children(item)}<CaseView {item} {variable} />{/snippet}</Loaded>
               </div>
             {/key}
-          </div>
+          </DecisionList>
         {:else}
           <Empty icon={Search} title="No decision matches" text="Nothing passes all of these filters.">
             <button class="button" onclick={() => (session.filter = NO_FILTER)}>Clear the filters</button>
@@ -82,22 +78,6 @@
 </Page>
 
 <style>
-  .panes {
-    display: grid;
-    flex: 1;
-    grid-template: minmax(0, 1fr) / minmax(280px, 35%) minmax(0, 1fr);
-    min-height: 0;
-    padding: 0;
-    overflow: hidden;
-  }
-  .list {
-    overflow-y: auto;
-    border-right: 1px solid var(--line);
-  }
-  .tally {
-    padding: 8px 14px 8px 17px;
-    border-bottom: 1px solid var(--line);
-  }
   .case {
     position: relative;
     padding: 20px 26px;

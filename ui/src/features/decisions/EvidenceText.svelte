@@ -39,10 +39,4 @@
     line-height: 1.75;
     white-space: pre-wrap;
   }
-  mark {
-    padding-block: 1px;
-    border-bottom: 2px solid var(--tint);
-    background: var(--tint-soft);
-    color: inherit;
-  }
 </style>

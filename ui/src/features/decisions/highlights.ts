@@ -8,14 +8,14 @@ export interface Highlight extends Span {
   tint: string;
 }
 
-export interface Segment {
+export interface Segment<H> {
   text: string;
-  covering: Highlight[];
-  ending: Highlight[];
+  covering: H[];
+  ending: H[];
 }
 
 /** Cuts a text wherever a highlight starts or ends. Offsets count code points, and JavaScript's do not. */
-export function segments(text: string, highlights: Highlight[]): Segment[] {
+export function segments<H extends Span>(text: string, highlights: H[]): Segment<H>[] {
   const characters = Array.from(text);
   const edges = new Set([0, characters.length, ...highlights.flatMap(({ start, end }) => [start, end])]);
   const cuts = [...edges].sort((a, b) => a - b);

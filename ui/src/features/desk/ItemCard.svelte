@@ -137,11 +137,6 @@
     line-height: 1.6;
     white-space: pre-wrap;
   }
-  mark {
-    border-bottom: 2px solid var(--tint);
-    background: var(--tint-soft);
-    color: inherit;
-  }
   .candidate {
     border-bottom-style: dotted;
   }

@@ -1,8 +1,6 @@
 <script lang="ts">
   import type { EvidenceForm, Models, Overview } from '../../api/types';
-  import ListButtons from '../../components/ListButtons.svelte';
-  import { bytes } from '../../format';
-  import { fullName, modelOf, nextSeat } from './seats';
+  import SeatList from './SeatList.svelte';
 
   interface Props {
     study: Overview;
@@ -12,22 +10,9 @@
   }
   let { study, models, seat, setEvidence }: Props = $props();
 
-  const members = $derived(study.settings.jury.members);
-  const chat = $derived(models?.installed.filter(({ kind }) => kind === 'chat') ?? []);
   const imported = $derived(
     study.coders.filter(({ kind, origin }) => kind === 'model' && origin === 'imported').map(({ name }) => name),
   );
-
-  function describe(member: string) {
-    if (imported.includes(member)) return 'imported votes';
-    const model = chat.find(({ name }) => fullName(name) === fullName(modelOf(member)));
-    return model ? `${model.family} · ${bytes(model.size)}` : models && 'not installed';
-  }
-
-  function add(select: HTMLSelectElement) {
-    seat([...members, nextSeat(select.value, members)]);
-    select.value = '';
-  }
 </script>
 
 <fieldset class="card stack" disabled={study.running} aria-label="Members">
@@ -35,27 +20,7 @@
     <h2>Members</h2>
     <p class="muted small">The first presides: its answer stands where there is no majority.</p>
   </div>
-  {#if members.length}
-    <ol>
-      {#each members as member, index (index)}
-        <li class="row">
-          <span class="seat">{index + 1}</span>
-          <strong class="cut">{member}</strong>
-          <span class="grow cut muted small">{describe(member)}</span>
-          <ListButtons list={members} {index} name={member} change={seat} />
-        </li>
-      {/each}
-    </ol>
-  {:else if models?.ready.length}
-    <button class="button primary ready" onclick={() => seat(models.ready)}>Seat {models.ready.join(', ')}</button>
-  {/if}
-  <select aria-label="Add a member" value="" onchange={(event) => add(event.currentTarget)}>
-    <option value="" disabled>Add a member…</option>
-    {#each chat as { name } (name)}<option>{name}</option>{/each}
-    {#each imported.filter((name) => !members.includes(name)) as name (name)}
-      <option value={name}>{name} (imported votes)</option>
-    {/each}
-  </select>
+  <SeatList members={study.settings.jury.members} {models} {imported} {seat} />
   <label class="field">
     <span>Evidence</span>
     <select bind:value={() => study.settings.jury.evidence, setEvidence}>
@@ -69,28 +34,5 @@
   fieldset {
     padding: 18px 20px;
     border: 1px solid var(--line);
-  }
-  li {
-    padding: 4px 0;
-  }
-  strong {
-    font-weight: 500;
-  }
-  .seat {
-    display: grid;
-    flex: none;
-    width: 22px;
-    height: 22px;
-    place-items: center;
-    border-radius: 50%;
-    background: var(--accent-soft);
-    color: var(--accent);
-    font-size: 12px;
-    font-weight: 600;
-  }
-  .ready {
-    height: auto;
-    padding-block: 6px;
-    white-space: normal;
   }
 </style>

@@ -1,0 +1,100 @@
+<script lang="ts" generics="T">
+  import type { Snippet } from 'svelte';
+
+  interface Props {
+    label: string;
+    /** What stands above the list, on the left and on the right. */
+    tally: [string, string];
+    rows: T[];
+    key: (row: T) => number;
+    selected: number | undefined;
+    select: (key: number) => void;
+    /** Loads the next page, if there is one. */
+    more: (() => void) | undefined;
+    width?: string;
+    line: Snippet<[T]>;
+    children: Snippet;
+  }
+  let {
+    label,
+    tally,
+    rows,
+    key,
+    selected,
+    select,
+    more,
+    width = 'minmax(280px, 35%)',
+    line,
+    children,
+  }: Props = $props();
+  let list: HTMLElement;
+
+  const place = $derived(rows.findIndex((row) => key(row) === selected));
+
+  $effect(() => {
+    const button = list.children[place]?.querySelector('button');
+    if (list.contains(document.activeElement)) button?.focus();
+    button?.scrollIntoView({ block: 'nearest' });
+  });
+</script>
+
+<div class="card panes" style:--width={width}>
+  <div class="list">
+    <p class="row muted small tally"><span class="grow">{tally[0]}</span>{tally[1]}</p>
+    <ul bind:this={list} aria-label={label}>
+      {#each rows as row (key(row))}
+        {const current = $derived(key(row) === selected)}
+        <li>
+          <button class="line" aria-current={current} tabindex={current ? 0 : -1} onclick={() => select(key(row))}>
+            {@render line(row)}
+          </button>
+        </li>
+      {/each}
+    </ul>
+    {#if more}<p class="tally"><button class="link" onclick={more}>Show more</button></p>{/if}
+  </div>
+  {@render children()}
+</div>
+
+<style>
+  .panes {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / var(--width) minmax(0, 1fr);
+    min-height: 0;
+    padding: 0;
+    overflow: hidden;
+  }
+  .list {
+    overflow-y: auto;
+    border-right: 1px solid var(--line);
+  }
+  .tally {
+    padding: 8px 14px 8px 17px;
+    border-bottom: 1px solid var(--line);
+  }
+  .line {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 6px;
+    width: 100%;
+    padding: 10px 14px;
+    border-bottom: 1px solid var(--line);
+    border-left: 3px solid transparent;
+    outline-offset: -2px;
+  }
+  .line:hover {
+    background: var(--hover);
+  }
+  .line[aria-current='true'] {
+    border-left-color: var(--accent);
+    background: var(--chrome);
+  }
+  .line :global(.prose) {
+    font-size: 14.5px;
+    line-height: 1.4;
+  }
+  .line :global(.row) {
+    gap: 4px 8px;
+  }
+</style>

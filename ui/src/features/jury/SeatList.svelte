@@ -1,0 +1,76 @@
+<script lang="ts">
+  import type { Models } from '../../api/types';
+  import ListButtons from '../../components/ListButtons.svelte';
+  import { bytes } from '../../format';
+  import { fullName, modelOf, nextSeat } from './seats';
+
+  interface Props {
+    members: string[];
+    models: Models | undefined;
+    /** Models whose votes were imported, and which can sit without being installed. */
+    imported?: string[];
+    seat: (members: string[]) => void;
+  }
+  let { members, models, imported = [], seat }: Props = $props();
+
+  const chat = $derived(models?.installed.filter(({ kind }) => kind === 'chat') ?? []);
+
+  function describe(member: string) {
+    if (imported.includes(member)) return 'imported votes';
+    const model = chat.find(({ name }) => fullName(name) === fullName(modelOf(member)));
+    return model ? `${model.family} · ${bytes(model.size)}` : models && 'not installed';
+  }
+
+  function add(select: HTMLSelectElement) {
+    seat([...members, nextSeat(select.value, members)]);
+    select.value = '';
+  }
+</script>
+
+{#if members.length}
+  <ol>
+    {#each members as member, index (index)}
+      <li class="row">
+        <span class="seat">{index + 1}</span>
+        <strong class="cut">{member}</strong>
+        <span class="grow cut muted small">{describe(member)}</span>
+        <ListButtons list={members} {index} name={member} change={seat} />
+      </li>
+    {/each}
+  </ol>
+{:else if models?.ready.length}
+  <button class="button primary ready" onclick={() => seat(models.ready)}>Seat {models.ready.join(', ')}</button>
+{/if}
+<select aria-label="Add a member" value="" onchange={(event) => add(event.currentTarget)}>
+  <option value="" disabled>Add a member…</option>
+  {#each chat as { name } (name)}<option>{name}</option>{/each}
+  {#each imported.filter((name) => !members.includes(name)) as name (name)}
+    <option value={name}>{name} (imported votes)</option>
+  {/each}
+</select>
+
+<style>
+  li {
+    padding: 4px 0;
+  }
+  strong {
+    font-weight: 500;
+  }
+  .seat {
+    display: grid;
+    flex: none;
+    width: 22px;
+    height: 22px;
+    place-items: center;
+    border-radius: 50%;
+    background: var(--accent-soft);
+    color: var(--accent);
+    font-size: 12px;
+    font-weight: 600;
+  }
+  .ready {
+    height: auto;
+    padding-block: 6px;
+    white-space: normal;
+  }
+</style>

@@ -1,0 +1,74 @@
+<script lang="ts" module>
+  import type { Span } from '../../../api/types';
+
+  /** A passage to set off: quoted evidence, which has a tint, or a filler word, which has none. */
+  export interface Stretch extends Span {
+    tint?: string;
+  }
+</script>
+
+<script lang="ts">
+  import { segments } from '../../decisions/highlights';
+  import Formula from './Formula.svelte';
+  import { pieces, type Piece } from './markup';
+
+  let { text, stretches = [] }: { text: string; stretches?: Stretch[] } = $props();
+
+  const all = $derived(pieces(text));
+
+  function within({ start, content }: Piece): Stretch[] {
+    if (!stretches.length) return [];
+    const length = Array.from(content).length;
+    return stretches
+      .map((one) => ({ ...one, start: Math.max(0, one.start - start), end: Math.min(length, one.end - start) }))
+      .filter((one) => one.start < one.end);
+  }
+</script>
+
+<!-- White space in here is the text's own. -->
+<!-- prettier-ignore -->
+{#snippet words(piece: Piece)}{#each segments(piece.content, within(piece)) as { text, covering: [top] }, index (index)}{#if top?.tint}<mark class="tinted" style={top.tint}>{text}</mark>{:else if top}<span class="filler">{text}</span>{:else}{text}{/if}{/each}{/snippet}
+
+{#snippet formula(piece: Piece)}
+  {const tint = $derived(within(piece)[0]?.tint)}
+  {const display = $derived(piece.kind === 'display')}
+  <svelte:element this={tint ? 'mark' : 'span'} class={{ tinted: tint, display }} style={tint}>
+    <Formula formula={piece.content} source={piece.source} {display} />
+  </svelte:element>
+{/snippet}
+
+<!-- prettier-ignore -->
+<span class="rich" dir="auto">{#each all as piece, index (index)}{#if piece.kind === 'formula' || piece.kind === 'display'}{@render formula(piece)}{:else if piece.kind !== 'text'}<code class={{ fence: piece.kind === 'fence' }}>{@render words(piece)}</code>{:else if piece.bold}<strong>{@render words(piece)}</strong>{:else}{@render words(piece)}{/if}{/each}</span>
+
+<style>
+  .rich {
+    display: block;
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+  }
+  strong {
+    font-weight: 620;
+  }
+  code {
+    padding: 1px 4px;
+    border-radius: 4px;
+    background: var(--hover);
+    font: 0.82em/1.55 var(--mono);
+  }
+  .fence {
+    display: block;
+    margin-block: 6px;
+    padding: 8px 12px;
+    overflow-x: auto;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    white-space: pre;
+  }
+  .display {
+    display: block;
+  }
+  .filler {
+    color: var(--warn);
+    font-style: italic;
+  }
+</style>
