@@ -15,6 +15,7 @@ mod privacy;
 mod report;
 mod status;
 mod supervisor;
+mod traces;
 mod transcribe;
 
 use moot_engine::{Context, Result};
@@ -32,7 +33,7 @@ pub enum Command {
     Models(models::Models),
     /// Make a new study
     Init(init::Init),
-    /// Bring items, labels or recordings into the study
+    /// Bring items, labels, recordings or reasoning traces into the study
     #[command(subcommand)]
     Import(import::Import),
     /// Say where the study stands, and what to do next
@@ -46,11 +47,14 @@ pub enum Command {
     /// Have a person or a larger model decide where the jury could not, and audit where it agreed
     #[command(subcommand)]
     Supervisor(supervisor::Supervisor),
+    /// Judge, score and retry reasoning traces
+    #[command(subcommand)]
+    Traces(traces::Traces),
     /// Say whether the labels can be trusted, which source is best and what to fix
     Report(report::Report),
     /// Measure agreement among the coders in a table of labels; needs no study
     Agreement(agreement::Agreement),
-    /// Write items, labels, decisions, predictions, transcripts or notes as a table
+    /// Write items, labels, decisions, predictions, transcripts, notes or traces as a table
     Export(export::Export),
     /// Write down recordings word for word; needs no study
     Transcribe(transcribe::Transcribe),
@@ -74,6 +78,7 @@ impl Command {
             Self::Codebook(command) => command.run(&context, console),
             Self::Jury(command) => command.run(&context, console),
             Self::Supervisor(command) => command.run(&context, console),
+            Self::Traces(command) => command.run(&context, console),
             Self::Report(command) => command.run(&context, console),
             Self::Agreement(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),

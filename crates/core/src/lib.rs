@@ -13,7 +13,9 @@ pub mod problem;
 pub mod sample;
 pub mod settings;
 pub mod stats;
+mod templates;
 pub mod text;
+pub mod traces;
 pub mod value;
 pub mod yaml;
 

@@ -5,3 +5,4 @@ pub const ITEM_BYTES: usize = 1_000_000;
 pub const VARIABLES: usize = 200;
 pub const CATEGORIES: usize = 1_000;
 pub const MEMBERS: usize = 26;
+pub const STEPS: usize = 10_000;

@@ -2,6 +2,7 @@
 
 mod supervision;
 mod thinkaloud;
+mod traces;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -11,6 +12,7 @@ use ts_rs::TS;
 
 pub use supervision::{Price, Supervision, SupervisorMode, SupervisorSettings};
 pub use thinkaloud::ThinkAloudSettings;
+pub use traces::TraceSettings;
 
 use crate::problem::Problem;
 
@@ -30,6 +32,13 @@ pub struct Settings {
     pub thinkaloud: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rooms: Reserved,
+    #[serde(skip_serializing_if = "is_default")]
+    #[ts(as = "Option<TraceSettings>", optional)]
+    pub traces: TraceSettings,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A key of the study format that this version keeps and does not act on.
@@ -50,6 +59,10 @@ pub struct JurySettings {
     /// The first presides.
     pub members: Vec<String>,
     pub evidence: EvidenceForm,
+    /// Whether members reason before they vote, which gives a trace of each.
+    #[serde(skip_serializing_if = "is_default")]
+    #[ts(as = "Option<bool>", optional)]
+    pub reasoning: bool,
     /// The most tokens of context that a model is given. Memory grows with it.
     pub max_context: u32,
     /// `Supervision` reads this and the next, when they are needed.
@@ -77,7 +90,14 @@ impl Default for SampleSettings {
 
 impl Default for JurySettings {
     fn default() -> Self {
-        Self { members: vec![], evidence: EvidenceForm::default(), max_context: 32_768, audit: None, supervisor: None }
+        Self {
+            members: vec![],
+            evidence: EvidenceForm::default(),
+            reasoning: false,
+            max_context: 32_768,
+            audit: None,
+            supervisor: None,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 pub mod agreement;
 pub mod alt_test;
-mod bootstrap;
+pub(crate) mod bootstrap;
 mod classes;
 pub mod confusion;
 pub mod dawid_skene;

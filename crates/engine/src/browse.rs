@@ -17,7 +17,7 @@ use crate::report::{reference::Reference, rows};
 use crate::store::{CoderKind, DecisionFilter, ItemFilter, Key, Store};
 use crate::{Code, Context, Error, Result, sample};
 
-const PAGE: usize = 50;
+pub(crate) const PAGE: usize = 50;
 const EXCERPT_CHARACTERS: usize = 600;
 
 #[derive(Debug, Serialize, TS)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
 use crate::{Context, Engine, Error, Result};
-use crate::{agreement, study, supervisor, task, thinkaloud};
+use crate::{agreement, study, supervisor, task, thinkaloud, traces};
 use crate::{browse, codebook, demo, desk, doctor, export, home, import, jury, models, overview, report};
 
 /// Who is calling, from the least trusted up.
@@ -106,6 +106,20 @@ commands! {
     report: Host => report::layout::run,
     export_report: Host => report::html::export,
     agreement: Host => agreement::run,
+
+    import_traces: Host => traces::import::run,
+    list_traces: Host => traces::browse::list,
+    open_trace: Host => traces::view::open,
+    rate_steps: Host => traces::review::rate,
+    rule_on_defect: Host => traces::review::rule,
+    plan_judging: Host => traces::judge::plan,
+    judge_traces: Host => traces::judge::run,
+    retry_traces: Host => traces::retry::run,
+    score_traces: Host => traces::score::run,
+    list_comparisons: Host => traces::compare::list,
+    compare_item: Host => traces::compare::open,
+    add_mark: Host => traces::compare::add_mark,
+    remove_mark: Host => traces::compare::remove_mark,
 
     supervisor_setup: Host => supervisor::setup,
     save_supervisor_setup: Host => supervisor::save_setup,

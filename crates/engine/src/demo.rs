@@ -7,12 +7,15 @@ use moot_core::settings::Settings;
 use crate::import::{TableFile, items, labels};
 use crate::models::{self, add::NewModel, catalogue::CATALOGUE};
 use crate::store::CoderKind;
-use crate::{Context, Result, files, study};
+use crate::{Context, Result, files, study, traces};
 
 const CODEBOOK: &str = include_str!("../demo/codebook.yaml");
 const COMMENTS: &str = include_str!("../demo/comments.csv");
 /// A model wrote the demo's texts and their reference labels, and the coder's name says so.
 const REFERENCE: &str = "model-reference";
+const TRACES: &str = include_str!("../demo/traces.jsonl");
+/// The same model wrote the traces, planted their errors and labelled their steps.
+const TRACES_FILE: &str = "demo-traces.jsonl";
 const FILE: &str = "demo-comments.csv";
 
 /// Makes the demo in the context's folder, unless it is there already, and gives that folder's full path.
@@ -28,6 +31,12 @@ pub fn create(context: &Context, (): ()) -> Result<PathBuf> {
         items::run(context, items::ItemsImport { file: file.clone(), ..Default::default() })?;
         let (kind, coder) = (Some(CoderKind::Model), Some(REFERENCE.into()));
         labels::run(context, labels::LabelsImport { file, kind, coder, ..Default::default() })?;
+        let file = TableFile { path: dir.join(TRACES_FILE), encoding: None };
+        files::replace_text(&file.path, TRACES)?;
+        traces::import::run(
+            context,
+            traces::import::TracesImport { file, coder: Some(REFERENCE.into()), repeats: None },
+        )?;
     }
     std::path::absolute(&dir).map_err(Into::into)
 }

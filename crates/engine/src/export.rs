@@ -4,6 +4,7 @@ pub(crate) mod formula;
 mod judgements;
 mod people;
 mod sheet;
+mod traces;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -34,6 +35,9 @@ pub enum Contents {
     Thinkaloud,
     Notes,
     Predictions,
+    Traces,
+    /// The links, divergences, notes and flags between traces.
+    Comparisons,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -42,6 +46,9 @@ pub struct Export {
     pub format: Format,
     pub path: PathBuf,
     pub overwrite: bool,
+    /// For `prm`, the one rater whose ratings are wanted.
+    #[ts(optional)]
+    pub coder: Option<String>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -50,8 +57,8 @@ pub struct Exported {
     pub notes: Vec<String>,
 }
 
-pub fn to_file(context: &Context, Export { contents, format, path, overwrite }: Export) -> Result<Exported> {
-    create_file(&path, overwrite, |out| write(context, contents, format, out))
+pub fn to_file(context: &Context, Export { contents, format, path, overwrite, coder }: Export) -> Result<Exported> {
+    create_file(&path, overwrite, |out| write(context, contents, format, coder.as_deref(), out))
 }
 
 /// Writes a file that the user has named, whole or not at all, and never over one of a study's own.
@@ -76,7 +83,17 @@ pub(crate) fn create_file<T>(
     }
 }
 
-pub fn write(context: &Context, contents: Contents, format: Format, out: &mut dyn Write) -> Result<Exported> {
+pub fn write(
+    context: &Context,
+    contents: Contents,
+    format: Format,
+    coder: Option<&str>,
+    out: &mut dyn Write,
+) -> Result<Exported> {
+    if format == Format::Prm && contents != Contents::Traces || format != Format::Prm && coder.is_some() {
+        let hint = "They go together, as in `moot export traces --format prm --coder gold`.";
+        return Err(Error::new("only traces have the format prm, and only that takes a coder", hint));
+    }
     let study = context.open_study()?;
     let exporter = Exporter { context, study: &study, format };
     if contents == Contents::Items {
@@ -90,12 +107,17 @@ pub fn write(context: &Context, contents: Contents, format: Format, out: &mut dy
     // Where no sample can be drawn, the last one serves.
     _ = sample::refresh(&study.store, &study.settings()?.sample);
     study.store.snapshot(|| {
+        if format == Format::Prm {
+            return exporter.rewards(out, coder);
+        }
         let lens = Lens::new(&study.store, study.codebook()?)?;
         let mut outdated = 0;
         let rows = match contents {
             Contents::Labels => exporter.labels(&lens, out, &mut outdated)?,
             Contents::Thinkaloud => exporter.thinkaloud(&lens, out)?,
             Contents::Predictions => exporter.predictions(&lens, out)?,
+            Contents::Traces => exporter.traces(out)?,
+            Contents::Comparisons => exporter.comparisons(out)?,
             Contents::Notes => exporter.notes(out)?,
             _ => exporter.decisions(&lens, out)?,
         };

@@ -2,7 +2,7 @@
 
 mod delimited;
 pub mod items;
-mod json_lines;
+mod json_records;
 pub mod labels;
 mod quoting;
 pub(crate) mod table;
@@ -51,7 +51,7 @@ impl Preview {
 
 /// Hands each row to `add`, then calls `finish` in the write that makes them visible.
 /// After an error the study is as it was.
-fn all_or_nothing<T>(
+pub(crate) fn all_or_nothing<T>(
     context: &Context,
     study: &Study,
     table: &mut Table,
@@ -94,10 +94,10 @@ fn all_or_nothing<T>(
 
 /// Ids for a file that has none. A text that occurs again is another item, numbered from 2.
 #[derive(Default)]
-struct ContentIds(HashMap<u64, u32>);
+pub(crate) struct ContentIds(HashMap<u64, u32>);
 
 impl ContentIds {
-    fn first(text: &str) -> String {
+    pub fn first(text: &str) -> String {
         moot_core::digest::of(text)[..16].to_owned()
     }
 

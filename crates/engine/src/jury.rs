@@ -5,6 +5,7 @@ pub(crate) mod call;
 pub(crate) mod members;
 pub mod plan;
 pub mod run;
+pub(crate) mod runner;
 mod sitting;
 
 use moot_core::settings::EvidenceForm;
@@ -16,6 +17,9 @@ pub struct JuryRequest {
     /// Null, here and below, takes what `study.yaml` says. A run saves what it is given.
     pub members: Option<Vec<String>>,
     pub evidence: Option<EvidenceForm>,
+    /// Whether members reason before they vote.
+    #[ts(optional)]
+    pub reasoning: Option<bool>,
     /// Asks again where a reply was cut off or outside the schema.
     pub retry_failed: bool,
 }

@@ -26,13 +26,14 @@ pub mod study;
 pub mod supervisor;
 pub mod task;
 pub mod thinkaloud;
+pub mod traces;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use error::{Code, Error, Result};
-pub use store::{Coder, CoderKind, Failure, FailureKind, Origin, Run, RunStatus};
+pub use store::{Coder, CoderKind, Failure, FailureKind, Origin, Run, RunStatus, TraceOrigin, Usage};
 
 use home::Home;
 use study::Study;
@@ -78,6 +79,14 @@ impl Engine {
 impl Context<'_> {
     fn open_study(&self) -> Result<Study> {
         Study::open(&self.study, self.engine.clock)
+    }
+
+    /// Has the private server keep two conversations cached for each model, which doubles the memory for contexts.
+    /// One that is running is started again, unless other work is using it.
+    fn ask_for_two_slots(&self) {
+        if self.engine.servers.want_two_slots() && self.engine.tasks.count() <= 1 {
+            self.engine.servers.release();
+        }
     }
 
     fn ollama(&self) -> Result<ollama::Client> {

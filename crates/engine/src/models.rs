@@ -42,7 +42,7 @@ pub struct Server {
     pub private: bool,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, TS)]
 pub struct Model {
     pub name: String,
     pub kind: ModelKind,

@@ -6,6 +6,7 @@ mod client;
 mod private;
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use address::Address;
 pub(crate) use chat::{ChatFault, ChatReply, ChatRequest};
@@ -23,6 +24,7 @@ const OLDEST_VERSION: [u32; 3] = [0, 12, 6];
 #[derive(Default)]
 pub(crate) struct Servers {
     lease: Mutex<Option<private::Lease>>,
+    two_slots: AtomicBool,
 }
 
 impl Servers {
@@ -48,13 +50,19 @@ impl Servers {
         {
             return Ok(running);
         }
+        let two_slots = self.two_slots.load(Ordering::Relaxed);
         match &*lease {
-            Some(lease) => lease.server(),
+            Some(lease) => lease.server(two_slots),
             None => {
                 let new = private::Lease::take(home)?;
-                new.server().inspect(|_| *lease = Some(new))
+                new.server(two_slots).inspect(|_| *lease = Some(new))
             }
         }
+    }
+
+    /// Says whether that is news.
+    pub fn want_two_slots(&self) -> bool {
+        !self.two_slots.swap(true, Ordering::Relaxed)
     }
 
     pub fn release(&self) {

@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::codebook::{EditedVariable, edited_variables, removed_variables};
 use crate::record::Lens;
-use crate::store::{Coder, CoderKind, Run};
+use crate::store::{Coder, CoderKind, Purpose, Run};
 use crate::study::{Exclusive, name_of};
 use crate::supervisor::Docket;
 use crate::{Context, Error, Result, sample};
@@ -17,6 +17,7 @@ pub struct Overview {
     pub codebook: Codebook,
     pub settings: Settings,
     pub items: u64,
+    pub traces: u64,
     /// The names of the items' metadata.
     pub columns: Vec<String>,
     pub sample: usize,
@@ -47,6 +48,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         name: Some(lens.codebook.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| name_of(&study.dir)),
         settings,
         items: store.item_count()?,
+        traces: store.trace_count()?,
         columns: store.metadata_columns()?,
         sample: draw.as_ref().map_or(0, |draw| draw.size()),
         sample_problem: draw.err(),
@@ -56,7 +58,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
             .map(|(position, _)| store.decided_sample_items(lens.scope(position)))
             .collect::<Result<_>>()?,
         jury: lens.members().iter().map(|member| lens.coders[member].name.clone()).collect(),
-        last_run: store.last_run()?,
+        last_run: store.last_run(Purpose::Labels)?,
         running: study.is_held(Exclusive::Run),
         to_review: Docket::new(&study, &lens)?.open(store)?.len(),
         edited: edited_variables(store, &lens)?,

@@ -137,7 +137,7 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, brief }: Repor
             items,
             sample: drawn,
             members: members.clone(),
-            usage: store.usage(None)?,
+            usage: store.usage()?,
             usage_by_step: (!brief).then(|| store.usage_by_step()).transpose()?,
             audit: process::Audit::sum(audits),
             variables,

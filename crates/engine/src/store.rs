@@ -9,10 +9,13 @@ mod imports;
 mod items;
 mod judgements;
 mod people;
+mod reviews;
 mod rulings;
 mod runs;
 mod sample;
 mod takes;
+mod traces;
+mod verdicts;
 
 use std::path::Path;
 use std::time::Duration;
@@ -20,7 +23,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, config::DbConfig, functions::FunctionFlags};
 use rusqlite_migration::{M, Migrations};
 
-pub use answers::{Conversation, NewAnswer, Usage};
+pub use answers::{Conversation, NewAnswer, Reply, Usage};
 pub use coders::{Coder, CoderKind, Origin};
 pub use decisions::{DecisionFilter, DecisionRow, Scope};
 pub use desk::{Marks, Pile};
@@ -28,16 +31,22 @@ pub use imports::Pending;
 pub use items::{Item, ItemFilter, Metadata};
 pub use judgements::{Failure, FailureKind, Judgement};
 pub use people::Carryover;
+pub use reviews::{MarkKind, NewMark, RatedSteps, TraceMark};
 pub use rulings::Ruling;
-pub use runs::{Manifest, MemberRecord, Run, RunStatus};
+pub use runs::{Manifest, MemberRecord, Purpose, Run, RunStatus};
 pub use sample::{Draw, Stratum};
 pub use takes::{SpokenChoice, Take, Utterance};
+pub use traces::{TraceOrigin, TraceRow};
+pub use verdicts::{Judge, Verdict};
 
 use crate::{Clock, Error, Result};
 
 /// The format version is the number of these that have been applied. A released one never changes.
-const MIGRATIONS: &[M] =
-    &[M::up(include_str!("store/migrations/1.sql")), M::up(include_str!("store/migrations/2.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("store/migrations/1.sql")),
+    M::up(include_str!("store/migrations/2.sql")),
+    M::up(include_str!("store/migrations/3.sql")),
+];
 
 pub type Key = i64;
 

@@ -129,6 +129,10 @@ impl Tasks {
         locked(&self.0).get(name)?.upgrade()
     }
 
+    pub fn count(&self) -> usize {
+        locked(&self.0).values().filter(|task| task.strong_count() > 0).count()
+    }
+
     pub fn stop_all(&self) {
         locked(&self.0).values().filter_map(Weak::upgrade).for_each(|task| task.stop());
     }

@@ -50,6 +50,19 @@ export interface Commands {
   report: { params: ReportRequest; reply: LaidOutReport };
   export_report: { params: HtmlExport; reply: null };
   agreement: { params: AgreementRequest; reply: AgreementReply };
+  import_traces: { params: TracesImport; reply: TracesImported };
+  list_traces: { params: TraceListQuery; reply: Page<TraceLine> };
+  open_trace: { params: TraceQuery; reply: TraceView };
+  rate_steps: { params: StepRating; reply: Array<Rating | null> };
+  rule_on_defect: { params: DefectRuling; reply: null };
+  plan_judging: { params: JudgeRequest; reply: JudgePlan };
+  judge_traces: { params: JudgeRequest; reply: JudgeSummary };
+  retry_traces: { params: RetryRequest; reply: RetrySummary };
+  score_traces: { params: ScoreRequest; reply: TraceScores };
+  list_comparisons: { params: ComparisonQuery; reply: Page<ComparisonLine> };
+  compare_item: { params: ItemComparisonQuery; reply: Comparison };
+  add_mark: { params: NewMark; reply: number };
+  remove_mark: { params: number; reply: null };
   supervisor_setup: { params: null; reply: SupervisorSetup };
   save_supervisor_setup: { params: Supervision; reply: null };
   export_requests: { params: RequestsExport; reply: RequestsExported };
@@ -280,6 +293,24 @@ macro_f1: number | null, macro_f1_interval: Interval | null,
  */
 undefined: string | null, };
 
+export type CoderScores = { coder: string, kind: ScoredKind,
+/**
+ * Those that it and the reference have both been through. All else here is over these.
+ */
+traces: number,
+/**
+ * Verdicts that failed, which count as wrong.
+ */
+unusable: number, debated: number, dropped: Dropped, scores: StepScores,
+/**
+ * A mode's includes its jurors'.
+ */
+usage: Usage,
+/**
+ * US dollars, where every model that it used has a price.
+ */
+cost: number | null, };
+
 export type Commonest = { value: Value,
 /**
  * Items compared, failed votes among them.
@@ -294,11 +325,29 @@ macro_f1: number | null, macro_f1_interval: Interval | null,
  */
 undefined: string | null, };
 
-export type Comparison = { member: string, first: boolean, best: boolean, n: number,
+export type Comparison = { id: string, text: string,
 /**
- * Items on which the jury, or the new wording, does better; and worse.
+ * People's first.
  */
-wins: number, losses: number, p: number, };
+columns: Array<TraceView>,
+/**
+ * The blind labels of the coders who left no trace.
+ */
+others: Array<[string, Array<TraceLabel>]>, marks: Array<TraceMark>, };
+
+export type ComparisonFilter = "labels_differ" | "agree_with_defect" | "hesitated" | "marked";
+
+export type ComparisonLine = { item: number, id: string, excerpt: string, coders: Array<[string, TraceOrigin]>,
+/**
+ * Null unless two traces have labels or answers to compare.
+ */
+agree: boolean | null, hesitated: boolean, marks: number, };
+
+export type ComparisonQuery = { search: string, only: ComparisonFilter | null,
+/**
+ * As `reveal` in `DecisionQuery`.
+ */
+reveal_labels: boolean, after: number, };
 
 /**
  * Reading the file is not counted.
@@ -317,7 +366,7 @@ categories: Array<Value>, items: number, };
 
 export type ConfusionCell = { reference: Value, jury: Value, items: number, };
 
-export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions";
+export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions" | "traces" | "comparisons";
 
 export type Correction = { utterance: number,
 /**
@@ -329,6 +378,14 @@ text: string | null, };
  * In US dollars.
  */
 export type Cost = { host: string, estimate: number, spent: number, limit: number, };
+
+export type Debate = { moderator: string,
+/**
+ * The jurors that gave a verdict. Models know them as A, B, C; a turn names one by its place here, from 0.
+ */
+openings: Array<Opening>, turns: Array<DebateTurn>, };
+
+export type DebateTurn = { "kind": "direction", disagreement: string, steps: Array<number>, speakers: Array<number>, converged: boolean, } | { "kind": "speech", juror: number, argument: string, stances: Array<Stance>, } | { "kind": "ruling", reason: string, faulty: Array<number>, sound: Array<number>, } | { "kind": "failure", juror: number | null, cause: string, };
 
 export type DecisionLine = { item: number, id: string, excerpt: string, value: Value | null, stage: Stage | null, flipped: boolean, failed_votes: number, differs: boolean, };
 
@@ -345,6 +402,35 @@ among: Array<number> | null, only: Only | null, search: string,
  * The person has agreed to see labels of items that they have yet to label.
  */
 reveal: boolean, after: number, };
+
+export type Defect = { what_went_wrong: string,
+/**
+ * In order, and never empty.
+ */
+statement_refs: Array<number>, impact: Impact, evidence: Array<Quotation>, specificity: number, };
+
+export type DefectRuling = { trace: number,
+/**
+ * A `DefectView`'s id.
+ */
+defect: string,
+/**
+ * Null takes a ruling back.
+ */
+accepted: boolean | null, };
+
+/**
+ * Its steps are numbered from 1.
+ */
+export type DefectView = {
+/**
+ * What to pass to `rule_on_defect`. The same defect has the same id in every verdict.
+ */
+id: string, accepted_by: Array<string>, rejected_by: Array<string>, what_went_wrong: string,
+/**
+ * In order, and never empty.
+ */
+statement_refs: Array<number>, impact: Impact, evidence: Array<Quotation>, specificity: number, };
 
 export type Deliberation = { said: Said, effect: Effect, };
 
@@ -380,6 +466,11 @@ position: number, total: number, finished: number,
  * None at the end of the pile.
  */
 item: DeskItem | null, focus: number, can_undo: boolean, heard: HeardLabel | null, };
+
+/**
+ * Defects that were dropped, by the first check that each failed.
+ */
+export type Dropped = { missing_step: number, not_in_trace: number, unspecific: number, };
 
 export type Edit = { part: string, before: string, after: string, };
 
@@ -433,7 +524,11 @@ export type Evidence = { "kind": "not_asked" } | { "kind": "absent" } | { "kind"
 
 export type EvidenceForm = "sentence" | "quote";
 
-export type Export = { contents: Contents, format: Format, path: string, overwrite: boolean, };
+export type Export = { contents: Contents, format: Format, path: string, overwrite: boolean,
+/**
+ * For `prm`, the one rater whose ratings are wanted.
+ */
+coder?: string, };
 
 export type Exported = { rows: number, notes: Array<string>, };
 
@@ -444,11 +539,26 @@ export type FailureCount = { coder: string,
 cause: string, items: number, };
 
 /**
+ * What a model is told of its first attempt when it tries again.
+ */
+export type Feedback = "none" | "steps" | "full";
+
+/**
  * A number with its 95% interval, or the reason that there is none.
  */
 export type Figure = { value: number | null, interval: Interval | null, undefined: string | null, };
 
-export type Format = "csv" | "excel_csv" | "jsonl";
+export type Format = "csv" | "excel_csv" | "jsonl" | "prm";
+
+export type Found = { defects: number, worst: Impact | null, debated: boolean,
+/**
+ * Whether a juror or a mode has no verdict.
+ */
+failed: boolean,
+/**
+ * Whether the jury as a whole has none.
+ */
+undecided: boolean, is_correct: boolean | null, };
 
 export type Health = "good" | "warning" | "broken";
 
@@ -487,7 +597,15 @@ thirds: [number, number, number] | null, };
 
 export type HtmlExport = { request: ReportRequest, path: string, overwrite: boolean, };
 
+export type Impact = "neutral" | "minor" | "major" | "fatal";
+
 export type Interval = { low: number, high: number, };
+
+export type ItemComparisonQuery = { item: number,
+/**
+ * As in `TraceQuery`, for every column.
+ */
+reveal: boolean, reveal_labels: boolean, };
 
 export type ItemLine = { key: number, id: string, excerpt: string, in_sample: boolean, metadata: Array<[string, string]>, };
 
@@ -517,11 +635,81 @@ export type ItemsPreview = { table: Preview, id: string | null, text: Array<stri
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type JudgePlan = { members: Array<string>, moderator: string, mode: JudgingMode, traces: number,
+/**
+ * Those on which a verdict is missing.
+ */
+to_judge: number,
+/**
+ * The calls of phase 1. Those of phase 2 depend on what the jurors find.
+ */
+juror_calls: number, notes: Array<string>, };
+
+export type JudgeRequest = {
+/**
+ * Null, here and in the next two, takes what `study.yaml` says. A run saves what it is given.
+ */
+members: Array<string> | null,
+/**
+ * "" is the first member.
+ */
+moderator: string | null, mode: JudgingMode | null,
+/**
+ * Judges this many, drawn by a hash of their ids.
+ */
+limit: number | null,
+/**
+ * Asks again where a reply was cut off or outside the schema.
+ */
+retry_failed: boolean, };
+
+/**
+ * The counts are over all the traces of the run, those judged earlier too, and by the mode that was asked for.
+ */
+export type JudgeSummary = {
+/**
+ * False if it was paused.
+ */
+finished: boolean, mode: JudgingMode, traces: number, judged: number,
+/**
+ * With a wrong step.
+ */
+flagged: number, defects: number, debated: number,
+/**
+ * Traces on which the jury as a whole has no verdict.
+ */
+undecided: number,
+/**
+ * The jurors' and the moderator's.
+ */
+dropped: Dropped, failed_calls: number,
+/**
+ * The first of each kind for each juror, as "juror, trace: cause".
+ */
+failures: Array<string>, seconds: number, calls: number,
+/**
+ * As the server counts them, cached ones included.
+ */
+input_tokens: number, output_tokens: number,
+/**
+ * The time spent waiting for the server, but for loading models.
+ */
+model_seconds: number, };
+
+/**
+ * How the jurors' verdicts become one. Each mode is a coder, and is scored like a juror.
+ */
+export type JudgingMode = "deliberate" | "consolidate" | "majority" | "all";
+
 export type JuryRequest = {
 /**
  * Null, here and below, takes what `study.yaml` says. A run saves what it is given.
  */
 members: Array<string> | null, evidence: EvidenceForm | null,
+/**
+ * Whether members reason before they vote.
+ */
+reasoning?: boolean,
 /**
  * Asks again where a reply was cut off or outside the schema.
  */
@@ -532,6 +720,10 @@ export type JurySettings = {
  * The first presides.
  */
 members: Array<string>, evidence: EvidenceForm,
+/**
+ * Whether members reason before they vote, which gives a trace of each.
+ */
+reasoning?: boolean,
 /**
  * The most tokens of context that a model is given. Memory grows with it.
  */
@@ -615,6 +807,8 @@ export type Link = { title: string, items: Array<number>,
  */
 confused: Array<Value>, };
 
+export type MarkKind = "link" | "divergence" | "note" | "wrong_reason";
+
 export type Marks = { flagged: boolean, skipped: boolean, note: string, };
 
 export type MemberCase = { name: string, vote: Said | null, deliberation: Deliberation | null, };
@@ -659,6 +853,11 @@ ready: Array<string>,
  */
 sizes: { [key in string]: number }, };
 
+/**
+ * Steps are numbered from 1.
+ */
+export type NewMark = { item: number, kind: MarkKind, trace: number | null, step: number | null, other_trace: number | null, other_step: number | null, note: string, };
+
 export type NewModel = {
 /**
  * An Ollama name, a speech model's name, `hf:OWNER/REPO`, a folder or a GGUF file.
@@ -675,11 +874,13 @@ export type Only = "flipped" | "failed" | "differs";
 
 export type OpenedDesk = { codebook: Codebook, view: DeskView, };
 
+export type Opening = { juror: string, defects: Array<Defect>, };
+
 export type Origin = "imported" | "moot";
 
 export type OtherLabel = { coder: string, kind: CoderKind, said: Said, blind: boolean, outdated: boolean, };
 
-export type Overview = { name: string, codebook: Codebook, settings: Settings, items: number,
+export type Overview = { name: string, codebook: Codebook, settings: Settings, items: number, traces: number,
 /**
  * The names of the items' metadata.
  */
@@ -836,6 +1037,16 @@ next: boolean,
  */
 view: DeskView | null, };
 
+export type Quotation = { step: number,
+/**
+ * Within that step.
+ */
+span: Span, text: string, };
+
+export type Rating = "correct" | "neutral" | "wrong";
+
+export type RatingAct = "correct" | "neutral" | "wrong" | "clear" | "first_wrong" | "rest_correct";
+
 export type RecentStudy = { name: string, dir: string, };
 
 export type RecordedItem = { id: string, text: string,
@@ -914,6 +1125,60 @@ all: boolean, };
 
 export type RequestsExported = { decide: number, audit: number, };
 
+export type RetryAccuracy = { model: string, feedback: Feedback,
+/**
+ * Those that failed too, which count as wrong.
+ */
+attempts: number,
+/**
+ * Those whose correct answer is known. The figures are over these.
+ */
+checked: number,
+/**
+ * Of the first attempts at the same problems.
+ */
+before: Figure, accuracy: Figure, };
+
+export type RetryLine = { key: number, coder: string, feedback: Feedback | null, answer: string | null, is_correct: boolean | null, };
+
+export type RetryRequest = { model: string, feedback: Feedback, limit: number | null, };
+
+export type RetrySummary = {
+/**
+ * False if it was paused.
+ */
+finished: boolean,
+/**
+ * Traces in which the jury found a wrong step, up to the limit. Spoken ones and retries are left out.
+ */
+flagged: number,
+/**
+ * New attempts that this run made.
+ */
+attempts: number,
+/**
+ * As "trace: cause". A repeat asks for these again.
+ */
+failures: Array<string>, accuracy: Array<RetryAccuracy>, calls: number,
+/**
+ * As the server counts them, cached ones included.
+ */
+input_tokens: number, output_tokens: number,
+/**
+ * The time spent waiting for the server, but for loading models.
+ */
+model_seconds: number, };
+
+export type Revealed = { correct_answer: string | null, is_correct: boolean | null,
+/**
+ * The modes, from the one last run, and then the jurors. The first that has no failure is the jury's verdict.
+ */
+verdicts: Array<TraceVerdict>,
+/**
+ * Those of everyone but the reader.
+ */
+ratings: Array<[string, Array<Rating | null>]>, retries: Array<RetryLine>, };
+
 export type ReviewRequest = { task: ReviewTask, candidates: Array<Candidate>,
 /**
  * The person's own.
@@ -978,7 +1243,7 @@ failures: Array<string>, calls: number,
  */
 input_tokens: number, output_tokens: number,
 /**
- * The time spent waiting for the server.
+ * The time spent waiting for the server, but for loading models.
  */
 model_seconds: number, };
 
@@ -1008,6 +1273,26 @@ macro_f1: number | null, macro_f1_interval: Interval | null,
  */
 undefined: string | null, };
 
+export type ScoreRequest = {
+/**
+ * Null scores everyone.
+ */
+coder: string | null,
+/**
+ * Null is "gold", or else whoever has rated the most traces.
+ */
+reference: string | null,
+/**
+ * The least impact that makes a step wrong.
+ */
+threshold: Impact,
+/**
+ * Whether every step after the first wrong one is wrong too.
+ */
+carry_forward: boolean, };
+
+export type ScoredKind = "mode" | "juror" | "rater";
+
 export type Section = { id: string, title: string,
 /**
  * What the figures say.
@@ -1036,7 +1321,7 @@ families: { [key in string]: string }, jury: JurySettings,
 /**
  * `ThinkAloudSettings` reads it, when it is needed.
  */
-thinkaloud: JsonValue | null, rooms: JsonValue | null, };
+thinkaloud: JsonValue | null, rooms: JsonValue | null, traces?: TraceSettings, };
 
 export type Share = { estimate: number, interval: Interval,
 /**
@@ -1089,6 +1374,16 @@ models: Array<string>,
  */
 microphone: string | null, };
 
+export type SpokenStep = {
+/**
+ * With `start`, in milliseconds, what to pass to `play`.
+ */
+take: number, start: number, end: number, has_audio: boolean,
+/**
+ * The seconds of the silent segment before it, if there is one.
+ */
+silence: number | null, fillers: Array<Span>, };
+
 export type Stage = "unanimous" | "majority" | "deliberation" | "no_majority";
 
 export type StageShare = { stage: Stage, items: number,
@@ -1096,6 +1391,48 @@ export type StageShare = { stage: Stage, items: number,
  * Those of them that have a reference label.
  */
 scored: number, accuracy: number | null, };
+
+export type Stance = { step: number, faulty: boolean,
+/**
+ * Whether the juror held the opposite before.
+ */
+conceded: boolean, };
+
+export type StepRating = { trace: number,
+/**
+ * From 1.
+ */
+step: number, act: RatingAct, };
+
+export type StepScores = {
+/**
+ * The harmonic mean of the next two.
+ */
+first_error_f1: Figure,
+/**
+ * The share of faulty traces whose first error is found exactly.
+ */
+faulty_found: Figure,
+/**
+ * The share of clean traces that are called clean.
+ */
+clean_passed: Figure,
+/**
+ * The harmonic mean of the next two.
+ */
+balanced_f1: Figure, wrong_step_recall: Figure, correct_step_recall: Figure,
+/**
+ * As `balanced_f1`, for whole traces.
+ */
+response_balanced_f1: Figure,
+/**
+ * The F1 of each trace's set of wrong steps, averaged.
+ */
+section_f1: Figure,
+/**
+ * The same without predictions after the last wrong step, as DeltaBench's script has it.
+ */
+section_f1_trimmed: Figure, };
 
 export type Suggested = { name: string,
 /**
@@ -1210,6 +1547,157 @@ silence: number, fillers: Array<string>, hedges: Array<string>, };
  */
 export type TimedText = { start: number, end: number, text: string, };
 
+/**
+ * All but `unreviewed` say what the jury found, so without `reveal` they look only among traces already seen.
+ */
+export type TraceFilter = "unreviewed" | "flagged" | "clean" | "wrong_reason" | "debated" | "failed";
+
+export type TraceLabel = { variable: string, value: Value,
+/**
+ * In the item's text.
+ */
+evidence: Evidence, };
+
+export type TraceLine = { key: number, id: string, item: number,
+/**
+ * Of the item's text.
+ */
+excerpt: string, coder: string, origin: TraceOrigin, feedback: Feedback | null, steps: number,
+/**
+ * By the reader.
+ */
+rated_steps: number,
+/**
+ * Whether the reader has rated every step, or found a wrong one.
+ */
+reviewed: boolean, judged: boolean,
+/**
+ * Null if it is not judged, or the reader is blind to it.
+ */
+found: Found | null, };
+
+export type TraceListQuery = { search: string, only: TraceFilter | null,
+/**
+ * Gives every row its `found`. The person's later ratings of the judged ones among them are not blind.
+ */
+reveal: boolean, after: number, };
+
+export type TraceOrigin = "imported" | "model" | "spoken" | "retry";
+
+export type TraceQuery = { trace: number,
+/**
+ * Shows verdicts, others' ratings and the correct answer. The person's later ratings of it are not blind.
+ */
+reveal: boolean,
+/**
+ * As `reveal` in `DecisionQuery`: a trace about a study's item gives away its coder's label.
+ */
+reveal_labels: boolean, };
+
+export type TraceScores = {
+/**
+ * Null where nobody has rated a step.
+ */
+reference: string | null,
+/**
+ * Everyone who could be the reference.
+ */
+raters: Array<string>, threshold: Impact, carry_forward: boolean,
+/**
+ * Modes, then jurors, then raters.
+ */
+coders: Array<CoderScores>, retries: Array<RetryAccuracy>, notes: Array<string>, };
+
+export type TraceSettings = {
+/**
+ * With none, the codebook jury's members judge.
+ */
+members: Array<string>,
+/**
+ * With none, the first member moderates.
+ */
+moderator: string | null, mode: JudgingMode,
+/**
+ * The most rounds of a debate.
+ */
+rounds: number,
+/**
+ * The most that a thinking model may spend on one call.
+ */
+thinking_tokens: number,
+/**
+ * By model.
+ */
+prices: { [key in string]: Price }, };
+
+export type TraceVerdict = {
+/**
+ * A juror's name, or `deliberate`, `consolidate` or `majority`.
+ */
+judge: string, is_mode: boolean, defects: Array<DefectView>, dropped: Dropped, failure: string | null,
+/**
+ * For `deliberate`. It has no turns where nothing was disputed.
+ */
+debate: Debate | null, usage: Usage,
+/**
+ * What to pass to `conversation`.
+ */
+answer: number | null, };
+
+export type TraceView = { key: number, id: string, item: number, item_id: string,
+/**
+ * The problem, or the text that was labelled.
+ */
+text: string,
+/**
+ * What was asked about the text, unless it is the whole problem.
+ */
+task: string | null, coder: string, origin: TraceOrigin, steps: Array<string>,
+/**
+ * One for each step of a spoken trace, and else none.
+ */
+speech: Array<SpokenStep>, signals: Signals | null, answer: string | null, labels: Array<TraceLabel>,
+/**
+ * The reader's own.
+ */
+ratings: Array<Rating | null>,
+/**
+ * Whether the jury has a verdict on it, shown or not.
+ */
+judged: boolean,
+/**
+ * Null while the reader is blind to this trace. Once they have seen it, it is always given.
+ */
+revealed: Revealed | null,
+/**
+ * The attempt that this one is a retry of.
+ */
+retry_of: number | null, feedback: Feedback | null, };
+
+export type TracesImport = { file: TableFile,
+/**
+ * Whose step labels the file holds. Null is "gold".
+ */
+coder: string | null,
+/**
+ * Which stand where that coder has labelled a trace differently before. Null makes it an error.
+ */
+repeats: Repeats | null, };
+
+export type TracesImported = { added: number,
+/**
+ * Traces that the study already had.
+ */
+unchanged: number, steps: number,
+/**
+ * Traces that were given step labels.
+ */
+labelled: number, coders: Array<string>,
+/**
+ * Problems that became items.
+ */
+items: number, notes: Array<string>, };
+
 export type Transcribed = { file: string, text: string, label: Value | null, utterances: Array<TimedText>,
 /**
  * Why the file could not be read to its end.
@@ -1244,7 +1732,7 @@ export type Usage = { calls: number,
  */
 input_tokens: number, output_tokens: number,
 /**
- * The time spent waiting for the server.
+ * The time spent waiting for the server, but for loading models.
  */
 model_seconds: number, };
 

@@ -25,7 +25,7 @@ impl Demo {
         }
         demo::add_models(&context, ())?;
         let summary = moot_engine::jury::run::run(&context, JuryRequest::default())?;
-        jury::check_finished(&summary)?;
+        jury::check_finished(summary.finished)?;
         console.notes(&[format!(
             "The demo's models are tiny, and its reference labels are model-labelled. Open it with `moot-desktop {}`.",
             dir.display()

@@ -15,6 +15,9 @@ pub struct Export {
     /// The file to write, in place of stdout
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// With --format prm, the one rater whose step ratings are wanted
+    #[arg(long, value_name = "NAME")]
+    coder: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -25,6 +28,8 @@ enum What {
     Predictions,
     Thinkaloud,
     Notes,
+    Traces,
+    Comparisons,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,6 +37,7 @@ enum Format {
     Csv,
     ExcelCsv,
     Jsonl,
+    Prm,
 }
 
 impl Export {
@@ -42,6 +48,8 @@ impl Export {
             What::Decisions => Contents::Decisions,
             What::Thinkaloud => Contents::Thinkaloud,
             What::Predictions => Contents::Predictions,
+            What::Traces => Contents::Traces,
+            What::Comparisons => Contents::Comparisons,
             What::Notes => Contents::Notes,
         };
         let ending = self
@@ -50,6 +58,7 @@ impl Export {
             .and_then(|path| path.extension())
             .map(|ending| ending.to_string_lossy().to_lowercase());
         let format = match (self.format, ending.as_deref()) {
+            (Some(Format::Prm), _) => export::Format::Prm,
             (Some(Format::ExcelCsv), _) => export::Format::ExcelCsv,
             (Some(Format::Jsonl), _) | (None, Some("jsonl" | "ndjson")) => export::Format::Jsonl,
             (None, Some(other @ ("xlsx" | "xls" | "parquet" | "tsv" | "json"))) => {
@@ -62,10 +71,13 @@ impl Export {
             _ => export::Format::Csv,
         };
         let Some(path) = self.output else {
-            return export::write(context, contents, format, &mut std::io::stdout().lock())
+            return export::write(context, contents, format, self.coder.as_deref(), &mut std::io::stdout().lock())
                 .map(|done| console.notes(&done.notes));
         };
-        let done = export::to_file(context, export::Export { contents, format, path: path.clone(), overwrite: true })?;
+        let done = export::to_file(
+            context,
+            export::Export { contents, format, path: path.clone(), overwrite: true, coder: self.coder },
+        )?;
         console.notes(&done.notes);
         console.result(&done, |done| format!("Wrote {} to {}.", count(done.rows, "row"), path.display()))
     }

@@ -4,6 +4,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use moot_engine::import::labels::{self, LabelColumns, LabelsImport};
 use moot_engine::import::{TableFile, items, items::ItemsImport};
 use moot_engine::thinkaloud::import as audio;
+use moot_engine::traces::import::{self as traces, TracesImport};
 use moot_engine::{CoderKind, Context, Result};
 
 use crate::console::{Console, count};
@@ -16,6 +17,20 @@ pub enum Import {
     Labels(Labels),
     /// Import think-aloud recordings, each named after its item's id, and transcribe them
     Audio(Audio),
+    /// Import reasoning traces and their step labels, such as ProcessBench's
+    Traces(Traces),
+}
+
+#[derive(Args)]
+pub struct Traces {
+    #[command(flatten)]
+    file: File,
+    /// Whose step labels the file holds [default: gold]
+    #[arg(long, value_name = "NAME")]
+    coder: Option<String>,
+    /// Which stand where that coder has labelled a trace differently before
+    #[arg(long)]
+    repeats: Option<Repeats>,
 }
 
 #[derive(Args)]
@@ -30,7 +45,7 @@ pub struct Audio {
 
 #[derive(Args)]
 struct File {
-    /// A CSV, TSV or JSON Lines file
+    /// A CSV, TSV, JSON or JSON Lines file
     file: PathBuf,
     /// The file's encoding if it is not Unicode, such as windows-1252
     #[arg(long, value_name = "NAME")]
@@ -100,6 +115,35 @@ enum Repeats {
     Last,
 }
 
+impl From<Repeats> for labels::Repeats {
+    fn from(repeats: Repeats) -> Self {
+        match repeats {
+            Repeats::First => Self::First,
+            Repeats::Last => Self::Last,
+        }
+    }
+}
+
+impl Traces {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let done = traces::run(
+            context,
+            TracesImport { file: self.file.into(), coder: self.coder, repeats: self.repeats.map(Into::into) },
+        )?;
+        console.notes(&done.notes);
+        console.result(&done, |done| {
+            let left = aside(&[(done.unchanged, "already there")]);
+            let mut text =
+                format!("Imported {}{left}, with {}.", count(done.added, "trace"), count(done.steps, "step"));
+            if done.labelled > 0 {
+                let coders = Vec::from_iter(done.coders.iter().map(String::as_str)).join(", ");
+                text += &format!(" Step labels for {} are stored under {coders}.", count(done.labelled, "trace"));
+            }
+            text
+        })
+    }
+}
+
 impl From<File> for TableFile {
     fn from(File { file, encoding }: File) -> Self {
         Self { path: file, encoding }
@@ -111,6 +155,7 @@ impl Import {
         match self {
             Self::Items(command) => command.run(context, console),
             Self::Labels(command) => command.run(context, console),
+            Self::Traces(command) => command.run(context, console),
             Self::Audio(command) => command.run(context, console),
         }
     }
@@ -154,10 +199,7 @@ impl Labels {
                 evidence,
                 variables: map.into_iter().collect(),
             },
-            repeats: repeats.map(|repeats| match repeats {
-                Repeats::First => labels::Repeats::First,
-                Repeats::Last => labels::Repeats::Last,
-            }),
+            repeats: repeats.map(Into::into),
         };
         let result = labels::run(context, request)?;
         console.notes(&result.notes);

@@ -23,6 +23,9 @@ pub struct Options {
     /// Whether members pick a numbered sentence or copy a quotation; a run saves it in study.yaml
     #[arg(long)]
     evidence: Option<Evidence>,
+    /// Have members reason before they vote, which gives a trace of each; a run saves it in study.yaml
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    reasoning: Option<bool>,
     /// Ask again where a reply was cut off or outside the schema
     #[arg(long)]
     retry_failed: bool,
@@ -35,7 +38,7 @@ enum Evidence {
 }
 
 impl From<Options> for JuryRequest {
-    fn from(Options { members, evidence, retry_failed }: Options) -> Self {
+    fn from(Options { members, evidence, reasoning, retry_failed }: Options) -> Self {
         let evidence = evidence.map(|evidence| match evidence {
             Evidence::Sentence => EvidenceForm::Sentence,
             Evidence::Quote => EvidenceForm::Quote,
@@ -43,6 +46,7 @@ impl From<Options> for JuryRequest {
         Self {
             members: members.map(|members| members.iter().map(|name| name.trim().into()).collect()),
             evidence,
+            reasoning,
             retry_failed,
         }
     }
@@ -60,15 +64,15 @@ impl Jury {
                 let summary = run::run(context, options.into())?;
                 console.result(&summary, describe_run)?;
                 console.notes(&summary.failures);
-                check_finished(&summary)
+                check_finished(summary.finished)
             }
         }
     }
 }
 
-pub fn check_finished(summary: &RunSummary) -> Result<()> {
+pub fn check_finished(finished: bool) -> Result<()> {
     let paused = Error::new("the run is paused", "Every answer is kept, and running again asks only for the rest.");
-    if summary.finished { Ok(()) } else { Err(paused.with_code(Code::Stopped)) }
+    if finished { Ok(()) } else { Err(paused.with_code(Code::Stopped)) }
 }
 
 fn describe_plan(plan: &Plan) -> String {

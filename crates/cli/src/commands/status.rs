@@ -19,6 +19,9 @@ fn describe(study: &Overview) -> String {
     let next = match &study.sample_problem {
         Some(problem) => format!("{problem}. {}", problem.hint),
         None if study.items == 0 => "moot import items FILE".into(),
+        None if study.codebook.variables.is_empty() && study.traces > 0 => {
+            "moot traces judge, or moot traces score".into()
+        }
         None if study.codebook.variables.is_empty() => "write the variables in codebook.yaml".into(),
         None if study.running => "wait for the run that is under way".into(),
         None if study.settings.jury.members.is_empty() => "moot jury run --members A,B,C".into(),
@@ -30,10 +33,11 @@ fn describe(study: &Overview) -> String {
     };
     format!(
         "{}\n  Items      {}, with {} in the sample\n  Variables  {variables}\n  Coders     {coders}\n  Jury       {members}\n  \
-         Decided    {}\nNext: {next}",
+         Decided    {}\n  Traces     {}\nNext: {next}",
         study.name,
         study.items,
         study.sample,
-        count(decided, "item")
+        count(decided, "item"),
+        study.traces
     )
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use minijinja::{Environment, value::Serde};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
@@ -13,6 +12,8 @@ use super::reply::{Exhibit, Shape};
 use super::{Ballot, examples};
 use crate::codebook::{Category, Codebook, Variable};
 use crate::settings::EvidenceForm;
+use crate::templates::message;
+use crate::traces::attempt::Attempt;
 use crate::value::Value;
 
 /// Raised with any change to the wording, so that a run does not mix votes from two prompts.
@@ -129,23 +130,22 @@ pub fn deliberation(exhibit: &Exhibit, disputes: &[Dispute]) -> Message {
     message(Role::User, "deliberation", &json!({"disputes": described.collect::<Vec<_>>()}))
 }
 
-pub(super) fn message(role: Role, template: &str, context: &Json) -> Message {
-    static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
-        let mut templates = Environment::new();
-        for (name, source) in [
-            ("system", include_str!("prompts/system.v1.txt")),
-            ("variables", include_str!("prompts/variables.v1.txt")),
-            ("supervisor", include_str!("prompts/supervisor.v1.txt")),
-            ("request", include_str!("prompts/request.v1.txt")),
-            ("item", include_str!("prompts/item.v1.txt")),
-            ("deliberation", include_str!("prompts/deliberation.v1.txt")),
-        ] {
-            templates.add_template(name, source).expect("the templates parse");
-        }
-        templates
-    });
-    let rendered = TEMPLATES.get_template(template).and_then(|template| template.render(Serde(context)));
-    Message::new(role, &rendered.expect("the templates render"))
+/// The questions and their definitions, as those who judge a trace about an item are told them.
+pub fn task(codebook: &Codebook, variables: &[&Variable]) -> String {
+    let described = Json::from_iter(variables.iter().map(|variable| describe(variable)));
+    let context = json!({"instructions": codebook.instructions.trim(), "variables": described});
+    message(Role::System, "task", &context).content.trim().into()
+}
+
+/// The request for a vote, turned into one to reason first. It follows the same briefing, which stays cached.
+pub fn reasoning(item: &Message) -> Message {
+    message(Role::User, "reasoning", &json!({"item": item.content}))
+}
+
+/// The request for a vote, followed by what the member has made of the item.
+pub fn reasoned(item: &Message, attempt: &Attempt) -> Message {
+    let reasoning = format!("{} {}", attempt.written.join(" "), attempt.answer);
+    message(Role::User, "reasoned", &json!({"item": item.content, "reasoning": unnumbered(reasoning.trim())}))
 }
 
 impl Message {

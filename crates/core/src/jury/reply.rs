@@ -63,12 +63,7 @@ impl<'a> Exhibit<'a> {
         let pair = |variable: &Variable| json!({"type": "array", "prefixItems": [value_schema(variable), evidence], "minItems": 2, "maxItems": 2});
         match variables {
             [only] if shape == Shape::Pair => pair(only),
-            _ => {
-                let properties: Map<_, _> =
-                    variables.iter().map(|variable| (variable.id.clone(), pair(variable))).collect();
-                let required: Vec<_> = properties.keys().collect();
-                json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-            }
+            _ => closed_object(variables.iter().map(|variable| (&*variable.id, pair(variable)))),
         }
     }
 
@@ -109,6 +104,17 @@ impl<'a> Exhibit<'a> {
 /// A server that skips the schema lets the model wrap its JSON in a code fence.
 pub(super) fn unfenced(reply: &str) -> &str {
     reply.trim().trim_start_matches("```json").trim_matches('`')
+}
+
+pub(crate) fn json_object(reply: &str) -> Result<Map<String, Json>, String> {
+    serde_json::from_str(unfenced(reply)).map_err(|_| format!("it is not a JSON object: {}", excerpt(reply)))
+}
+
+/// The schema of an object that has exactly these properties, in this order.
+pub(crate) fn closed_object<'a>(properties: impl IntoIterator<Item = (&'a str, Json)>) -> Json {
+    let properties: Map<_, _> = properties.into_iter().map(|(name, schema)| (name.into(), schema)).collect();
+    let required: Vec<_> = properties.keys().collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
 pub(super) fn value_schema(variable: &Variable) -> Json {

@@ -11,6 +11,7 @@ use crate::codebook::{Codebook, Variable};
 use crate::evidence::Span;
 use crate::problem::excerpt;
 use crate::settings::EvidenceForm;
+use crate::templates::message;
 use crate::value::Value;
 
 const LONGEST_JUSTIFICATION: usize = 300;
@@ -79,7 +80,7 @@ impl<'a> Brief<'a> {
         let instructions =
             json!({"instructions": codebook.instructions.trim(), "variable": prompt::describe(variable), "task": task});
         let request = json!({"passages": passages, "question": variable.question.trim(), "task": task, "candidates": Vec::from_iter(candidates)});
-        [prompt::message(Role::System, "supervisor", &instructions), prompt::message(Role::User, "request", &request)]
+        [message(Role::System, "supervisor", &instructions), message(Role::User, "request", &request)]
     }
 
     /// Only a local server takes limits of length, and only a small model needs them.
@@ -99,8 +100,7 @@ impl<'a> Brief<'a> {
         for field in fields.values_mut().filter_map(Json::as_object_mut).filter(|_| !with_limits) {
             field.retain(|key, _| !key.starts_with("max"));
         }
-        let required: Vec<String> = fields.keys().cloned().collect();
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+        reply::closed_object(fields.iter().map(|(name, schema)| (&**name, schema.clone())))
     }
 
     /// Fails with how the reply is outside the schema.

@@ -68,12 +68,7 @@ impl Exporter<'_> {
                 json!(utterances().next().map(|first| &first.model)),
                 json!(takes.0.iter().all(|(take, _)| take.millis.is_some())),
                 json!(docket.is_some()),
-                // A table would join a list with `|`.
-                if self.format == super::Format::Jsonl {
-                    timed.collect()
-                } else {
-                    json!(timed.collect::<Json>().to_string())
-                },
+                self.format.nested(timed.collect()),
             ]);
             sheet.add(&cells)?;
         }

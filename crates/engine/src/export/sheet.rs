@@ -17,6 +17,15 @@ pub enum Format {
     /// CSV with a byte-order mark, without which Excel misreads accents.
     ExcelCsv,
     Jsonl,
+    /// Process-reward data, as JSON Lines. Only traces have it.
+    Prm,
+}
+
+impl Format {
+    /// A list of texts or objects, which a table would otherwise join with `|`.
+    pub(super) fn nested(self, list: Json) -> Json {
+        if self == Self::Jsonl { list } else { list.to_string().into() }
+    }
 }
 
 pub struct Sheet<'a> {
@@ -36,7 +45,7 @@ impl<'a> Sheet<'a> {
             out.write_all("\u{feff}".as_bytes())?;
         }
         let writer = match format {
-            Format::Jsonl => Writer::Jsonl(BufWriter::new(out)),
+            Format::Jsonl | Format::Prm => Writer::Jsonl(BufWriter::new(out)),
             Format::Csv | Format::ExcelCsv => {
                 let mut csv = csv::Writer::from_writer(out);
                 write_cells(&mut csv, columns.iter())?;

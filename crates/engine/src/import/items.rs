@@ -183,12 +183,7 @@ impl Importer<'_> {
             return Err(Error::new(message, "Split it into paragraphs (`--split paragraphs`) or into several rows."));
         }
         match self.store.add_item(import, row, id, text, metadata)? {
-            None if self.result.items == limits::ITEMS => {
-                return Err(Error::new(
-                    "a study holds at most 10 million items",
-                    "Split the corpus over several studies.",
-                ));
-            }
+            None if self.result.items == limits::ITEMS => return Err(too_many_items()),
             None => {
                 (self.result.added, self.result.items) = (self.result.added + 1, self.result.items + 1);
                 for column in metadata.keys() {
@@ -212,6 +207,10 @@ impl Importer<'_> {
         }
         Ok(())
     }
+}
+
+pub(crate) fn too_many_items() -> Error {
+    Error::new("a study holds at most 10 million items", "Split the corpus over several studies.")
 }
 
 /// The parts of a text between its blank lines.

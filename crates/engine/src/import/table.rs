@@ -15,7 +15,10 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use ts_rs::TS;
 
-use super::{delimited, json_lines};
+use super::{
+    delimited,
+    json_records::{self, Layout},
+};
 use crate::error::AtPath;
 use crate::{Error, Result, files};
 
@@ -87,14 +90,16 @@ impl Table {
         text().and_then(|text| text.take(1 << 17).read_to_end(&mut start)).at_path(&path)?;
 
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let unsupported = "Save it as CSV, TSV or JSON Lines (one object on each line).";
+        let unsupported = "Save it as CSV, TSV, JSON or JSON Lines.";
+        let json = |layout| json_records::open(text().at_path(&path)?, layout, &path);
+        let is_list = extension.starts_with("json")
+            || start.iter().filter(|byte| !byte.is_ascii_whitespace()).nth(1) == Some(&b'{');
         let opened = match start.trim_ascii_start().first() {
             None => Err(Error::new("the file is empty", "Check that it is the right file.").at(path.display())),
-            Some(b'[') if extension.starts_with("json") => {
-                Err(Error::new("the file is one JSON list", unsupported).at(path.display()))
-            }
-            Some(b'{') if extension != "csv" && extension != "tsv" => json_lines::open(text().at_path(&path)?, &path),
-            _ if matches!(&*extension, "jsonl" | "ndjson") => json_lines::open(text().at_path(&path)?, &path),
+            Some(b'[') if is_list => json(Layout::List),
+            Some(b'{') if extension == "json" => json(Layout::Objects),
+            Some(b'{') if extension != "csv" && extension != "tsv" => json(Layout::Lines),
+            _ if matches!(&*extension, "jsonl" | "ndjson") => json(Layout::Lines),
             _ if start.iter().take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) => {
                 Err(Error::new("the file is not a text table", unsupported).at(path.display()))
             }

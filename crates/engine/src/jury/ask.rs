@@ -1,116 +1,122 @@
 //! Putting one question to one member, and storing the answer with the judgements that it holds.
 
-use std::time::Instant;
-
-use moot_core::digest;
-use moot_core::jury::probabilities::Token;
+use moot_core::jury::prompt;
 use moot_core::jury::reply::{self, Answer, Exhibit};
+use moot_core::traces::attempt::{self, Attempt, FOR_A_LABEL};
 
-use super::call::Caller;
 use super::members::{Live, Member};
 use super::plan::Effort;
+use super::runner::{Query, Runner};
 use super::sitting::{Question, Sitting};
-use crate::ollama::ChatRequest;
+use crate::Result;
 use crate::record::Record;
-use crate::store::{Failure, FailureKind, Judgement, Key, NewAnswer, Usage};
-use crate::{Context, Result};
+use crate::store::{Failure, Item, Judgement, Key, TraceOrigin, TraceRow};
+use crate::traces::spell_labels;
 
+/// One member before one item.
 pub struct Asker<'a> {
-    sitting: &'a Sitting,
-    run: Key,
-    pub caller: Caller<'a>,
+    pub sitting: &'a Sitting,
+    pub item: &'a Item,
+    pub exhibit: &'a Exhibit<'a>,
+    pub record: &'a Record,
+    pub member: &'a Member,
+    pub live: &'a Live,
 }
 
-impl<'a> Asker<'a> {
-    pub fn new(context: &'a Context, sitting: &'a Sitting, run: Key, longest: usize) -> Self {
-        Self { sitting, run, caller: Caller::new(context, sitting.client.clone(), longest) }
-    }
-
+impl Asker<'_> {
     /// Gives the failure if the member answered none of the variables.
-    pub fn ask(
-        &mut self,
-        item: Key,
-        exhibit: &Exhibit,
-        record: &Record,
-        (member, live): (&Member, &Live),
-        question: &Question,
-    ) -> Result<Option<Failure>> {
-        let (sitting, store) = (self.sitting, &self.sitting.study.store);
-        let variables = sitting.variables(&question.variables);
-        let request = ChatRequest {
-            messages: question.conversation.messages().collect(),
-            schema: &exhibit.schema(&variables, question.shape),
-            sampling: &live.sampling,
-            most_tokens: reply::budget(&variables, exhibit.form) + live.thinking_tokens,
-            think: live.think.as_ref(),
+    pub fn ask(&self, runner: &mut Runner, mut question: Question) -> Result<Option<Failure>> {
+        let (store, variables) = (&self.sitting.study.store, self.sitting.variables(&question.variables));
+        let effort = Effort::of(self.sitting, &question).units();
+        let attempt = match (question.blind && self.sitting.settings.jury.reasoning)
+            .then(|| self.reason(runner, &question))
+            .transpose()?
+        {
+            Some(Err(failure)) => {
+                store.write(|| self.keep_judgements(&question, &vec![Err(failure.clone()); variables.len()], None))?;
+                return Ok(Some(failure));
+            }
+            reasoned => reasoned.and_then(Result::ok),
+        };
+        if let Some(attempt) = &attempt {
+            question.conversation.turns[0] = prompt::reasoned(&question.conversation.turns[0], attempt);
+        }
+
+        let (schema, budget) =
+            (self.exhibit.schema(&variables, question.shape), reply::budget(&variables, self.exhibit.form));
+        let query = Query {
             probabilities: question.blind,
+            effort,
+            coder: self.member.coder,
+            ..Query::new(self.live, &question.conversation, schema, budget)
         };
-        // The context's size is left out of the key: with truncation off, it cannot change an answer.
-        let request_key = digest::of(&(&live.model.digest, &request));
-        let read = |reply: &str, tokens: &[Token]| -> Vec<Result<Answer, Failure>> {
-            let outside = |cause| Failure {
-                kind: FailureKind::OutsideSchema,
-                message: format!("the reply is outside the schema: {cause}"),
-            };
-            exhibit.read(reply, tokens, &variables).into_iter().map(|answer| answer.map_err(outside)).collect()
+        let answered = runner.ask(&query)?;
+        let answers: Vec<Result<Answer, Failure>> = match answered.reply() {
+            Ok(reply) => {
+                let read = self.exhibit.read(&reply.content, &reply.tokens, &variables);
+                read.into_iter().map(|answer| answer.map_err(Failure::outside_schema)).collect()
+            }
+            Err(failure) => vec![Err(failure); variables.len()],
         };
-
-        let (mut stored, mut fresh) = (None, None);
-        let answers = if let Some((key, reply, tokens)) = store.answer_to(&request_key)? {
-            stored = Some(key);
-            read(&reply, &tokens)
-        } else {
-            let began = Instant::now();
-            let (reply, failure) =
-                self.caller.call(exhibit.text, live, &request, Effort::of(sitting, question).units())?;
-            let answers = match (failure, &reply) {
-                (None, Some(reply)) => read(&reply.message.content, reply.logprobs.as_deref().unwrap_or_default()),
-                (failure, _) => vec![Err(failure.expect("a call gives a reply or a failure")); variables.len()],
-            };
-            fresh = reply.map(|reply| (reply, began.elapsed().as_secs_f64()));
-            answers
-        };
-
         store.write(|| {
-            if let Some((reply, model_seconds)) = &fresh {
-                stored = Some(store.add_answer(&NewAnswer {
-                    request: &request_key,
-                    usable: answers.iter().all(Result::is_ok),
-                    run: self.run,
-                    coder: member.coder,
-                    usage: Usage {
-                        calls: 1,
-                        input_tokens: reply.prompt_eval_count,
-                        output_tokens: reply.eval_count,
-                        model_seconds: *model_seconds,
-                    },
-                    conversation: &question.conversation,
-                    schema: request.schema,
-                    reply: &reply.message.content,
-                    tokens: reply.logprobs.as_deref().unwrap_or_default(),
-                })?);
+            let vote = runner.keep(&query, &answered, answers.iter().all(Result::is_ok))?;
+            self.keep_judgements(&question, &answers, vote)?;
+            let labels = variables
+                .iter()
+                .zip(&answers)
+                .filter_map(|(variable, answer)| Some((*variable, &answer.as_ref().ok()?.ballot.value)));
+            let (Some(attempt), answer @ Some(_)) = (attempt, spell_labels(labels)) else { return Ok(()) };
+            // A vote that was found among the stored answers has its trace already.
+            if store.has_trace_of_vote(self.item.key, &self.member.name, vote)? {
+                return Ok(());
             }
-            for ((&position, variable), answer) in question.variables.iter().zip(&variables).zip(&answers) {
-                let outcome = answer.clone().map(|answer| answer.ballot);
-                let earlier =
-                    record.get(position, member.coder, question.blind).or(record.get(position, member.coder, true));
-                let judgement = Judgement {
-                    basis: Some(if question.blind { &live.basis } else { sitting.lens.basis() }.to_owned()),
-                    probabilities: answer.as_ref().ok().and_then(|answer| answer.probabilities.clone()),
-                    answer: stored,
-                    supersedes: earlier.map(|earlier| earlier.key),
-                    ..Judgement::new(
-                        &variable.id,
-                        &sitting.lens.meanings[position],
-                        member.coder,
-                        question.blind,
-                        outcome,
-                    )
-                };
-                store.add_judgement(item, &judgement)?;
-            }
-            Ok(())
+            let trace = TraceRow {
+                id: format!("{}/{}", self.item.id, self.member.name),
+                item: self.item.key,
+                coder: self.member.name.clone(),
+                origin: TraceOrigin::Model,
+                task: Some(prompt::task(&self.sitting.lens.codebook, &variables)),
+                steps: attempt.steps,
+                vote,
+                answer,
+                ..TraceRow::default()
+            };
+            store.add_own_trace(trace).map(drop)
         })?;
         Ok(answers.iter().all(Result::is_err).then(|| answers[0].clone().err()).flatten())
+    }
+
+    fn reason(&self, runner: &mut Runner, question: &Question) -> Result<Result<Attempt, Failure>> {
+        let (live, mut conversation) =
+            (self.live.clone().thinking(self.sitting.settings.traces.thinking_tokens), question.conversation.clone());
+        conversation.turns[0] = prompt::reasoning(&conversation.turns[0]);
+        let query = Query {
+            coder: self.member.coder,
+            ..Query::new(&live, &conversation, FOR_A_LABEL.schema(), FOR_A_LABEL.budget())
+        };
+        Ok(runner.hear(&query, |reply| attempt::read(&reply.content, &reply.thinking))?.outcome)
+    }
+
+    fn keep_judgements(
+        &self,
+        question: &Question,
+        answers: &[Result<Answer, Failure>],
+        stored: Option<Key>,
+    ) -> Result<()> {
+        let (lens, coder, blind) = (&self.sitting.lens, self.member.coder, question.blind);
+        for (&position, answer) in question.variables.iter().zip(answers) {
+            let (variable, outcome) =
+                (&lens.codebook.variables[position].id, answer.clone().map(|answer| answer.ballot));
+            let earlier = self.record.get(position, coder, blind).or(self.record.get(position, coder, true));
+            let judgement = Judgement {
+                basis: Some(if blind { &self.live.basis } else { lens.basis() }.to_owned()),
+                probabilities: answer.as_ref().ok().and_then(|answer| answer.probabilities.clone()),
+                answer: stored,
+                supersedes: earlier.map(|earlier| earlier.key),
+                ..Judgement::new(variable, &lens.meanings[position], coder, blind, outcome)
+            };
+            self.sitting.study.store.add_judgement(self.item.key, &judgement)?;
+        }
+        Ok(())
     }
 }

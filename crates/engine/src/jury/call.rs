@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use moot_core::jury::prompt::{Message, Role};
 use serde_json::Value as Json;
 
 use super::members::{self, Live};
 use crate::ollama::{ChatFault, ChatReply, ChatRequest, Client};
-use crate::store::{Failure, FailureKind};
+use crate::store::{Failure, FailureKind, Reply, Usage};
 use crate::{Context, Error, Result};
 
 const SMALLEST_CONTEXT: usize = 2_048;
@@ -21,6 +22,8 @@ pub struct Caller<'a> {
     /// For each model digest that has been called.
     pub calls: HashMap<String, Calls>,
     longest: usize,
+    /// What a failure calls the text that did not fit.
+    pub subject: &'static str,
     pub loading_seconds: f64,
 }
 
@@ -40,14 +43,14 @@ pub fn context_for(live: &Live, longest: usize) -> usize {
 }
 
 /// No tokenizer spends less than a token on a word.
-pub fn cannot_fit(text: &str, context: usize) -> bool {
-    text.split_whitespace().nth(context).is_some()
+pub fn cannot_fit<'t>(texts: impl IntoIterator<Item = &'t str>, context: usize) -> bool {
+    texts.into_iter().flat_map(str::split_whitespace).nth(context).is_some()
 }
 
 impl<'a> Caller<'a> {
     /// `longest` is the tokens of the longest conversation to come.
     pub fn new(context: &'a Context, client: Option<Client>, longest: usize) -> Self {
-        Self { context, client, calls: HashMap::new(), longest, loading_seconds: 0.0 }
+        Self { context, client, calls: HashMap::new(), longest, subject: "item", loading_seconds: 0.0 }
     }
 
     /// Whether every model called so far is still in the server's memory.
@@ -59,19 +62,19 @@ impl<'a> Caller<'a> {
     /// Gives a reply, a failure, or both where the reply was cut off. An error ends the run.
     pub fn call(
         &mut self,
-        text: &str,
         live: &Live,
         request: &ChatRequest,
         effort: f64,
-    ) -> Result<(Option<ChatReply>, Option<Failure>)> {
+    ) -> Result<(Option<Reply>, Option<Failure>)> {
         let failed = |kind, message: String| Some(Failure { kind, message });
+        let subject = self.subject;
         let too_long = || {
             let (limit, own) = (live.limit, live.model.context == Some(live.limit));
             let remedy = if own { "use a model with a longer context" } else { "raise jury.max_context" };
-            let message = format!("the item is too long for a context of {limit} tokens: split it, or {remedy}");
+            let message = format!("the {subject} is too long for a context of {limit} tokens: split it, or {remedy}");
             Ok((None, failed(FailureKind::TooLong(limit), message)))
         };
-        if cannot_fit(text, live.limit) {
+        if cannot_fit(request.messages.iter().map(|message| &*message.content), live.limit) {
             return too_long();
         }
         let (digest, mut tried_again) = (&live.model.digest, false);
@@ -94,14 +97,14 @@ impl<'a> Caller<'a> {
                         calls.seconds += (began.elapsed().as_secs_f64() - loading).max(0.0);
                     }
                     calls.count += 1;
-                    return Ok((Some(reply), None));
+                    return Ok((Some(timed(reply, began)), None));
                 }
                 // The context was sized from an estimate of tokens, which an unusual text can beat.
                 Err(ChatFault::TooLong) if context < live.limit => calls.context = (2 * context).min(live.limit),
                 Err(ChatFault::TooLong) => return too_long(),
                 Err(ChatFault::CutOff(reply)) => {
                     let message = format!("the reply was cut off after {} tokens", reply.eval_count);
-                    return Ok((Some(*reply), failed(FailureKind::CutOff, message)));
+                    return Ok((Some(timed(*reply, began)), failed(FailureKind::CutOff, message)));
                 }
                 Err(ChatFault::NoSuchModel) => return Err(members::missing(&live.model.name, &[])),
                 // A dying server fails the call that it is in. A second try tells that from a fault of the request.
@@ -114,6 +117,31 @@ impl<'a> Caller<'a> {
                 }
             }
         }
+    }
+
+    /// Starts two conversations at once, so that each takes a slot of the private server, where later turns find it.
+    /// One after the other, both would go to the slot with the longer match and push each other out.
+    pub fn fill_two_slots(&mut self, live: &Live, briefings: [Vec<Message>; 2]) -> Result<()> {
+        let Some(client) = self.client.clone().filter(|client| client.private) else { return Ok(()) };
+        let (began, context, turn) = (Instant::now(), context_for(live, self.longest), Message::new(Role::User, "."));
+        let bodies = briefings.map(|briefing| {
+            let (messages, think) = (briefing.iter().chain([&turn]).collect(), live.think.as_ref());
+            let request = ChatRequest {
+                messages,
+                schema: &Json::Null,
+                sampling: &live.sampling,
+                most_tokens: 1,
+                think,
+                probabilities: false,
+            };
+            request.body(&live.model.name, context)
+        });
+        // If one fails, the debate is only slower.
+        self.context.task.wait_for(move || {
+            std::thread::scope(|threads| bodies.iter().for_each(|body| drop(threads.spawn(|| client.chat(body)))));
+        })?;
+        self.loading_seconds += began.elapsed().as_secs_f64();
+        Ok(())
     }
 
     /// Sends a request, and waits a while for a server that has gone.
@@ -137,5 +165,21 @@ impl<'a> Caller<'a> {
                 self.client = Some(self.context.ollama()?);
             }
         }
+    }
+}
+
+/// The time to load a model is left out: it says nothing of what the answer cost.
+fn timed(reply: ChatReply, began: Instant) -> Reply {
+    let model_seconds = (began.elapsed().as_secs_f64() - reply.load_duration as f64 / 1e9).max(0.0);
+    Reply {
+        usage: Usage {
+            calls: 1,
+            input_tokens: reply.prompt_eval_count,
+            output_tokens: reply.eval_count,
+            model_seconds,
+        },
+        content: reply.message.content,
+        thinking: reply.message.thinking,
+        tokens: reply.logprobs.unwrap_or_default(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use moot_core::codebook::same_name;
+use moot_core::codebook::{Codebook, same_name};
 use moot_core::digest;
 use moot_core::jury::{prompt, seats, seats::Seat};
 use moot_core::problem::nearest;
@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use crate::models::{self, Model, ModelKind, add::cloud_refusal};
 use crate::ollama::{Client, Installed};
 use crate::record::Lens;
-use crate::store::{CoderKind, Key, Origin};
+use crate::store::{CoderKind, Key, Manifest, MemberRecord, Origin};
 use crate::{Context, Error, Result};
 
 /// Some models think even when told not to, and may spend this much on it.
@@ -27,6 +27,7 @@ pub struct Member {
     pub live: Option<Live>,
 }
 
+#[derive(Clone)]
 pub struct Live {
     pub model: Model,
     /// A hash of all that its votes depend on besides the item and the variable.
@@ -36,6 +37,51 @@ pub struct Live {
     pub thinking_tokens: usize,
     /// The largest context that it may be given.
     pub limit: usize,
+}
+
+impl Live {
+    /// With its thinking turned on, where it has any.
+    pub fn thinking(self, most_tokens: u32) -> Self {
+        let Some(think) = &self.think else { return self };
+        let think = Some(if think.is_string() { json!("medium") } else { json!(true) });
+        Self { think, thinking_tokens: most_tokens as usize, ..self }
+    }
+}
+
+/// Models that need not be coders of the study, with their server.
+pub fn seat_models(context: &Context, settings: &Settings, seats: &[Seat]) -> Result<(Client, Vec<Live>)> {
+    if let Some(seat) = seats.iter().find(|seat| models::has_cloud_name(&seat.model)) {
+        return Err(cloud_refusal(&seat.model));
+    }
+    let client = context.ollama()?;
+    let installed = client.installed()?;
+    let lives = seats.iter().map(|seat| live(&client, &installed, seat, settings)).collect::<Result<_>>()?;
+    Ok((client, lives))
+}
+
+/// The manifest of a run by such models.
+pub fn manifest<'a>(
+    client: &Client,
+    prompt_version: u32,
+    seats: impl IntoIterator<Item = (&'a str, &'a Live)>,
+    codebook: &Codebook,
+    settings: &Settings,
+) -> Manifest {
+    let record = |(name, live): (&str, &Live)| MemberRecord {
+        name: name.into(),
+        family: Some(live.model.family.clone()),
+        digest: Some(live.model.digest.clone()),
+        context: None,
+        sampling: Some(live.sampling.clone()),
+    };
+    Manifest {
+        moot: env!("CARGO_PKG_VERSION").into(),
+        ollama: Some(client.version.clone()),
+        prompt_version,
+        members: seats.into_iter().map(record).collect(),
+        codebook: codebook.clone(),
+        settings: settings.clone(),
+    }
 }
 
 /// The members in order, and the server if any of them needs one.
@@ -79,7 +125,7 @@ pub fn stated_family(settings: &Settings, coder: &str) -> Option<String> {
     settings.families.iter().find(|(name, _)| same_name(name, coder)).map(|(_, family)| family.to_lowercase())
 }
 
-pub fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settings) -> Result<Live> {
+fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settings) -> Result<Live> {
     let found = models::find(installed, &seat.model).ok_or_else(|| missing(&seat.model, installed))?;
     if !found.remote_host.is_empty() {
         return Err(cloud_refusal(&seat.model));
@@ -103,8 +149,9 @@ pub fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Se
     });
     let always_thinks = found.details.family.replace('-', "") == "gptoss";
     let max_context = settings.jury.max_context as usize;
+    let basis = digest::of(&(&model.digest, &sampling, settings.jury.evidence, prompt::VERSION));
     Ok(Live {
-        basis: digest::of(&(&model.digest, &sampling, settings.jury.evidence, prompt::VERSION)),
+        basis: if settings.jury.reasoning { digest::of(&(basis, "reasoning")) } else { basis },
         sampling,
         think: shown.can("thinking").then(|| if always_thinks { json!("low") } else { json!(false) }),
         thinking_tokens: if shown.can("thinking") { THINKING_TOKENS } else { 0 },

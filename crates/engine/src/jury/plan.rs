@@ -7,6 +7,7 @@ use moot_core::jury::prompt::Message;
 use moot_core::jury::reply::{self, Exhibit};
 use moot_core::jury::rules;
 use moot_core::settings::EvidenceForm;
+use moot_core::traces::attempt::FOR_A_LABEL;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -23,6 +24,9 @@ const UNTIMED_OVERHEAD: f64 = 0.001;
 /// The share of items assumed to be disputed until this many have been voted on.
 const ASSUMED_DISPUTES: f64 = 0.75;
 const ENOUGH_VOTED: usize = 10;
+
+/// What reasoning adds to a vote: the request, and its steps, which are written and then read again.
+const REASONING: Effort = Effort { calls: 0.0, input: 180.0, output: 130.0 };
 
 #[derive(Debug, Default, Serialize, TS)]
 pub struct Plan {
@@ -66,11 +70,8 @@ pub(super) struct Effort {
 impl Effort {
     pub fn of(sitting: &Sitting, question: &Question) -> Self {
         let input = question.conversation.turns.last().map_or(0, Message::tokens) as f64;
-        Self {
-            calls: 1.0,
-            input,
-            output: usual_reply(&sitting.variables(&question.variables), sitting.settings.jury.evidence),
-        }
+        let output = usual_reply(&sitting.variables(&question.variables), sitting.settings.jury.evidence);
+        Self { calls: 1.0, input, output }
     }
 
     pub fn units(self) -> f64 {
@@ -133,7 +134,13 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                 vec![]
             };
             for question in vote.iter().chain(&known) {
-                let read: usize = question.conversation.messages().map(Message::tokens).sum();
+                let reasoning = sitting
+                    .settings
+                    .jury
+                    .reasoning
+                    .then(|| live.clone().thinking(sitting.settings.traces.thinking_tokens));
+                let read = question.conversation.tokens()
+                    + reasoning.map_or(0, |live| FOR_A_LABEL.budget() + live.thinking_tokens);
                 let written = reply::budget(&sitting.variables(&question.variables), form);
                 longest = longest.max(read + 2 * written + live.thinking_tokens + dispute_tokens as usize);
                 let effort = if question.blind { &mut *voting } else { &mut *owed };
@@ -141,6 +148,9 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                     effort.input += question.conversation.briefing.iter().map(Message::tokens).sum::<usize>() as f64;
                 }
                 effort.add(Effort::of(sitting, question), 1.0);
+                if question.blind && sitting.settings.jury.reasoning {
+                    effort.add(REASONING, 1.0);
+                }
             }
             if !debatable.is_empty() {
                 possible.add(
@@ -152,7 +162,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
         if longest > 0 {
             plan.to_ask.insert(key);
             too_long += usize::from(longest > smallest_limit);
-            if !super::call::cannot_fit(&item.text, largest_limit) {
+            if !super::call::cannot_fit([&*item.text], largest_limit) {
                 plan.longest = plan.longest.max(longest);
             }
         }
@@ -172,7 +182,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                 .unwrap_or(UNTIMED_OVERHEAD + UNTIMED_PACE * live.model.size as f64 / 1e9 / cores)
         });
         let seconds = pace * (voting.units() + deliberating.units());
-        plan.calls += votes + deliberations;
+        plan.calls += votes + deliberations + if sitting.settings.jury.reasoning { votes } else { 0 };
         plan.input_tokens += (voting.input + deliberating.input) as usize;
         plan.output_tokens += (voting.output + deliberating.output) as usize;
         plan.seconds += seconds;

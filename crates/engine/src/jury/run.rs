@@ -11,20 +11,17 @@ use super::ask::Asker;
 use super::call::context_for;
 use super::members::{Live, Member};
 use super::plan::{self, Plan};
+use super::runner::{Runner, Standing};
 use super::{JuryRequest, sitting::Sitting};
 use crate::codebook::edited_variables;
 use crate::store::{
-    CoderKind, DecisionRow, Failure, FailureKind, Judgement, Key, Manifest, MemberRecord, RunStatus, Usage,
+    CoderKind, DecisionRow, Failure, FailureKind, Judgement, Key, Manifest, MemberRecord, Purpose, Usage,
 };
 use crate::study::Exclusive;
-use crate::task::Progress;
-use crate::{Code, Context, Error, Result};
+use crate::{Context, Error, Result};
 
-/// Where the models do not fit in memory together, each takes this many items before the next is loaded.
-const BATCH_WHEN_SWAPPING: usize = 50;
 /// Items with nothing to ask are settled this many to a transaction.
 const BATCH_WHEN_IDLE: usize = 500;
-const FAILURES_IN_A_ROW: usize = 5;
 
 #[derive(Debug, Default, Serialize, TS)]
 pub struct RunSummary {
@@ -56,40 +53,34 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<RunSummary> {
     let questions = edited_variables(store, &sitting.lens)?.into_iter().filter_map(|edited| edited.question());
     plan.notes.iter().cloned().chain(questions).for_each(|note| context.task.note(note));
 
-    let key = store.begin_run(sitting.lens.basis(), &manifest(&sitting, &plan))?;
-    let mut runner = Runner {
-        context,
+    let (basis, client) = ((Purpose::Labels, sitting.lens.basis()), sitting.client.clone());
+    let mut labelling = Labelling {
         sitting: &sitting,
         plan: &plan,
-        key,
+        runner: Runner::begin(context, store, basis, &manifest(&sitting, &plan), client, plan.longest)?,
         sources,
-        asker: Asker::new(context, &sitting, key, plan.longest),
-        began: Instant::now(),
         steps: 0,
-        streaks: HashMap::new(),
         voters: HashMap::new(),
         failures: HashMap::new(),
         summary: RunSummary { items: sitting.items.len(), ..RunSummary::default() },
     };
-    let ended = runner.all_items();
-    let status = match &ended {
-        Ok(()) => RunStatus::Finished,
-        Err(error) if error.code == Code::Stopped => RunStatus::Paused,
-        Err(_) => RunStatus::Failed,
-    };
-    let error = ended.err().filter(|_| status == RunStatus::Failed);
-    let recorded = store.end_run(key, status, error.as_ref().map(|error| error.message.as_str()));
-    error.map_or(recorded, Err)?;
+    let ended = labelling.all_items();
+    let (finished, usage) = labelling.runner.end(ended)?;
 
-    let timed: Vec<_> = runner.asker.caller.calls.iter().filter(|(_, calls)| calls.count > 2).collect();
+    let timed: Vec<_> = labelling
+        .runner
+        .caller
+        .calls
+        .iter()
+        .filter(|(_, calls)| calls.count > 2 && !sitting.settings.jury.reasoning)
+        .collect();
     if !timed.is_empty() {
         let paces = timed.into_iter().map(|(digest, calls)| (digest.clone(), calls.seconds / calls.effort));
         context.engine.home.change(|preferences| preferences.paces.extend(paces))?;
     }
-    let mut failures: Vec<String> = runner.failures.into_values().collect();
+    let mut failures: Vec<String> = labelling.failures.into_values().collect();
     failures.sort();
-    let (finished, usage) = (status == RunStatus::Finished, store.usage(Some(key))?);
-    Ok(RunSummary { finished, usage, failures, seconds: began.elapsed().as_secs_f64(), ..runner.summary })
+    Ok(RunSummary { finished, usage, failures, seconds: began.elapsed().as_secs_f64(), ..labelling.summary })
 }
 
 /// Makes coders of the new members, and gives those of the two sources.
@@ -125,34 +116,27 @@ fn manifest(sitting: &Sitting, plan: &Plan) -> Manifest {
     }
 }
 
-struct Runner<'a> {
-    context: &'a Context<'a>,
+struct Labelling<'a> {
     sitting: &'a Sitting,
     plan: &'a Plan,
-    key: Key,
+    runner: Runner<'a>,
     sources: [Key; 2],
-    asker: Asker<'a>,
-    began: Instant,
     /// A step is one member's turn to vote or to deliberate on an item that needs asking about.
     steps: usize,
-    streaks: HashMap<Key, usize>,
     /// For each member: whether it has cast any vote, or else why not.
     voters: HashMap<Key, Result<(), String>>,
     failures: HashMap<FailureKind, String>,
     summary: RunSummary,
 }
 
-impl Runner<'_> {
+impl Labelling<'_> {
     fn all_items(&mut self) -> Result<()> {
         let (to_ask, idle): (Vec<Key>, Vec<Key>) =
             self.sitting.items.iter().partition(|item| self.plan.to_ask.contains(item));
         idle.chunks(BATCH_WHEN_IDLE).try_for_each(|batch| self.settle(batch))?;
 
-        // Item by item, a deliberation finds its conversation still cached. That pays only while no model is reloaded.
-        let (mut rest, mut swapping) = (&to_ask[..], false);
-        while !rest.is_empty() {
-            let batch;
-            (batch, rest) = rest.split_at(rest.len().min(if swapping { BATCH_WHEN_SWAPPING } else { 1 }));
+        let mut rest = &to_ask[..];
+        while let Some(batch) = self.runner.next_batch(&mut rest) {
             let sitting = self.sitting;
             let voting = sitting.live().map(|member| (member, true));
             // Backwards, so that the model which voted last is still loaded.
@@ -160,7 +144,6 @@ impl Runner<'_> {
                 batch.iter().try_for_each(|&item| self.step(item, member, blind))?;
             }
             self.settle(batch)?;
-            swapping = swapping || (self.asker.caller.calls.len() > 1 && !self.asker.caller.models_stay_loaded());
         }
         self.check_that_each_member_voted()
     }
@@ -174,25 +157,10 @@ impl Runner<'_> {
             true => Vec::from_iter(sitting.vote_question(&record, &exhibit, member, live)),
             false => sitting.deliberation_questions(&record, &exhibit, member, live)?,
         };
+        let asker = Asker { sitting, item: &item, exhibit: &exhibit, record: &record, member, live };
         for question in questions {
-            let failure = self.asker.ask(key, &exhibit, &record, (member, live), &question)?;
-            let streak = self.streaks.entry(member.coder).or_default();
-            match failure {
-                None => *streak = 0,
-                // That is the item's doing, and says nothing about the next.
-                Some(Failure { kind: FailureKind::TooLong(_), .. }) => {}
-                Some(_) if *streak + 1 < FAILURES_IN_A_ROW => *streak += 1,
-                Some(Failure { message, .. }) => {
-                    let message = format!(
-                        "{} failed {FAILURES_IN_A_ROW} times in a row, last on item {}: {message}",
-                        member.name, item.id
-                    );
-                    return Err(Error::new(
-                        message,
-                        "Mend that or replace this member, then run again. Every answer so far is kept.",
-                    ));
-                }
-            }
+            let failure = asker.ask(&mut self.runner, question)?;
+            self.runner.count(&member.name, &format!("item {}", item.id), failure.as_ref())?;
         }
         self.steps += 1;
         Ok(())
@@ -203,7 +171,7 @@ impl Runner<'_> {
         let store = &self.sitting.study.store;
         store.write(|| {
             items.iter().try_for_each(|&item| self.settle_item(item))?;
-            store.count_decided(self.key, items.len())
+            store.count_decided(self.runner.key, items.len())
         })?;
         self.summary.decided += items.len();
         self.report_progress()
@@ -280,29 +248,16 @@ impl Runner<'_> {
 
     fn report_progress(&self) -> Result<()> {
         let RunSummary { items, decided, stages, failed_votes, .. } = &self.summary;
-        let steps_an_item = 2 * self.sitting.live().count();
-        let asked = self.steps as f64 / steps_an_item.max(1) as f64;
-        let per_second = (asked >= 1.0)
-            .then(|| asked / (self.began.elapsed().as_secs_f64() - self.asker.caller.loading_seconds).max(1e-3));
-        // The plan's figure gives way to the observed rate as items come in.
-        let (planned, trust) = (self.plan.seconds / self.plan.items_to_ask.max(1) as f64, asked / (asked + 3.0));
-        let seconds_an_item = per_second.map_or(planned, |rate| trust / rate + (1.0 - trust) * planned);
-
         let counts =
             stages.iter().map(|(stage, count)| (stage.words(), *count)).chain([("failed votes", *failed_votes)]);
-        let detail: Vec<_> =
-            counts.filter(|(_, count)| *count > 0).map(|(words, count)| format!("{count} {words}")).collect();
-        self.context.task.update(|progress| {
-            *progress = Progress {
-                step: "Labelling".into(),
-                done: *decided as u64,
-                total: *items as u64,
-                per_second,
-                seconds_left: Some((self.plan.items_to_ask as f64 - asked) * seconds_an_item),
-                detail: detail.join(", "),
-                ..Progress::default()
-            }
-        });
-        self.context.task.check()
+        self.runner.report(Standing {
+            step: "Labelling",
+            done: *decided,
+            total: *items,
+            asked: self.steps as f64 / (2 * self.sitting.live().count()).max(1) as f64,
+            to_ask: self.plan.items_to_ask,
+            planned_seconds: Some(self.plan.seconds),
+            counts: counts.collect(),
+        })
     }
 }

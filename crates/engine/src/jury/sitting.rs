@@ -16,7 +16,7 @@ use super::JuryRequest;
 use super::members::{self, Live, Member};
 use crate::ollama::Client;
 use crate::record::{Jury, Lens, Record};
-use crate::store::{Conversation, FailureKind, Judgement, Key, RunStatus};
+use crate::store::{Conversation, Judgement, Key, Purpose, RunStatus};
 use crate::study::Study;
 use crate::{Context, Error, Result, sample};
 
@@ -46,6 +46,7 @@ impl Sitting {
         let (mut settings, lens) = (study.settings()?, Lens::new(&study.store, study.codebook()?)?);
         settings.jury.members = request.members.unwrap_or(settings.jury.members);
         settings.jury.evidence = request.evidence.unwrap_or(settings.jury.evidence);
+        settings.jury.reasoning = request.reasoning.unwrap_or(settings.jury.reasoning);
         if lens.codebook.variables.is_empty() {
             return Err(Error::new(
                 "the codebook has no variables",
@@ -63,7 +64,7 @@ impl Sitting {
             items: study.store.sample()?.into_iter().map(|(item, _)| item).collect(),
             // What failed in a run that broke down was more likely the server's fault than the item's.
             retry_failed: request.retry_failed
-                || study.store.last_run()?.is_some_and(|run| run.status == RunStatus::Failed),
+                || study.store.last_run(Purpose::Labels)?.is_some_and(|run| run.status == RunStatus::Failed),
             briefings: RefCell::default(),
             study,
             settings,
@@ -125,11 +126,8 @@ impl Sitting {
 
     /// Whether asking again could give something other than `judgement`.
     fn is_open(&self, judgement: Option<&Judgement>, live: &Live) -> bool {
-        judgement.is_none_or(|judgement| match judgement.outcome.as_ref().map_err(|failure| failure.kind) {
-            Ok(_) => false,
-            Err(FailureKind::TooLong(context)) => context < live.limit,
-            Err(FailureKind::CutOff | FailureKind::OutsideSchema) => self.retry_failed,
-            Err(FailureKind::Server | FailureKind::NoVotes | FailureKind::Withdrawn) => true,
+        judgement.is_none_or(|judgement| {
+            judgement.outcome.as_ref().is_err_and(|failure| failure.may_pass(live.limit, self.retry_failed))
         })
     }
 

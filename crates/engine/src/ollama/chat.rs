@@ -41,6 +41,7 @@ pub struct ChatReply {
 #[serde(default)]
 pub struct Said {
     pub content: String,
+    pub thinking: String,
 }
 
 #[derive(Debug)]

@@ -38,7 +38,7 @@ impl Lease {
     }
 
     /// The running server, started if need be.
-    pub fn server(&self) -> Result<Client> {
+    pub fn server(&self, two_slots: bool) -> Result<Client> {
         let starting = files::open(&self.dir.join("starting"))?;
         starting.lock().at_path(&self.dir)?;
         if !files::is_locked(&self.dir.join("keeper")) {
@@ -47,7 +47,7 @@ impl Lease {
             spawn_apart(keeper)?;
         }
         if self.server.running().is_none() {
-            self.start()?;
+            self.start(two_slots)?;
         }
         let deadline = Instant::now() + Duration::from_secs(60);
         while let Some((_, port)) = self.server.running().filter(|_| Instant::now() < deadline) {
@@ -61,7 +61,7 @@ impl Lease {
         Err(Error::new(format!("Ollama did not start: {last_words}"), format!("Its log is {}.", log.display())))
     }
 
-    fn start(&self) -> Result<()> {
+    fn start(&self, two_slots: bool) -> Result<()> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let (mut alive, log) = (files::open(&self.dir.join("server"))?, files::open(&self.dir.join("ollama.log"))?);
         alive.lock().and_then(|()| alive.set_len(0)).and_then(|()| log.set_len(0)).at_path(&self.dir)?;
@@ -69,6 +69,9 @@ impl Lease {
         command.arg("serve").env("OLLAMA_HOST", format!("127.0.0.1:{port}")).env("OLLAMA_NO_CLOUD", "1");
         // These would copy users' texts into logs.
         command.env_remove("OLLAMA_DEBUG").env_remove("OLLAMA_DEBUG_LOG_REQUESTS");
+        if two_slots && env::var_os("OLLAMA_NUM_PARALLEL").is_none() {
+            command.env("OLLAMA_NUM_PARALLEL", "2");
+        }
         if self.dir.join("pulling").exists() {
             command.env("OLLAMA_NOPRUNE", "1");
         }

@@ -1,11 +1,11 @@
 //! Models' raw answers, with the conversations that led to them.
 
-use std::sync::Arc;
+use std::{iter::Sum, ops::AddAssign, sync::Arc};
 
 use moot_core::digest;
 use moot_core::jury::{probabilities::Token, prompt::Message};
 use rusqlite::params;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::columns::Json;
@@ -23,6 +23,18 @@ impl Conversation {
     pub fn messages(&self) -> impl Iterator<Item = &Message> {
         self.briefing.iter().chain(&self.turns)
     }
+
+    pub fn tokens(&self) -> usize {
+        self.messages().map(Message::tokens).sum()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub content: String,
+    pub thinking: String,
+    pub tokens: Vec<Token>,
+    pub usage: Usage,
 }
 
 pub struct NewAnswer<'a> {
@@ -30,32 +42,49 @@ pub struct NewAnswer<'a> {
     pub usable: bool,
     pub run: Key,
     pub coder: Key,
-    pub usage: Usage,
+    pub trace: Option<Key>,
     pub conversation: &'a Conversation,
     pub schema: &'a serde_json::Value,
-    pub reply: &'a str,
-    pub tokens: &'a [Token],
+    pub reply: &'a Reply,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, TS)]
 pub struct Usage {
     pub calls: u64,
     /// As the server counts them, cached ones included.
     pub input_tokens: u64,
     pub output_tokens: u64,
-    /// The time spent waiting for the server.
+    /// The time spent waiting for the server, but for loading models.
     pub model_seconds: f64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.calls += other.calls;
+        self.input_tokens += other.input_tokens;
+        self.output_tokens += other.output_tokens;
+        self.model_seconds += other.model_seconds;
+    }
+}
+
+impl Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut all = Self::default();
+        parts.for_each(|part| all += part);
+        all
+    }
 }
 
 impl Store {
     pub fn add_answer(&self, answer: &NewAnswer) -> Result<Key> {
-        let NewAnswer { request, usable, run, coder, usage, conversation, schema, reply, tokens } = answer;
+        let NewAnswer { request, usable, run, coder, trace, conversation, schema, reply } = answer;
+        let Reply { content, thinking, tokens, usage } = reply;
         let briefing = digest::of(&*conversation.briefing);
         let sql = "INSERT INTO briefings (hash, messages) VALUES (?, ?) ON CONFLICT DO NOTHING";
         self.execute(sql, (&briefing, Json(&*conversation.briefing)))?;
         self.insert(
             "INSERT INTO answers (request, usable, run, coder, input_tokens, output_tokens, seconds, briefing, turns,
-                schema, reply, tokens) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
+                schema, reply, tokens, thinking, trace) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             params![
                 request,
                 usable,
@@ -67,19 +96,29 @@ impl Store {
                 briefing,
                 Json(&conversation.turns),
                 Json(schema),
-                reply,
-                Json(tokens)
+                content,
+                Json(tokens),
+                thinking,
+                trace
             ],
         )
     }
 
-    /// The key, text and tokens of a usable answer to this very request.
-    pub fn answer_to(&self, request: &str) -> Result<Option<(Key, String, Vec<Token>)>> {
-        let found =
-            self.first("SELECT key, reply, tokens FROM answers WHERE request = ? AND usable", [request], |row| {
-                row.try_into()
-            })?;
-        Ok(found.map(|(key, reply, Json(tokens))| (key, reply, tokens)))
+    /// A usable answer to this very request.
+    pub fn answer_to(&self, request: &str) -> Result<Option<(Key, Reply)>> {
+        let sql = "SELECT key, reply, thinking, tokens, input_tokens, output_tokens, seconds FROM answers WHERE request = ? AND usable";
+        self.first(sql, [request], |row| {
+            let (key, content, thinking, Json(tokens), input_tokens, output_tokens, model_seconds) = row.try_into()?;
+            Ok((
+                key,
+                Reply {
+                    content,
+                    thinking,
+                    tokens,
+                    usage: Usage { calls: 1, input_tokens, output_tokens, model_seconds },
+                },
+            ))
+        })
     }
 
     /// The conversation that an answer ended, and the answer's text.
@@ -90,15 +129,19 @@ impl Store {
         Ok((Conversation { briefing: Arc::new(briefing), turns }, reply))
     }
 
-    /// What one run has cost, or all of them.
-    pub fn usage(&self, run: Option<Key>) -> Result<Usage> {
-        self.usage_where("run BETWEEN ? AND ?", (run.unwrap_or(0), run.unwrap_or(Key::MAX)))
+    pub fn usage_of_run(&self, run: Key) -> Result<Usage> {
+        self.usage_where("run = ?", [run])
+    }
+
+    /// What labelling has cost.
+    pub fn usage(&self) -> Result<Usage> {
+        self.usage_where("run NOT IN (SELECT key FROM runs WHERE purpose != 'labels')", ())
     }
 
     /// Of votes, of deliberation, and of the supervisor, whose answers belong to no run.
     pub fn usage_by_step(&self) -> Result<[Usage; 3]> {
-        let of_jury = |is_vote: bool| self.usage_where("run > 0 AND (json_array_length(turns) = 1) = ?", [is_vote]);
-        Ok([of_jury(true)?, of_jury(false)?, self.usage(Some(0))?])
+        let condition = "run IN (SELECT key FROM runs WHERE purpose = 'labels') AND (json_array_length(turns) = 1) = ?";
+        Ok([self.usage_where(condition, [true])?, self.usage_where(condition, [false])?, self.usage_of_run(0)?])
     }
 
     fn usage_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Usage> {

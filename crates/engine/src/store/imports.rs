@@ -37,7 +37,7 @@ impl Store {
     /// Removes what a refused or killed import left.
     pub fn discard_pending_imports(&self) -> Result<()> {
         for import in self.all("SELECT key FROM imports WHERE pending", (), |row| row.get::<_, Key>(0))? {
-            for table in ["judgement_rows", "item_rows", "coder_rows"] {
+            for table in ["judgement_rows", "rating_rows", "trace_rows", "item_rows", "coder_rows"] {
                 // Its rows are the newest, so going backwards finds a chunk without reading the whole table.
                 let chunk = format!("SELECT key FROM {table} WHERE import = ? ORDER BY key DESC LIMIT 5000");
                 let keys = |store: &Self| store.all(&chunk, [import], |row| row.get::<_, Key>(0));

@@ -61,6 +61,11 @@ impl Store {
         })
     }
 
+    /// The key and text of an item, even if the import under way brought it.
+    pub fn item_for_import(&self, _: Pending, id: &str) -> Result<Option<(Key, String)>> {
+        self.first("SELECT key, text FROM item_rows WHERE id = ?", [id], |row| row.try_into())
+    }
+
     pub fn item(&self, key: Key) -> Result<Item> {
         Ok(self.db.prepare_cached(&format!("{SELECT} WHERE key = ?"))?.query_row([key], read)?)
     }

@@ -50,6 +50,21 @@ pub enum FailureKind {
     Withdrawn,
 }
 
+impl Failure {
+    pub fn outside_schema(cause: String) -> Self {
+        Self { kind: FailureKind::OutsideSchema, message: format!("the reply is outside the schema: {cause}") }
+    }
+
+    /// Whether asking again could give something else, with a context of up to `limit` tokens.
+    pub fn may_pass(&self, limit: usize, retry_failed: bool) -> bool {
+        match self.kind {
+            FailureKind::TooLong(context) => context < limit,
+            FailureKind::CutOff | FailureKind::OutsideSchema => retry_failed,
+            FailureKind::Server | FailureKind::NoVotes | FailureKind::Withdrawn => true,
+        }
+    }
+}
+
 impl Judgement {
     pub fn new(variable: &str, meaning: &str, coder: Key, blind: bool, outcome: Result<Ballot, Failure>) -> Self {
         let (variable, meaning) = (variable.to_owned(), meaning.to_owned());

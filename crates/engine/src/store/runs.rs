@@ -55,6 +55,13 @@ pub enum RunStatus {
     Finished,
 }
 
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Labels,
+    Traces,
+}
+
 const SELECT: &str = "SELECT key, basis, manifest -> 'members', status, error, decided, started, ended FROM runs";
 
 fn read(row: &Row) -> rusqlite::Result<Run> {
@@ -63,9 +70,9 @@ fn read(row: &Row) -> rusqlite::Result<Run> {
 }
 
 impl Store {
-    pub fn begin_run(&self, basis: &str, manifest: &Manifest) -> Result<Key> {
-        let sql = "INSERT INTO runs (basis, manifest, status, started) VALUES (?, ?, ?, ?)";
-        self.insert(sql, (basis, Json(manifest), Word(RunStatus::Running), self.now()))
+    pub fn begin_run(&self, purpose: Purpose, basis: &str, manifest: &Manifest) -> Result<Key> {
+        let sql = "INSERT INTO runs (purpose, basis, manifest, status, started) VALUES (?, ?, ?, ?, ?)";
+        self.insert(sql, (Word(purpose), basis, Json(manifest), Word(RunStatus::Running), self.now()))
     }
 
     pub fn count_decided(&self, run: Key, items: usize) -> Result<()> {
@@ -77,8 +84,8 @@ impl Store {
         self.execute(sql, (Word(status), error, self.now(), run)).map(drop)
     }
 
-    pub fn last_run(&self) -> Result<Option<Run>> {
-        self.first(&format!("{SELECT} ORDER BY key DESC LIMIT 1"), (), read)
+    pub fn last_run(&self, purpose: Purpose) -> Result<Option<Run>> {
+        self.first(&format!("{SELECT} WHERE purpose = ? ORDER BY key DESC LIMIT 1"), [Word(purpose)], read)
     }
 
     /// The latest runs that decided anything, the latest first, each with its jury's hash.

@@ -97,7 +97,8 @@ impl Store {
 
     pub fn add_utterance(&self, take: Key, Utterance { start, end, words, model, .. }: &Utterance) -> Result<()> {
         let sql = "INSERT INTO utterances (take, start, end, words, model) VALUES (?, ?, ?, ?, ?)";
-        self.execute(sql, (take, start, end, Json(words), model)).map(drop)
+        self.execute(sql, (take, start, end, Json(words), model))?;
+        self.add_spoken_trace(take)
     }
 
     pub fn utterances(&self, take: Key) -> Result<Vec<Utterance>> {
@@ -118,7 +119,8 @@ impl Store {
         self.db.pragma_update(None, "secure_delete", true)?;
         self.write(|| {
             self.execute("DELETE FROM utterances WHERE take IN (SELECT value FROM json_each(?))", [Json(takes)])?;
-            self.execute("DELETE FROM takes WHERE key IN (SELECT value FROM json_each(?))", [Json(takes)])
+            self.execute("DELETE FROM takes WHERE key IN (SELECT value FROM json_each(?))", [Json(takes)])?;
+            self.drop_silent_traces()
         })?;
         self.db.execute_batch("VACUUM")?;
         let blocked: bool = self.scalar("PRAGMA wal_checkpoint(TRUNCATE)", ())?;

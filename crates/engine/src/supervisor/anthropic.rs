@@ -169,12 +169,7 @@ impl Supervisor for Api<'_> {
         Some("claude".into())
     }
 
-    fn ask(
-        &mut self,
-        _: &str,
-        [system, user]: &[Message; 2],
-        schema: &Json,
-    ) -> Result<Result<(String, Usage), String>> {
+    fn ask(&mut self, [system, user]: &[Message; 2], schema: &Json) -> Result<Result<(String, Usage), String>> {
         let format = json!({"type": "json_schema", "schema": schema});
         let body = json!({"model": self.model, "max_tokens": MOST_TOKENS, "system": system.content, "messages": [user], "output_config": {"format": format}});
         let mut tries = 0;

@@ -7,7 +7,6 @@ use moot_core::settings::Settings;
 use super::run::Supervisor;
 use crate::jury::call::Caller;
 use crate::jury::members::{self, Live};
-use crate::models::{add::cloud_refusal, has_cloud_name};
 use crate::ollama::ChatRequest;
 use crate::store::Usage;
 use crate::{Context, Result};
@@ -20,11 +19,8 @@ pub struct Local<'a> {
 impl<'a> Local<'a> {
     /// `longest` is the tokens of the longest request.
     pub fn new(context: &'a Context, settings: &Settings, model: &str, longest: usize) -> Result<Self> {
-        if has_cloud_name(model) {
-            return Err(cloud_refusal(model));
-        }
-        let (seat, client) = (seats::seat(&[model.into()])?.remove(0), context.ollama()?);
-        let live = members::live(&client, &client.installed()?, &seat, settings)?;
+        let (client, mut lives) = members::seat_models(context, settings, &seats::seat(&[model.into()])?)?;
+        let live = lives.remove(0);
         if settings.jury.members.iter().any(|member| seats::full_name(member) == seats::full_name(model)) {
             context.task.note(format!("{model} is on the jury too, so it will tend to confirm its own answers."));
         }
@@ -40,12 +36,7 @@ impl Supervisor for Local<'_> {
         Some(self.live.model.family.clone()).filter(|family| !family.is_empty())
     }
 
-    fn ask(
-        &mut self,
-        text: &str,
-        messages: &[Message; 2],
-        schema: &serde_json::Value,
-    ) -> Result<Result<(String, Usage), String>> {
+    fn ask(&mut self, messages: &[Message; 2], schema: &serde_json::Value) -> Result<Result<(String, Usage), String>> {
         let request = ChatRequest {
             messages: messages.iter().collect(),
             schema,
@@ -54,16 +45,8 @@ impl Supervisor for Local<'_> {
             think: self.live.think.as_ref(),
             probabilities: false,
         };
-        Ok(match self.caller.call(text, &self.live, &request, 0.0)? {
-            (Some(reply), None) => {
-                let usage = Usage {
-                    calls: 1,
-                    input_tokens: reply.prompt_eval_count,
-                    output_tokens: reply.eval_count,
-                    model_seconds: 0.0,
-                };
-                Ok((reply.message.content, usage))
-            }
+        Ok(match self.caller.call(&self.live, &request, 0.0)? {
+            (Some(reply), None) => Ok((reply.content, reply.usage)),
             (_, failure) => Err(failure.map(|failure| failure.message).unwrap_or_default()),
         })
     }

@@ -15,7 +15,7 @@ use super::anthropic::{Api, Cost};
 use super::local::Local;
 use super::{Docket, Ruled, open_docket};
 use crate::record::Lens;
-use crate::store::{Conversation, NewAnswer, Usage};
+use crate::store::{Conversation, NewAnswer, Reply, Usage};
 use crate::study::{Exclusive, Study};
 use crate::task::Unit;
 use crate::{Code, Context, Error, Result};
@@ -26,12 +26,7 @@ const FAILURES_IN_A_ROW: usize = 5;
 pub(super) trait Supervisor {
     fn family(&self) -> Option<String>;
     /// The inner error is a cause that concerns this request alone.
-    fn ask(
-        &mut self,
-        text: &str,
-        messages: &[Message; 2],
-        schema: &serde_json::Value,
-    ) -> Result<Result<(String, Usage), String>>;
+    fn ask(&mut self, messages: &[Message; 2], schema: &serde_json::Value) -> Result<Result<(String, Usage), String>>;
 }
 
 #[derive(Debug, Default, Deserialize, TS)]
@@ -146,7 +141,7 @@ pub fn run(context: &Context, request: SupervisorRun) -> Result<Supervised> {
         let (item, variable, began) = (store.item(item)?, &lens.codebook.variables[position], Instant::now());
         let brief = Brief::new(variable, request.task, &request.candidates, &item.text);
         let (messages, schema) = (brief.messages(&lens.codebook), brief.schema(local));
-        let outcome = match supervisor.ask(&item.text, &messages, &schema)? {
+        let outcome = match supervisor.ask(&messages, &schema)? {
             Err(cause) => Err(cause),
             Ok((reply, usage)) => store.write(|| {
                 let (read, [instructions, turn]) = (brief.read(&reply), messages);
@@ -157,11 +152,10 @@ pub fn run(context: &Context, request: SupervisorRun) -> Result<Supervised> {
                     usable: read.is_ok(),
                     run: 0,
                     coder: 0,
-                    usage,
+                    trace: None,
                     conversation,
                     schema: &schema,
-                    reply: &reply,
-                    tokens: &[],
+                    reply: &Reply { content: reply, usage, ..Reply::default() },
                 };
                 let answer = Some(store.add_answer(&answer)?);
                 let rule = |(ballot, remarks)| {

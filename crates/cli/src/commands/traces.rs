@@ -1,0 +1,153 @@
+mod scores;
+mod show;
+
+use clap::{Args, Subcommand, ValueEnum};
+use moot_core::traces::{self, defects::Dropped};
+use moot_engine::traces::judge::{self, JudgeRequest, JudgeSummary};
+use moot_engine::traces::retry::{self, RetryRequest, RetrySummary};
+use moot_engine::traces::score::{self, ScoreRequest};
+use moot_engine::{Context, Result};
+
+use super::jury::check_finished;
+use crate::console::{Console, count, duration};
+
+#[derive(Subcommand)]
+pub enum Traces {
+    /// Have a jury find the defects in each trace, and score it where steps are labelled; Ctrl-C pauses
+    Judge(Judge),
+    /// Score each juror, mode and rater against people's step labels
+    Score(scores::Score),
+    /// Have a model solve the flagged problems again
+    Retry(Retry),
+    /// Print a trace with its defects and its debate
+    Show(show::Show),
+}
+
+#[derive(Args)]
+pub struct Judge {
+    /// The jurors; a run saves them in study.yaml, as it does the next two [default: the codebook jury's]
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    members: Option<Vec<String>>,
+    /// [default: the first member]
+    #[arg(long, value_name = "M")]
+    moderator: Option<String>,
+    /// How the jurors' verdicts become one [default: deliberate]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Judge this many traces, drawn at random but always the same
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Ask again where a reply was cut off or outside the schema
+    #[arg(long)]
+    retry_failed: bool,
+}
+
+#[derive(Args)]
+pub struct Retry {
+    /// The model that tries again
+    #[arg(long, value_name = "M")]
+    model: String,
+    /// What it is told: nothing, the faulty steps' numbers, or their descriptions and impacts too
+    #[arg(long, default_value = "full")]
+    feedback: Feedback,
+    /// Retry this many of the flagged traces
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    Deliberate,
+    Consolidate,
+    Majority,
+    All,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Feedback {
+    None,
+    Steps,
+    Full,
+}
+
+impl Traces {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        match self {
+            Self::Judge(command) => command.run(context, console),
+            Self::Score(command) => command.run(context, console),
+            Self::Retry(command) => command.run(context, console),
+            Self::Show(command) => command.run(context, console),
+        }
+    }
+}
+
+impl Judge {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let Self { members, moderator, mode, limit, retry_failed } = self;
+        let mode = mode.map(|mode| match mode {
+            Mode::Deliberate => traces::Mode::Deliberate,
+            Mode::Consolidate => traces::Mode::Consolidate,
+            Mode::Majority => traces::Mode::Majority,
+            Mode::All => traces::Mode::All,
+        });
+        let members = members.map(|members| members.iter().map(|name| name.trim().into()).collect());
+        let summary = judge::run(context, JudgeRequest { members, moderator, mode, limit, retry_failed })?;
+        let scored = (summary.finished && !console.is_json()).then(|| score::run(context, ScoreRequest::default()));
+        let table =
+            scored.transpose()?.filter(|scored| !scored.coders.is_empty()).map(|scored| scores::describe(&scored));
+        console.result(&summary, |summary| format!("{}\n{}", describe_judging(summary), table.unwrap_or_default()))?;
+        console.notes(&summary.failures);
+        check_finished(summary.finished)
+    }
+}
+
+fn describe_judging(summary: &JudgeSummary) -> String {
+    let JudgeSummary { judged, flagged, debated, undecided, failed_calls, .. } = *summary;
+    let mut text = format!(
+        "Judged {judged} of {} in {}, with {}.\n{flagged} flagged, with {}; {debated} debated.\n",
+        count(summary.traces, "trace"),
+        duration(summary.seconds),
+        count(summary.usage.calls, "model call"),
+        count(summary.defects, "defect"),
+    );
+    if summary.dropped.total() > 0 {
+        text += &format!("{}.\n", describe_dropped(summary.dropped));
+    }
+    if failed_calls > 0 {
+        let calls = count(failed_calls, "call");
+        text += &format!(
+            "{calls} failed, leaving {} without a verdict. `--retry-failed` asks again.\n",
+            count(undecided, "trace")
+        );
+    }
+    text
+}
+
+fn describe_dropped(dropped: Dropped) -> String {
+    let causes = [
+        (dropped.missing_step, "named a missing step"),
+        (dropped.not_in_trace, "quoted what is not there"),
+        (dropped.unspecific, "scored under 4 for specificity"),
+    ];
+    let causes: Vec<_> =
+        causes.iter().filter(|(number, _)| *number > 0).map(|(number, cause)| format!("{number} {cause}")).collect();
+    format!("Dropped {}: {}", count(dropped.total(), "defect"), causes.join(", "))
+}
+
+impl Retry {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let feedback = match self.feedback {
+            Feedback::None => traces::Feedback::None,
+            Feedback::Steps => traces::Feedback::Steps,
+            Feedback::Full => traces::Feedback::Full,
+        };
+        let summary = retry::run(context, RetryRequest { model: self.model, feedback, limit: self.limit })?;
+        console.result(&summary, |RetrySummary { attempts, flagged, failures, accuracy, .. }| {
+            let (made, flagged) = (count(*attempts, "new attempt"), count(*flagged, "flagged trace"));
+            let failed = if failures.is_empty() { String::new() } else { format!("; {} failed", failures.len()) };
+            format!("Made {made} on {flagged}{failed}.\n\n{}", scores::describe_retries(accuracy))
+        })?;
+        console.notes(&summary.failures[..summary.failures.len().min(3)]);
+        check_finished(summary.finished)
+    }
+}

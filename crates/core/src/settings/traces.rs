@@ -1,0 +1,40 @@
+//! The key `traces` of `study.yaml`.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU8;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::Price;
+use crate::traces::Mode;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct TraceSettings {
+    /// With none, the codebook jury's members judge.
+    pub members: Vec<String>,
+    /// With none, the first member moderates.
+    pub moderator: Option<String>,
+    pub mode: Mode,
+    /// The most rounds of a debate.
+    pub rounds: NonZeroU8,
+    /// The most that a thinking model may spend on one call.
+    pub thinking_tokens: u32,
+    /// By model.
+    pub prices: BTreeMap<String, Price>,
+}
+
+impl Default for TraceSettings {
+    fn default() -> Self {
+        let rounds = NonZeroU8::new(3).expect("3 is not zero");
+        Self {
+            members: vec![],
+            moderator: None,
+            mode: Mode::default(),
+            rounds,
+            thinking_tokens: 12_000,
+            prices: BTreeMap::new(),
+        }
+    }
+}

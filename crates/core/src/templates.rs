@@ -1,0 +1,29 @@
+//! Every prompt's template, by name.
+
+use std::sync::LazyLock;
+
+use minijinja::{Environment, value::Serde};
+use serde_json::Value as Json;
+
+use crate::jury::prompt::{Message, Role};
+
+macro_rules! sources {
+    ($($folder:literal: $($name:literal)*;)*) => {
+        [$($(($name, include_str!(concat!($folder, "/prompts/", $name, ".v1.txt"))),)*)*]
+    };
+}
+
+pub(crate) fn message(role: Role, template: &str, context: &Json) -> Message {
+    static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
+        let mut templates = Environment::new();
+        for (name, source) in sources! {
+            "jury": "system" "variables" "supervisor" "request" "item" "deliberation" "task" "reasoning" "reasoned";
+            "traces": "juror" "steps" "trace" "said" "consolidation" "moderator" "direction" "turn" "retry";
+        } {
+            templates.add_template(name, source).expect("the templates parse");
+        }
+        templates
+    });
+    let rendered = TEMPLATES.get_template(template).and_then(|template| template.render(Serde(context)));
+    Message::new(role, &rendered.expect("the templates render"))
+}

@@ -1,0 +1,99 @@
+//! Finding a final answer in a text, and telling whether two are the same. It does no algebra.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::text::normalise;
+
+/// The content of the last `\boxed{…}`.
+pub fn boxed(text: &str) -> Option<&str> {
+    let (_, rest) = text.rsplit_once("\\boxed{")?;
+    let mut depth = 1;
+    let closes = |c: char| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth == 0
+    };
+    rest.find(closes).map(|end| rest[..end].trim())
+}
+
+/// The answer that a text ends on: what it boxes, or else what follows its last "answer is" or "Answer:".
+pub fn stated(text: &str) -> Option<&str> {
+    static SAID: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)\banswer\**(?: is\b:?|:)[*\s]*([^\n]+)").expect("valid"));
+    let said = || Some(SAID.captures_iter(text).last()?.get(1)?.as_str().trim_end_matches(['.', '*', ' ', '\r']));
+    boxed(text).or_else(said).filter(|answer| !answer.is_empty())
+}
+
+pub fn same(a: &str, b: &str) -> bool {
+    let (a, b) = (canonical(a), canonical(b));
+    a == b || number(&a).zip(number(&b)).is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * a.abs().max(b.abs()))
+}
+
+fn canonical(answer: &str) -> String {
+    static PARTS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        [
+            (r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}", "$1"),
+            (r"\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}", "$1/$2"),
+            (r"\\[dt]frac", r"\frac"),
+            (r"\\(?:left|right)\b|\\[()\[\]!,; $%]|[$%*]|\^\{?\\circ\}?|°", ""),
+            // An option's letter, with or without its words.
+            (r"^\s*\(?([a-z])\)(?: .*)?$", "$1"),
+        ]
+        .map(|(pattern, with)| (Regex::new(pattern).expect("valid"), with))
+    });
+    static THOUSANDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^-?\d{1,3}(,\d{3})+(\.\d+)?$").expect("valid"));
+    let mut text = normalise(stated(answer).unwrap_or(answer));
+    for (pattern, with) in PARTS.iter() {
+        text = pattern.replace_all(&text, *with).into_owned();
+    }
+    let text = text.trim().trim_end_matches('.');
+    if THOUSANDS.is_match(text) {
+        return text.replace(',', "");
+    }
+    // A list of words is the same with or without commas.
+    let is_words = !text.contains(|c: char| c.is_ascii_digit());
+    text.replace(|c: char| c == ' ' || is_words && matches!(c, ',' | '\''), "")
+}
+
+fn number(text: &str) -> Option<f64> {
+    // Longer ones would be rounded, and could pass for each other.
+    let plain = |part: &str| part.parse::<f64>().ok().filter(|number| number.is_finite() && part.len() <= 11);
+    match text.split_once('/') {
+        Some((above, below)) => Some(plain(above)? / plain(below).filter(|below| *below != 0.0)?),
+        None => plain(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_answer_are_the_same() {
+        let alike = [
+            (r"So it is \boxed{-\dfrac{31}{75}}.", "-31/75"),
+            ("The answer is $1,250.00.", "1250"),
+            ("**Answer:** (B) The truck is oldest.", "(B)"),
+            (r"\frac{1}{2}", "0.5"),
+            ("Annie, balcony", "annie balcony"),
+            (r"90^\circ", "90"),
+        ];
+        let unlike =
+            [("(A), (B), or (D).", "(A)"), ("12", "-12"), ("1,2", "12"), ("1234567890123456", "1234567890123457")];
+        assert!(alike.iter().all(|(a, b)| same(a, b)), "{:?}", alike.map(|(a, b)| same(a, b)));
+        assert!(unlike.iter().all(|(a, b)| !same(a, b)), "{:?}", unlike.map(|(a, b)| same(a, b)));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn sameness_is_reflexive_and_symmetric(a in "([0-9a/.,$({})é]|\\\\boxed\\{){0,8}", b in "[0-9/.]{0,3}") {
+            prop_assert!(same(&a, &a));
+            prop_assert_eq!(same(&a, &b), same(&b, &a));
+        }
+    }
+}

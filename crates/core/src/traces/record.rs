@@ -1,0 +1,272 @@
+//! One record of a trace file, in Moot's own form or that of a public benchmark.
+
+use serde_json::Value as Json;
+
+use super::{Rating, Ratings, answers, steps, up_to_first_error};
+use crate::limits;
+use crate::problem::{Problem, excerpt};
+
+const PROBLEM: [&str; 4] = ["problem", "question", "input", "prompt"];
+const STEPS: [&str; 4] = ["steps", "model_response_by_step", "sections", "completions"];
+const TEXT: [&str; 3] = ["trace", "full_cot", "long_cot"];
+const CORRECT_ANSWER: [&str; 5] = ["correct_answer", "target", "gold_answer", "gt_answer", "ground_truth"];
+const IS_CORRECT: [&str; 3] = ["is_correct", "final_answer_correct", "final_correct"];
+const STEP_LABELS: [&str; 3] = ["step_labels", "human_labels", "labels"];
+const FIRST_ERROR: [&str; 3] = ["label", "mistake_index", "human_labels_first_error_idx"];
+const DELTA_ERRORS: &str = "reason_error_section_numbers";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Record {
+    pub id: Option<String>,
+    /// The id of the item that it is about.
+    pub item: Option<String>,
+    pub problem: Option<String>,
+    /// What was asked about the problem, where that is a study's text.
+    pub task: Option<String>,
+    /// Who reasoned.
+    pub coder: Option<String>,
+    pub steps: Vec<String>,
+    pub answer: Option<String>,
+    pub correct_answer: Option<String>,
+    pub is_correct: Option<bool>,
+    /// By each rater. One with no name is the importer's to name.
+    pub ratings: Vec<(Option<String>, Ratings)>,
+}
+
+/// Looks a field up by name. One that is there but null is an empty text.
+pub struct Fields<'a>(pub &'a dyn Fn(&str) -> Option<&'a Json>);
+
+impl<'a> Fields<'a> {
+    fn first(&self, names: &[&'static str]) -> Option<(&'static str, &'a Json)> {
+        let is_filled = |value: &&Json| value.as_str().is_none_or(|text| !text.trim().is_empty());
+        names.iter().find_map(|name| Some((*name, self.0(name).filter(is_filled)?)))
+    }
+
+    fn text(&self, names: &[&'static str]) -> Option<String> {
+        self.first(names).map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into()))
+    }
+
+    fn prose(&self, names: &[&'static str]) -> Result<Option<String>, Problem> {
+        match self.first(names) {
+            Some((name, Json::Array(_) | Json::Object(_))) => {
+                Err(Problem::new(format!("\"{name}\" holds a list or an object, not a text"), "Make it one string."))
+            }
+            _ => Ok(self.text(names)),
+        }
+    }
+
+    /// A table holds a list as JSON in a cell.
+    fn list(&self, names: &[&'static str]) -> Result<Option<(&'static str, Vec<Json>)>, Problem> {
+        let Some((name, value)) = self.first(names) else { return Ok(None) };
+        let list = value.as_array().cloned().or_else(|| serde_json::from_str(value.as_str()?).ok());
+        let hint = match self.0("canary") {
+            Some(_) => "Hard2Verify's records are encrypted. Decode them with its authors' script first.",
+            None => "Write it as a JSON list. One text to be split into steps goes in \"trace\".",
+        };
+        list.map(|list| Some((name, list))).ok_or_else(|| Problem::new(format!("\"{name}\" is not a list"), hint))
+    }
+}
+
+pub fn read(fields: &Fields) -> Result<Record, Problem> {
+    let (steps, conclusion) = steps_of(fields)?;
+    let (item, problem) = (fields.text(&["item"]), fields.prose(&PROBLEM)?);
+    if item.is_none() && problem.is_none() {
+        let hint = "Give it in \"problem\", \"question\", \"input\" or \"prompt\", or name one of the study's items in \"item\".";
+        return Err(Problem::new("the record has no problem", hint));
+    }
+    // In DeltaBench "answer" is the correct one; everywhere else it is the trace's own.
+    let (own, correct): (&[_], &[_]) = match fields.0(DELTA_ERRORS) {
+        Some(_) => (&["final_answer"], &["answer"]),
+        None => (&["final_answer", "answer"], &CORRECT_ANSWER),
+    };
+    let last_boxed = || answers::boxed(steps.last()?).map(String::from);
+    let answer = fields.text(own).or(conclusion).or_else(last_boxed);
+    let correct_answer = fields.text(correct);
+    let is_correct = fields.text(&IS_CORRECT).and_then(|said| truth(&said));
+    Ok(Record {
+        id: fields.text(&["id", "unique_id"]),
+        problem: problem.map(|problem| problem.trim_end_matches("<think>").trim_end().to_owned()),
+        task: fields.prose(&["task"])?.filter(|_| item.is_some()),
+        item,
+        coder: fields.text(&["coder", "generator", "model"]),
+        is_correct: is_correct.or_else(|| Some(answers::same(answer.as_ref()?, correct_answer.as_ref()?))),
+        ratings: ratings_of(fields, steps.len())?,
+        answer,
+        correct_answer,
+        steps,
+    })
+}
+
+/// The steps, and what follows a `<think>` block.
+fn steps_of(fields: &Fields) -> Result<(Vec<String>, Option<String>), Problem> {
+    let (steps, conclusion) = if let Some((name, given)) = fields.list(&STEPS)? {
+        let text = |(step, number): (&Json, usize)| {
+            let text = step.as_str().or(step["content"].as_str()).or(step["text"].as_str());
+            text.map(String::from).ok_or_else(|| {
+                Problem::new(format!("step {number} of \"{name}\" is not a text"), "Make each step one string.")
+            })
+        };
+        (given.iter().zip(1..).map(text).collect::<Result<_, _>>()?, None)
+    } else {
+        let whole = fields.prose(&TEXT)?.unwrap_or_default();
+        let (thought, conclusion) = steps::thought_and_answer(&whole);
+        (steps::split(thought), conclusion.map(String::from))
+    };
+    if steps.iter().all(|step| step.trim().is_empty()) {
+        let hint = "Give a list in \"steps\", or one text in \"trace\" or \"full_cot\".";
+        return Err(Problem::new("the record has no steps", hint));
+    }
+    if steps.len() > limits::STEPS {
+        let message = format!("the trace has {} steps, and the limit is 10,000 steps a trace", steps.len());
+        return Err(Problem::new(message, "Join some of its steps, or split it into several traces."));
+    }
+    Ok((steps, conclusion))
+}
+
+fn truth(said: &str) -> Option<bool> {
+    match &*said.to_lowercase() {
+        "true" | "1" | "1.0" | "yes" => Some(true),
+        "false" | "0" | "0.0" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+fn ratings_of(fields: &Fields, steps: usize) -> Result<Vec<(Option<String>, Ratings)>, Problem> {
+    let exported = fields.first(&["ratings"]).and_then(|(_, value)| {
+        value.as_object().cloned().or_else(|| serde_json::from_str::<serde_json::Map<_, _>>(value.as_str()?).ok())
+    });
+    if let Some(raters) = exported {
+        let rated = |(rater, list): (String, Json)| {
+            Ok((Some(rater), each_step("ratings", list.as_array().map_or(&[], Vec::as_slice), steps)?))
+        };
+        return raters.into_iter().map(rated).collect();
+    }
+    let ratings = if fields.0(DELTA_ERRORS).is_some() {
+        Some(sections(fields, steps)?)
+    } else if let Some((name, list)) = fields.list(&STEP_LABELS)? {
+        Some(each_step(name, &list, steps)?)
+    } else {
+        first_error(fields, steps)?
+    };
+    Ok(ratings.map(|ratings| (None, ratings)).into_iter().collect())
+}
+
+fn each_step(name: &str, labels: &[Json], steps: usize) -> Result<Ratings, Problem> {
+    if labels.len() != steps {
+        let message = format!("\"{name}\" has {} labels for {steps} steps", labels.len());
+        return Err(Problem::new(message, "Give one for each step, with null for a step that was not reviewed."));
+    }
+    let rating = |label: &Json| {
+        let said = label.as_str().map_or_else(|| label.to_string(), |said| said.trim().to_lowercase());
+        match (&*said, truth(&said)) {
+            ("null" | "", _) => Ok(None),
+            ("correct", _) | (_, Some(true)) => Ok(Some(Rating::Correct)),
+            ("wrong" | "incorrect", _) | (_, Some(false)) => Ok(Some(Rating::Wrong)),
+            ("neutral", _) => Ok(Some(Rating::Neutral)),
+            // Where -1 is wrong, 0 means neutral, and would be misread in a record with no -1.
+            _ => Err(Problem::new(
+                format!("\"{}\" in \"{name}\" is not a step's label", excerpt(&said)),
+                "Use 1 for correct and 0 for wrong, or the words correct, neutral and wrong.",
+            )),
+        }
+    };
+    labels.iter().map(rating).collect()
+}
+
+fn first_error(fields: &Fields, steps: usize) -> Result<Option<Ratings>, Problem> {
+    let Some(((name, _), said)) = fields.first(&FIRST_ERROR).zip(fields.text(&FIRST_ERROR)) else {
+        // BIG-Bench-Mistake's null says that there is no mistake.
+        return Ok(fields.0("mistake_index").map(|_| up_to_first_error(steps, None)));
+    };
+    match said.trim_end_matches(".0").parse::<i64>() {
+        Ok(-1) => Ok(Some(up_to_first_error(steps, None))),
+        Ok(index) if (0..steps as i64).contains(&index) => Ok(Some(up_to_first_error(steps, Some(index as usize + 1)))),
+        _ => Err(Problem::new(
+            format!("\"{name}\" is {}, which is not one of the trace's {steps} steps", excerpt(&said)),
+            format!("It is the first wrong step, from 0 to {}, or -1 for none.", steps - 1),
+        )),
+    }
+}
+
+/// DeltaBench's own script counts a useless section as an error too, and its annotators often stop at the first error.
+fn sections(fields: &Fields, steps: usize) -> Result<Ratings, Problem> {
+    let mut ratings = vec![Some(Rating::Correct); steps];
+    let notes = fields.list(&["sections_labeled_info"])?.map(|(_, notes)| notes).unwrap_or_default();
+    for (rating, note) in ratings.iter_mut().zip(&notes) {
+        rating.take_if(|_| note["reasoning_correctness"] == "");
+    }
+    for name in [DELTA_ERRORS, "reason_unuseful_section_numbers"] {
+        for number in fields.list(&[name])?.map(|(_, numbers)| numbers).unwrap_or_default() {
+            let section = number.as_u64().and_then(|number| ratings.get_mut((number as usize).checked_sub(1)?));
+            let message = || format!("\"{name}\" names section {number}, and the trace has {steps}");
+            *section.ok_or_else(|| Problem::new(message(), "Sections are numbered from 1."))? = Some(Rating::Wrong);
+        }
+    }
+    Ok(ratings)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::Rating::*;
+    use super::*;
+
+    fn of(record: Json) -> Result<Record, Problem> {
+        read(&Fields(&|name| record.get(name)))
+    }
+
+    fn ratings(record: Json) -> Ratings {
+        of(record).unwrap().ratings.remove(0).1
+    }
+
+    #[test]
+    fn each_benchmark_labels_steps_in_its_own_way() {
+        let steps = ["a", "b", "c"];
+        assert_eq!(ratings(json!({"problem": "p", "steps": steps, "label": 1})), [Some(Correct), Some(Wrong), None]);
+        assert_eq!(ratings(json!({"input": "p", "steps": steps, "mistake_index": ""})), [Some(Correct); 3]);
+        let hard = json!({"question": "p", "model_response_by_step": steps, "human_labels": [1, 0, 1],
+            "human_labels_first_error_idx": 1});
+        assert_eq!(ratings(hard), [Correct, Wrong, Correct].map(Some));
+        let delta = json!({"question": "p", "sections": steps.map(|step| json!({"content": step})), "answer": "30",
+            "reason_error_section_numbers": [2], "sections_labeled_info": (["0", "1", ""].map(|said| json!({"reasoning_correctness": said})))});
+        assert_eq!(of(delta.clone()).unwrap().correct_answer.as_deref(), Some("30"));
+        assert_eq!(ratings(delta), [Some(Correct), Some(Wrong), None]);
+    }
+
+    #[test]
+    fn what_follows_a_think_block_is_the_answer() {
+        let record =
+            of(json!({"prompt": "Add. <think>\n", "full_cot": "Add. <think>One.\n\nTwo.</think> 3", "target": 3}))
+                .unwrap();
+        assert_eq!((record.problem.as_deref(), record.answer.as_deref()), (Some("Add."), Some("3")));
+        assert_eq!((record.steps, record.is_correct), (vec!["One.".into(), "Two.".into()], Some(true)));
+    }
+
+    #[test]
+    fn a_fault_is_named() {
+        for (record, cause) in [
+            (json!({"steps": ["a"]}), "no problem"),
+            (json!({"problem": "p", "steps": []}), "no steps"),
+            (json!({"problem": "p", "steps": ["a", 2]}), "step 2"),
+            (json!({"problem": "p", "steps": ["a"], "label": 1}), "\"label\" is 1"),
+            (json!({"problem": "p", "steps": ["a"], "labels": [1, 1]}), "2 labels for 1 steps"),
+            (json!({"problem": "p", "steps": ["a"], "labels": [-1]}), "not a step's label"),
+            (json!({"problem": "p", "steps": vec!["a"; 10_001]}), "10,000 steps"),
+        ] {
+            assert!(of(record).unwrap_err().message.contains(cause), "{cause}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn a_first_error_is_kept_or_refused(steps in 1..6usize, label in -3..8i64) {
+            let read = of(json!({"problem": "p", "steps": vec!["a"; steps], "label": label}));
+            let found = read.ok().map(|record| record.ratings[0].1.iter().position(|rating| *rating == Some(Wrong)));
+            prop_assert_eq!(found, (-1..steps as i64).contains(&label).then(|| usize::try_from(label).ok()));
+        }
+    }
+}

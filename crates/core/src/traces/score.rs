@@ -1,0 +1,215 @@
+//! How well one coder's verdicts match people's step ratings, by the rules of three benchmarks.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Rating;
+use crate::stats::Figure;
+use crate::stats::bootstrap::Bootstrap;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct StepScores {
+    /// The harmonic mean of the next two.
+    pub first_error_f1: Figure,
+    /// The share of faulty traces whose first error is found exactly.
+    pub faulty_found: Figure,
+    /// The share of clean traces that are called clean.
+    pub clean_passed: Figure,
+    /// The harmonic mean of the next two.
+    pub balanced_f1: Figure,
+    pub wrong_step_recall: Figure,
+    pub correct_step_recall: Figure,
+    /// As `balanced_f1`, for whole traces.
+    pub response_balanced_f1: Figure,
+    /// The F1 of each trace's set of wrong steps, averaged.
+    pub section_f1: Figure,
+    /// The same without predictions after the last wrong step, as DeltaBench's script has it.
+    pub section_f1_trimmed: Figure,
+}
+
+/// One trace.
+pub struct Case {
+    pub reference: Vec<Option<Rating>>,
+    /// Whether the coder calls each step wrong. None is an unusable verdict, which is wrong about everything.
+    pub flagged: Option<Vec<bool>>,
+}
+
+#[derive(Clone, Copy)]
+enum Share {
+    FirstError,
+    Clean,
+    WrongStep,
+    CorrectStep,
+    Faulty,
+    Sections,
+    TrimmedSections,
+}
+
+/// For each share, what was earned and what could have been.
+type Tally = [[f64; 2]; 7];
+
+/// Whether ratings say if the trace is clean or not.
+pub fn is_finished(ratings: &[Option<Rating>]) -> bool {
+    ratings.contains(&Some(Rating::Wrong)) || !ratings.contains(&None)
+}
+
+fn tally(Case { reference, flagged }: &Case, carry_forward: bool) -> Tally {
+    let first = reference.iter().position(|rating| *rating == Some(Rating::Wrong));
+    let carried = |first: Option<usize>, step: usize| carry_forward && first.is_some_and(|first| step > first);
+    let wrong: Vec<Option<bool>> = (reference.iter().enumerate())
+        .map(|(step, rating)| rating.map(|rating| rating == Rating::Wrong).or(carried(first, step).then_some(true)))
+        .collect();
+    let first_flagged = flagged.as_ref().map(|steps| steps.iter().position(|flagged| *flagged));
+    let says = |step: usize| Some(flagged.as_ref()?[step] || carried(first_flagged?, step));
+
+    let mut tally = Tally::default();
+    let mut count = |share: Share, earned: f64| {
+        tally[share as usize][0] += earned;
+        tally[share as usize][1] += 1.0;
+    };
+    for (step, wrong) in wrong.iter().enumerate().filter_map(|(step, wrong)| Some((step, (*wrong)?))) {
+        count(if wrong { Share::WrongStep } else { Share::CorrectStep }, (says(step) == Some(wrong)).into());
+    }
+    if !is_finished(reference) {
+        return tally;
+    }
+    match first {
+        None => count(Share::Clean, (first_flagged == Some(None)).into()),
+        Some(first) => {
+            count(Share::Faulty, first_flagged.flatten().is_some().into());
+            // An earlier step that nobody rated may be the real first error.
+            if !reference[..first].contains(&None) {
+                count(Share::FirstError, (first_flagged == Some(Some(first))).into());
+            }
+        }
+    }
+    let set_f1 = |end: usize| {
+        let size = |has: &dyn Fn(usize) -> bool| (0..end).filter(|&step| has(step)).count() as f64;
+        let (is_wrong, is_flagged) = (|step: usize| wrong[step] == Some(true), |step| says(step) == Some(true));
+        match size(&is_wrong) + size(&is_flagged) {
+            0.0 => flagged.is_some().into(),
+            both => 2.0 * size(&|step| is_wrong(step) && is_flagged(step)) / both,
+        }
+    };
+    count(Share::Sections, set_f1(wrong.len()));
+    count(
+        Share::TrimmedSections,
+        set_f1(wrong.iter().rposition(|one| *one == Some(true)).map_or(wrong.len(), |last| last + 1)),
+    );
+    tally
+}
+
+/// With `carry_forward`, every step after a coder's first error is wrong, as is each unrated one after the reference's.
+/// Intervals come from resampling traces.
+pub fn score(cases: &[Case], carry_forward: bool) -> StepScores {
+    let bootstrap = Bootstrap::new(cases.len());
+    let add = |sum: &mut Tally, part: &Tally, times: f64| {
+        sum.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, part)| *sum += times * part);
+    };
+    let (mut blocks, mut whole) = (vec![Tally::default(); bootstrap.blocks], Tally::default());
+    for (case, &block) in cases.iter().zip(&bootstrap.block_of) {
+        let one = tally(case, carry_forward);
+        add(&mut blocks[block], &one, 1.0);
+        add(&mut whole, &one, 1.0);
+    }
+    let resample = |times: &[u16]| {
+        let mut sum = Tally::default();
+        blocks.iter().zip(times).for_each(|(block, &times)| add(&mut sum, block, times.into()));
+        sum
+    };
+    let resamples: Vec<Tally> = bootstrap.resamples().map(resample).collect();
+
+    // The harmonic mean of one share is that share.
+    let figure = |shares: &[Share]| {
+        if let Some(lacking) = shares.iter().find(|&&share| whole[share as usize][1] == 0.0) {
+            return Figure { value: None, interval: None, undefined: Some(lacking.lack().into()) };
+        }
+        let of = |tally: &Tally| {
+            let inverse = |&share: &Share| tally[share as usize][1] / tally[share as usize][0];
+            shares.len() as f64 / shares.iter().map(inverse).sum::<f64>()
+        };
+        let value = of(&whole);
+        let interval = bootstrap.interval(value, resamples.iter().map(of).collect());
+        // Resamples of all misses, or of all hits, would pass for certainty.
+        Figure { value: Some(value), interval: interval.filter(|range| range.low < range.high), undefined: None }
+    };
+    StepScores {
+        first_error_f1: figure(&[Share::FirstError, Share::Clean]),
+        faulty_found: figure(&[Share::FirstError]),
+        clean_passed: figure(&[Share::Clean]),
+        balanced_f1: figure(&[Share::WrongStep, Share::CorrectStep]),
+        wrong_step_recall: figure(&[Share::WrongStep]),
+        correct_step_recall: figure(&[Share::CorrectStep]),
+        response_balanced_f1: figure(&[Share::Faulty, Share::Clean]),
+        section_f1: figure(&[Share::Sections]),
+        section_f1_trimmed: figure(&[Share::TrimmedSections]),
+    }
+}
+
+impl Share {
+    fn lack(self) -> &'static str {
+        match self {
+            Self::FirstError | Self::Faulty | Self::WrongStep => "the reference has no faulty trace among these",
+            Self::Clean => "the reference has no clean trace among these",
+            Self::CorrectStep => "the reference has no correct step among these",
+            Self::Sections | Self::TrimmedSections => "the reference has finished none of these traces",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Steps are `.` correct, `x` wrong, `n` neutral and `?` unrated; "!" is an unusable verdict.
+    fn case((reference, flagged): (&str, &str)) -> Case {
+        let rating = |c| [Rating::Correct, Rating::Wrong, Rating::Neutral].get(".xn".find(c)?).copied();
+        Case {
+            reference: reference.chars().map(rating).collect(),
+            flagged: (flagged != "!").then(|| flagged.chars().map(|c| c == 'x').collect()),
+        }
+    }
+
+    #[track_caller]
+    fn near(figure: &Figure, expected: f64) {
+        assert!((figure.value.unwrap() - expected).abs() < 1e-12, "{figure:?} is not {expected}");
+    }
+
+    #[test]
+    fn scores_match_those_worked_by_hand() {
+        let cases = [(".x??", ".x.x"), ("..xx", ".xx."), (".n.", "..."), ("..", "!"), ("x.", "!")].map(case);
+        let scores = score(&cases, false);
+        near(&scores.first_error_f1, 2.0 / (3.0 + 2.0));
+        near(&scores.wrong_step_recall, 2.0 / 4.0);
+        near(&scores.correct_step_recall, 5.0 / 9.0);
+        near(&scores.balanced_f1, 2.0 / (2.0 + 1.8));
+        near(&scores.response_balanced_f1, 2.0 / (1.5 + 2.0));
+        near(&scores.section_f1, (2.0 / 3.0 + 0.5 + 1.0) / 5.0);
+        near(&scores.section_f1_trimmed, (1.0 + 0.5 + 1.0) / 5.0);
+        near(&score(&cases, true).wrong_step_recall, 5.0 / 6.0);
+    }
+
+    #[test]
+    fn a_figure_without_both_kinds_is_a_reason() {
+        let scores = score(&[(".x", ".x"), ("?x", "x."), (".?", "..")].map(case), false);
+        assert_eq!(scores.first_error_f1.undefined.as_deref(), Some("the reference has no clean trace among these"));
+        near(&scores.faulty_found, 1.0);
+        near(&score(&[(".x", ".."), ("..", "..")].map(case), false).first_error_f1, 0.0);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 40, ..crate::testing::seeded() })]
+
+        #[test]
+        fn the_reference_scores_one_and_unusable_verdicts_nothing(traces in prop::collection::vec("[.x]{1,5}", 0..6)) {
+            let traces: Vec<&str> = traces.iter().map(String::as_str).chain([".x", ".."]).collect();
+            for (unusable, expected) in [(false, 1.0), (true, 0.0)] {
+                let cases: Vec<_> = traces.iter().map(|&one| case((one, if unusable { "!" } else { one }))).collect();
+                let StepScores { first_error_f1, balanced_f1, section_f1, section_f1_trimmed, .. } = score(&cases, false);
+                [first_error_f1, balanced_f1, section_f1, section_f1_trimmed].iter().for_each(|figure| near(figure, expected));
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! JSON objects, in a list or one on each line. Their keys are the columns.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, Read};
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value as Json, value::RawValue};
+
+use super::table::{LONGEST_ROW, Opened, Row, Rows, not_utf8, row_too_long};
+use crate::{Error, Result};
+
+/// Keys that the first lines lack can still be chosen as columns if they turn up within this many.
+const LINES_READ_AHEAD: usize = 1_000;
+const BYTES_READ_AHEAD: usize = 16_000_000;
+const MOST_KEYS: usize = 2_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Lines,
+    List,
+    /// One or more, each of which may run over several lines.
+    Objects,
+}
+
+struct Records {
+    layout: Layout,
+    text: Box<dyn BufRead>,
+    number: u64,
+    bytes: usize,
+    ahead: VecDeque<Row>,
+}
+
+pub fn open(text: Box<dyn BufRead>, layout: Layout, path: &Path) -> Result<Opened> {
+    let (mut lines, mut columns) = (Records { layout, text, number: 0, bytes: 0, ahead: VecDeque::new() }, vec![]);
+    let (unit, format) = (lines.unit(), if layout == Layout::Lines { "JSON Lines" } else { "JSON" });
+    let at_line = |error: Error, number| error.at(format!("{}, {unit} {number}", path.display()));
+    while lines.ahead.len() < LINES_READ_AHEAD
+        && lines.bytes < BYTES_READ_AHEAD
+        && let Some(row) = lines.read(&mut columns).map_err(|error| at_line(error, lines.number))?
+    {
+        lines.ahead.push_back(row);
+    }
+    Ok(Opened { format: format.into(), columns, rows: Box::new(lines) })
+}
+
+impl Records {
+    fn line(&mut self) -> Result<Option<String>> {
+        let mut line = vec![];
+        while line.trim_ascii().is_empty() {
+            line.clear();
+            self.number += 1;
+            match self.text.by_ref().take(LONGEST_ROW as u64).read_until(b'\n', &mut line)? {
+                0 => return Ok(None),
+                LONGEST_ROW => return Err(row_too_long()),
+                bytes => self.bytes += bytes,
+            }
+        }
+        String::from_utf8(line).map(Some).map_err(|_| not_utf8())
+    }
+
+    /// The next byte that is not white space, which is left unread.
+    fn peek(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.text.fill_buf()?.first() {
+                Some(byte) if byte.is_ascii_whitespace() => self.text.consume(1),
+                next => return Ok(next.copied()),
+            }
+        }
+    }
+
+    /// Reads one value at a time, so that a list of any length fits in memory.
+    fn value(&mut self) -> Result<Option<String>> {
+        self.number += 1;
+        if self.layout == Layout::List {
+            match self.peek()? {
+                Some(b'[') if self.number == 1 => self.text.consume(1),
+                Some(b',') => self.text.consume(1),
+                Some(b']') => {}
+                _ => {
+                    return Err(Error::new(
+                        "the list breaks off, or lacks a comma here",
+                        "Check that the file is whole.",
+                    ));
+                }
+            }
+            if self.peek()? == Some(b']') {
+                self.text.consume(1);
+                self.layout = Layout::Objects;
+                self.number -= 1;
+                return self.value();
+            }
+        } else if self.peek()?.is_none() {
+            return Ok(None);
+        }
+        let mut limited = self.text.by_ref().take(LONGEST_ROW as u64);
+        match Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut limited)) {
+            Err(_) if limited.limit() == 0 => Err(row_too_long()),
+            Err(error) if error.to_string().starts_with("invalid unicode") => Err(not_utf8()),
+            read => Ok(Some(Box::<str>::from(read.map_err(not_an_object)?).into_string())
+                .inspect(|text| self.bytes += text.len())),
+        }
+    }
+
+    fn read(&mut self, columns: &mut Vec<String>) -> Result<Option<Row>> {
+        let Some(text) = (if self.layout == Layout::Lines { self.line() } else { self.value() })? else {
+            return Ok(None);
+        };
+        let object: IndexMap<String, &RawValue> = serde_json::from_str(&text).map_err(not_an_object)?;
+        let mut cells = vec![Json::Null; columns.len()];
+        for (key, written) in object {
+            let column = columns.iter().position(|column| *column == key).unwrap_or_else(|| {
+                columns.push(key);
+                cells.push(Json::Null);
+                cells.len() - 1
+            });
+            if columns.len() > MOST_KEYS {
+                return Err(Error::new(
+                    format!("the records have over {MOST_KEYS} different keys"),
+                    "Keep only the keys you need.",
+                ));
+            }
+            cells[column] = match serde_json::from_str(written.get()).map_err(not_an_object)? {
+                // A number that would not come back as written, such as a 25-digit id, stays text.
+                Json::Number(number) if number.to_string() != written.get() => written.get().into(),
+                // As an empty cell is, and unlike a key that is not there.
+                Json::Null => "".into(),
+                cell => cell,
+            };
+        }
+        Ok(Some(Row { number: self.number, cells }))
+    }
+}
+
+fn not_an_object(error: serde_json::Error) -> Error {
+    let cause = error.to_string();
+    let message = format!("this is not one JSON object ({})", cause.split(" at line ").next().unwrap_or_default());
+    Error::new(message, "Each record must be whole, like {\"id\": \"1\", \"text\": \"…\"}.")
+}
+
+impl Rows for Records {
+    fn unit(&self) -> &'static str {
+        if self.layout == Layout::Lines { "line" } else { "record" }
+    }
+
+    fn next(&mut self, columns: &mut Vec<String>) -> Result<Option<Row>, (u64, Error)> {
+        match self.ahead.pop_front() {
+            Some(row) => Ok(Some(row)),
+            None => self.read(columns).map_err(|error| (self.number, error)),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! What every run shares, whether it labels items or judges traces: its record, the cache of answers, the order of
+//! work, its progress, and stopping on a run of failures.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use moot_core::digest;
+use serde_json::Value as Json;
+
+use super::call::Caller;
+use super::members::Live;
+use crate::ollama::{ChatRequest, Client};
+use crate::store::{
+    Conversation, Failure, FailureKind, Key, Manifest, NewAnswer, Purpose, Reply, RunStatus, Store, Usage,
+};
+use crate::task::Progress;
+use crate::{Code, Context, Error, Result};
+
+/// Where the models do not fit in memory together, each takes this many items before the next is loaded.
+const BATCH_WHEN_SWAPPING: usize = 50;
+const FAILURES_IN_A_ROW: usize = 5;
+
+pub struct Runner<'a> {
+    context: &'a Context<'a>,
+    pub store: &'a Store,
+    pub key: Key,
+    pub caller: Caller<'a>,
+    began: Instant,
+    streaks: HashMap<String, usize>,
+    swapping: bool,
+}
+
+/// One call to make, unless its answer is stored.
+pub struct Query<'a> {
+    pub live: &'a Live,
+    pub conversation: &'a Conversation,
+    pub schema: Json,
+    /// Besides any thinking.
+    pub most_tokens: usize,
+    pub probabilities: bool,
+    /// In the plan's units, to time the model by.
+    pub effort: f64,
+    pub coder: Key,
+    pub trace: Option<Key>,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(live: &'a Live, conversation: &'a Conversation, schema: Json, most_tokens: usize) -> Self {
+        Self { live, conversation, schema, most_tokens, probabilities: false, effort: 0.0, coder: 0, trace: None }
+    }
+}
+
+/// What came back, before it is read and stored.
+pub struct Answered {
+    request: String,
+    stored: Option<Key>,
+    /// There is one beside a failure where it was cut off.
+    reply: Option<Reply>,
+    failure: Option<Failure>,
+}
+
+impl Answered {
+    pub fn reply(&self) -> Result<&Reply, Failure> {
+        self.failure.clone().map_or_else(|| Ok(self.reply.as_ref().expect("a call gives a reply or a failure")), Err)
+    }
+}
+
+/// An answer that has been read and stored.
+pub struct Heard<T> {
+    pub outcome: Result<T, Failure>,
+    pub answer: Option<Key>,
+    /// What it cost when it was first asked for.
+    pub usage: Usage,
+}
+
+/// How far a run has come.
+pub struct Standing<'a> {
+    pub step: &'a str,
+    pub done: usize,
+    pub total: usize,
+    /// How many of those that need calls have had them, in part too.
+    pub asked: f64,
+    pub to_ask: usize,
+    /// For all of `to_ask`.
+    pub planned_seconds: Option<f64>,
+    pub counts: Vec<(&'a str, usize)>,
+}
+
+impl<'a> Standing<'a> {
+    /// Of work in which each part is one call.
+    pub fn even(step: &'a str, done: usize, total: usize) -> Self {
+        Self { step, done, total, asked: done as f64, to_ask: total, planned_seconds: None, counts: vec![] }
+    }
+}
+
+impl<'a> Runner<'a> {
+    /// `longest` is the tokens of the longest conversation to come.
+    pub fn begin(
+        context: &'a Context,
+        store: &'a Store,
+        (purpose, basis): (Purpose, &str),
+        manifest: &Manifest,
+        client: Option<Client>,
+        longest: usize,
+    ) -> Result<Self> {
+        let (key, caller) = (store.begin_run(purpose, basis, manifest)?, Caller::new(context, client, longest));
+        Ok(Self { context, store, key, caller, began: Instant::now(), streaks: HashMap::new(), swapping: false })
+    }
+
+    /// Records how the work ended. Gives whether it finished, and not only paused, and what it cost.
+    pub fn end(&self, ended: Result<()>) -> Result<(bool, Usage)> {
+        let status = match &ended {
+            Ok(()) => RunStatus::Finished,
+            Err(error) if error.code == Code::Stopped => RunStatus::Paused,
+            Err(_) => RunStatus::Failed,
+        };
+        let error = ended.err().filter(|_| status == RunStatus::Failed);
+        let recorded = self.store.end_run(self.key, status, error.as_ref().map(|error| error.message.as_str()));
+        error.map_or(recorded, Err)?;
+        Ok((status == RunStatus::Finished, self.store.usage_of_run(self.key)?))
+    }
+
+    /// Item by item, a later turn finds its conversation still cached. That pays only while no model is reloaded.
+    pub fn next_batch<'k>(&mut self, rest: &mut &'k [Key]) -> Option<&'k [Key]> {
+        self.swapping = self.swapping || (self.caller.calls.len() > 1 && !self.caller.models_stay_loaded());
+        let size = rest.len().min(if self.swapping { BATCH_WHEN_SWAPPING } else { 1 });
+        rest.split_off(..size).filter(|batch| !batch.is_empty())
+    }
+
+    pub fn ask(&mut self, query: &Query) -> Result<Answered> {
+        let Query { live, conversation, schema, most_tokens, probabilities, effort, .. } = query;
+        let chat = ChatRequest {
+            messages: conversation.messages().collect(),
+            schema,
+            sampling: &live.sampling,
+            most_tokens: most_tokens + live.thinking_tokens,
+            think: live.think.as_ref(),
+            probabilities: *probabilities,
+        };
+        // The context's size is left out of the key: with truncation off, it cannot change an answer.
+        let request = digest::of(&(&live.model.digest, &chat));
+        if let Some((key, reply)) = self.store.answer_to(&request)? {
+            return Ok(Answered { request, stored: Some(key), reply: Some(reply), failure: None });
+        }
+        self.caller.subject = if query.trace.is_some() { "trace" } else { "item" };
+        let (reply, failure) = self.caller.call(live, &chat, *effort)?;
+        Ok(Answered { request, stored: None, reply, failure })
+    }
+
+    /// To be called inside the write that stores what the answer holds. Only a usable one is ever given again.
+    pub fn keep(&self, query: &Query, answered: &Answered, usable: bool) -> Result<Option<Key>> {
+        let Some(reply) = answered.reply.as_ref().filter(|_| answered.stored.is_none()) else {
+            return Ok(answered.stored);
+        };
+        let Query { coder, trace, conversation, ref schema, .. } = *query;
+        let answer =
+            NewAnswer { request: &answered.request, usable, run: self.key, coder, trace, conversation, schema, reply };
+        self.store.add_answer(&answer).map(Some)
+    }
+
+    /// Asks, reads and stores. `read` says how a reply is outside the schema.
+    pub fn hear<T>(&mut self, query: &Query, read: impl FnOnce(&Reply) -> Result<T, String>) -> Result<Heard<T>> {
+        let answered = self.ask(query)?;
+        let outcome = answered.reply().and_then(|reply| read(reply).map_err(Failure::outside_schema));
+        let answer = self.store.write(|| self.keep(query, &answered, outcome.is_ok()))?;
+        Ok(Heard { outcome, answer, usage: answered.reply.map(|reply| reply.usage).unwrap_or_default() })
+    }
+
+    /// Ends the run once `who` has failed too often in a row.
+    pub fn count(&mut self, who: &str, place: &str, failure: Option<&Failure>) -> Result<()> {
+        let streak = self.streaks.entry(who.into()).or_default();
+        match failure {
+            None => *streak = 0,
+            // That is the item's doing, and says nothing about the next.
+            Some(Failure { kind: FailureKind::TooLong(_), .. }) => {}
+            Some(_) if *streak + 1 < FAILURES_IN_A_ROW => *streak += 1,
+            Some(Failure { message, .. }) => {
+                let hint = "Mend that or replace this member, then run again. Every answer so far is kept.";
+                return Err(Error::new(
+                    format!("{who} failed {FAILURES_IN_A_ROW} times in a row, last on {place}: {message}"),
+                    hint,
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if the user has asked the run to stop.
+    pub fn report(
+        &self,
+        Standing { step, done, total, asked, to_ask, planned_seconds, counts }: Standing,
+    ) -> Result<()> {
+        let seconds = (self.began.elapsed().as_secs_f64() - self.caller.loading_seconds).max(1e-3);
+        let per_second = (asked >= 1.0).then(|| asked / seconds);
+        // The plan's figure gives way to the observed rate as items come in.
+        let (planned, trust) = (planned_seconds.map(|all| all / to_ask.max(1) as f64), asked / (asked + 3.0));
+        let observed = per_second.map(|rate| 1.0 / rate);
+        let blended = planned.zip(observed).map(|(planned, observed)| trust * observed + (1.0 - trust) * planned);
+        let detail: Vec<_> =
+            counts.iter().filter(|(_, count)| *count > 0).map(|(words, count)| format!("{count} {words}")).collect();
+        self.context.task.update(|progress| {
+            *progress = Progress {
+                step: step.into(),
+                done: done as u64,
+                total: total as u64,
+                per_second,
+                seconds_left: blended.or(planned).or(observed).map(|each| (to_ask as f64 - asked) * each),
+                detail: detail.join(", "),
+                ..Progress::default()
+            }
+        });
+        self.context.task.check()
+    }
+}

@@ -1,0 +1,184 @@
+//! The calls about one trace: a juror's reading, the moderator's consolidation, and the debate.
+
+use std::sync::Arc;
+
+use moot_core::jury::prompt::{Message, Role};
+use moot_core::traces::debate::{self, Debate, DebateTurn, Opening};
+use moot_core::traces::defects::{self, Defect, Findings};
+use moot_core::traces::{Mode, pooling, prompt};
+use serde_json::Value as Json;
+
+use super::panel::{self, Juror, Panel};
+use crate::Result;
+use crate::jury::runner::{Heard, Query, Runner};
+use crate::store::{Conversation, Failure, Verdict};
+use crate::traces::Trace;
+
+pub const NO_JUROR: &str = "no juror has a verdict";
+
+pub struct Hearing<'a> {
+    pub panel: &'a Panel,
+    pub runner: Runner<'a>,
+}
+
+/// A model in a debate, with its conversation so far. A turn only adds to that, so the server has the rest cached.
+struct Speaker<'a> {
+    juror: &'a Juror,
+    /// None for the moderator.
+    seat: Option<usize>,
+    conversation: Conversation,
+}
+
+fn verdict_of(outcome: Result<Findings, Failure>) -> Verdict {
+    Verdict { outcome, inputs: None, setbacks: vec![], debate: None, usage: Default::default(), answer: None }
+}
+
+impl Verdict {
+    fn pay<T>(&mut self, juror: &Juror, heard: &Heard<T>) {
+        *self.usage.entry(juror.live.model.name.clone()).or_default() += heard.usage;
+    }
+}
+
+impl Hearing<'_> {
+    /// Where one model both moderates and judges, keeps each role's conversation cached.
+    pub fn give_the_moderator_a_slot(&mut self) -> Result<()> {
+        let panel = self.panel;
+        match panel.debates() && panel.moderator_is_a_juror() {
+            true => self
+                .runner
+                .caller
+                .fill_two_slots(&panel.moderator.live, [prompt::briefing(), prompt::moderator_briefing()]),
+            false => Ok(()),
+        }
+    }
+
+    pub fn read_alone(&mut self, trace: &Trace, juror: &Juror) -> Result<Verdict> {
+        self.list_defects(trace, juror, &self.panel.conversation(trace))
+    }
+
+    fn list_defects(&mut self, trace: &Trace, juror: &Juror, conversation: &Conversation) -> Result<Verdict> {
+        let steps = trace.reasoning.steps.len();
+        let query = Query {
+            trace: Some(trace.row.key),
+            ..Query::new(&juror.live, conversation, defects::schema(steps), defects::budget(steps))
+        };
+        let heard = self.runner.hear(&query, |said| defects::read(&said.content, &trace.reasoning))?;
+        let mut verdict = Verdict { answer: heard.answer, ..verdict_of(heard.outcome.clone()) };
+        verdict.pay(juror, &heard);
+        Ok(verdict)
+    }
+
+    /// Phase 2. A juror that failed takes no part in it.
+    pub fn conclude(&mut self, trace: &Trace, mode: Mode, openings: &[Verdict]) -> Result<Verdict> {
+        let lists: Vec<&[Defect]> =
+            openings.iter().filter_map(|one| Some(&one.outcome.as_ref().ok()?.defects[..])).collect();
+        let found = |defects| verdict_of(Ok(Findings { defects, ..Findings::default() }));
+        let mut verdict = match (&openings[0].outcome, mode) {
+            (Err(Failure { kind, message }), _) if lists.is_empty() => {
+                verdict_of(Err(Failure { kind: *kind, message: format!("{NO_JUROR}: {message}") }))
+            }
+            _ if lists.iter().all(|list| list.is_empty()) => found(vec![]),
+            (_, Mode::Consolidate) => {
+                let conversation = self.panel.briefed(prompt::consolidation(&trace.reasoning, &lists));
+                self.list_defects(trace, &self.panel.moderator, &conversation)?
+            }
+            (_, Mode::Deliberate) => self.deliberate(trace, openings)?,
+            _ => found(pooling::majority(&lists)),
+        };
+        for (model, usage) in openings.iter().flat_map(|opening| &opening.usage) {
+            *verdict.usage.entry(model.clone()).or_default() += *usage;
+        }
+        Ok(Verdict { inputs: Some(panel::inputs(openings)), ..verdict })
+    }
+
+    fn deliberate(&mut self, trace: &Trace, openings: &[Verdict]) -> Result<Verdict> {
+        let panel = self.panel;
+        let mut debate = Debate { moderator: panel.moderator.judge.name.clone(), openings: vec![], turns: vec![] };
+        let mut jurors = vec![];
+        for (juror, opening) in panel.jurors.iter().zip(openings) {
+            let (Ok(findings), Some(answer)) = (&opening.outcome, opening.answer) else { continue };
+            let (mut conversation, reply) = self.runner.store.conversation(answer)?;
+            conversation.turns.push(Message::new(Role::Assistant, &reply));
+            jurors.push(Speaker { juror, seat: Some(jurors.len()), conversation });
+            debate.openings.push(Opening { juror: juror.judge.name.clone(), defects: findings.defects.clone() });
+        }
+        let conversation = Conversation { briefing: Arc::new(prompt::moderator_briefing()), turns: vec![] };
+        let mut moderator = Speaker { juror: &panel.moderator, seat: None, conversation };
+        let mut verdict = verdict_of(Ok(Findings::default()));
+
+        for _ in 0..panel.settings.traces.rounds.get() {
+            if debate.disputed().is_empty() {
+                break;
+            }
+            let asked = (prompt::to_moderator(&debate, false), debate.direction_schema(), debate::budget(4));
+            let direction =
+                self.take_turn(trace, &mut verdict, &mut moderator, asked, |reply| debate.read_direction(reply))?;
+            let (steps, speakers) = match &direction {
+                DebateTurn::Direction { steps, speakers, .. } => (steps.clone(), speakers.clone()),
+                _ => debate.everyone(),
+            };
+            debate.turns.push(direction);
+            if speakers.is_empty() {
+                break;
+            }
+            for speaker in speakers {
+                // A step that an earlier speaker has just conceded needs no more words.
+                let open: Vec<usize> = debate.disputed().into_iter().filter(|step| steps.contains(step)).collect();
+                if !open.is_empty() {
+                    let asked = (
+                        prompt::to_juror(&debate, speaker, &open),
+                        debate::findings_schema(&open),
+                        debate::budget(open.len()),
+                    );
+                    let read = |reply: &str| debate.read_speech(reply, speaker, &open);
+                    let speech = self.take_turn(trace, &mut verdict, &mut jurors[speaker], asked, read)?;
+                    debate.turns.push(speech);
+                }
+            }
+        }
+        let open = debate.disputed();
+        if !open.is_empty() {
+            let asked =
+                (prompt::to_moderator(&debate, true), debate::findings_schema(&open), debate::budget(open.len()));
+            let ruling =
+                self.take_turn(trace, &mut verdict, &mut moderator, asked, |reply| debate.read_ruling(reply))?;
+            debate.turns.push(ruling);
+        }
+        Ok(Verdict {
+            outcome: Ok(Findings { defects: debate.verdict(), ..Findings::default() }),
+            debate: Some(debate),
+            ..verdict
+        })
+    }
+
+    /// A turn that fails leaves the speaker's conversation as it was.
+    fn take_turn(
+        &mut self,
+        trace: &Trace,
+        verdict: &mut Verdict,
+        speaker: &mut Speaker,
+        (message, schema, most_tokens): (Message, Json, usize),
+        read: impl FnOnce(&str) -> Result<DebateTurn, String>,
+    ) -> Result<DebateTurn> {
+        speaker.conversation.turns.push(message);
+        let query = Query {
+            trace: Some(trace.row.key),
+            ..Query::new(&speaker.juror.live, &speaker.conversation, schema, most_tokens)
+        };
+        let heard = self
+            .runner
+            .hear(&query, |said| Ok((read(&said.content)?, Message::new(Role::Assistant, &said.content))))?;
+        verdict.pay(speaker.juror, &heard);
+        Ok(match heard.outcome {
+            Ok((turn, reply)) => {
+                speaker.conversation.turns.push(reply);
+                turn
+            }
+            Err(failure) => {
+                speaker.conversation.turns.pop();
+                verdict.setbacks.push(failure.clone());
+                DebateTurn::Failure { juror: speaker.seat, cause: failure.message }
+            }
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! Who sits on the reasoning jury, and which verdicts they still owe.
+
+use std::sync::Arc;
+
+use moot_core::codebook::Codebook;
+use moot_core::digest;
+use moot_core::jury::prompt::Message;
+use moot_core::jury::seats::{self, Seat};
+use moot_core::settings::Settings;
+use moot_core::traces::{Mode, debate, defects, prompt};
+
+use super::JudgeRequest;
+use crate::jury::members::{self, Live};
+use crate::ollama::Client;
+use crate::store::{Conversation, Failure, Judge, Manifest, Purpose, RunStatus, Store, Verdict};
+use crate::study::Study;
+use crate::traces::Trace;
+use crate::{Context, Result};
+
+/// About how many tokens a juror reads in a round, for each other juror.
+const HEARD_IN_A_ROUND: usize = 150;
+
+pub struct Juror {
+    pub judge: Judge,
+    pub live: Live,
+}
+
+pub struct Panel {
+    pub settings: Settings,
+    pub client: Client,
+    pub jurors: Vec<Juror>,
+    pub moderator: Juror,
+    /// The one that was asked for comes last.
+    modes: Vec<(Mode, Judge)>,
+    retry_failed: bool,
+    briefing: Vec<Message>,
+}
+
+impl Panel {
+    pub fn seat(context: &Context, study: &Study, request: &JudgeRequest, to_run: bool) -> Result<Self> {
+        let mut settings = study.settings()?;
+        let chosen = &mut settings.traces;
+        chosen.mode = request.mode.unwrap_or(chosen.mode);
+        if let Some(members) = &request.members {
+            chosen.members.clone_from(members);
+        }
+        if let Some(moderator) = &request.moderator {
+            chosen.moderator = Some(moderator.trim().to_owned()).filter(|name| !name.is_empty());
+        }
+        let chosen = &settings.traces;
+        let mut seats = seats::seat(if chosen.members.is_empty() { &settings.jury.members } else { &chosen.members })?;
+        // Majority has no moderator, so one that is named need not be installed.
+        let named = chosen.moderator.as_ref().filter(|_| chosen.mode != Mode::Majority);
+        let chair = seats::seat(&[named.unwrap_or(&seats[0].model).clone()])?.remove(0);
+        let is_chair = |seat: &Seat| seats::full_name(&seat.model) == seats::full_name(&chair.model);
+        if to_run && chosen.mode.gives(Mode::Deliberate) && seats.iter().any(is_chair) {
+            context.ask_for_two_slots();
+        }
+        seats.push(chair);
+
+        let (client, lives) = members::seat_models(context, &settings, &seats)?;
+        let juror = |(seat, live): (Seat, Live)| {
+            let live = live.thinking(chosen.thinking_tokens);
+            let basis = digest::of(&(&live.model.digest, &live.sampling, live.thinking_tokens, prompt::VERSION));
+            Juror { judge: Judge { name: seat.name, basis, is_mode: false }, live }
+        };
+        let mut jurors: Vec<Juror> = seats.into_iter().zip(lives).map(juror).collect();
+        let moderator = jurors.pop().expect("it was seated last");
+        let jury = Vec::from_iter(jurors.iter().map(|juror| &juror.judge.basis));
+        let judge = |mode: Mode| {
+            let chair = (mode != Mode::Majority).then_some(&moderator.judge.basis);
+            let basis = digest::of(&(&jury, chair, (mode == Mode::Deliberate).then_some(chosen.rounds)));
+            (mode, Judge { name: mode.name().into(), basis, is_mode: true })
+        };
+        let modes = Mode::EACH.into_iter().filter(|mode| chosen.mode.gives(*mode)).map(judge).collect();
+        // What failed in a run that broke down was more likely the server's fault than the trace's.
+        let broke_down = study.store.last_run(Purpose::Traces)?.is_some_and(|run| run.status == RunStatus::Failed);
+        let (retry_failed, briefing) = (request.retry_failed || broke_down, prompt::briefing());
+        Ok(Self { settings, client, jurors, moderator, modes, retry_failed, briefing })
+    }
+
+    /// In the order of seating, which is the reverse of the order in which they are shown.
+    pub fn judges(&self) -> impl Iterator<Item = &Judge> {
+        self.jurors.iter().rev().map(|juror| &juror.judge).chain(self.modes.iter().map(|(_, judge)| judge))
+    }
+
+    /// The mode whose verdict is the jury's.
+    pub fn asked(&self) -> &Judge {
+        &self.modes.last().expect("every run gives the majority").1
+    }
+
+    /// The smallest and the largest context that a juror may be given.
+    pub fn limits(&self) -> (usize, usize) {
+        self.jurors
+            .iter()
+            .fold((usize::MAX, 0), |(least, most), juror| (least.min(juror.live.limit), most.max(juror.live.limit)))
+    }
+
+    pub fn debates(&self) -> bool {
+        self.settings.traces.mode.gives(Mode::Deliberate) && self.jurors.len() > 1
+    }
+
+    pub fn moderator_is_a_juror(&self) -> bool {
+        self.jurors.iter().any(|juror| juror.live.model.digest == self.moderator.live.model.digest)
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let slower = format!(
+            "{} both moderates and judges, and on this server each role pushes the other out of its cache. A moderator \
+             that is not a juror makes debates quicker.",
+            self.moderator.judge.name
+        );
+        Vec::from_iter((self.debates() && self.moderator_is_a_juror() && !self.client.private).then_some(slower))
+    }
+
+    pub fn manifest(&self, codebook: &Codebook) -> Manifest {
+        let seats = self.jurors.iter().chain([&self.moderator]).map(|juror| (&*juror.judge.name, &juror.live));
+        members::manifest(&self.client, prompt::VERSION, seats, codebook, &self.settings)
+    }
+
+    /// The briefing, and then this message.
+    pub fn briefed(&self, message: Message) -> Conversation {
+        Conversation { briefing: Arc::new(self.briefing.iter().cloned().chain([message]).collect()), turns: vec![] }
+    }
+
+    pub fn conversation(&self, trace: &Trace) -> Conversation {
+        self.briefed(prompt::trace(&trace.reasoning))
+    }
+
+    /// The tokens that may follow a trace in a conversation.
+    pub fn room_after(&self, trace: &Trace) -> usize {
+        let rounds = if self.debates() { self.settings.traces.rounds.get().into() } else { 1 };
+        let thinking = self.jurors.iter().chain([&self.moderator]).map(|juror| juror.live.thinking_tokens).max();
+        let talk = rounds * HEARD_IN_A_ROUND * self.jurors.len() + debate::budget(1);
+        defects::budget(trace.reasoning.steps.len()) / 2 + talk + thinking.unwrap_or(0)
+    }
+
+    /// A juror's verdict, unless asking again could give another.
+    pub fn opening(&self, store: &Store, trace: &Trace, juror: &Juror) -> Result<Option<Verdict>> {
+        let stands = |verdict: &Verdict| {
+            !verdict.outcome.as_ref().is_err_and(|failure| failure.may_pass(juror.live.limit, self.retry_failed))
+        };
+        Ok(store.verdict(trace.row.key, &trace.content, &juror.judge)?.filter(stands))
+    }
+
+    pub fn openings(&self, store: &Store, trace: &Trace) -> Result<Vec<Option<Verdict>>> {
+        self.jurors.iter().map(|juror| self.opening(store, trace, juror)).collect()
+    }
+
+    /// The modes that have no verdict which rests on these openings and would come out the same again.
+    pub fn owed(&self, store: &Store, trace: &Trace, openings: &[Verdict]) -> Result<Vec<&(Mode, Judge)>> {
+        let (inputs, mut owed) = (Some(inputs(openings)), vec![]);
+        let limit = self.limits().0.min(self.moderator.live.limit);
+        let may_pass = |failure: &Failure| failure.may_pass(limit, self.retry_failed);
+        for mode in &self.modes {
+            let stands = |verdict: Verdict| {
+                verdict.inputs == inputs
+                    && !verdict.outcome.as_ref().err().into_iter().chain(&verdict.setbacks).any(may_pass)
+            };
+            if !store.verdict(trace.row.key, &trace.content, &mode.1)?.is_some_and(stands) {
+                owed.push(mode);
+            }
+        }
+        // The debate goes first, while the jurors' conversations are still cached.
+        owed.reverse();
+        Ok(owed)
+    }
+}
+
+pub fn inputs(openings: &[Verdict]) -> String {
+    digest::of(&Vec::from_iter(openings.iter().map(|opening| opening.outcome.as_ref().ok())))
+}

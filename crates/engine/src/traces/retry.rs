@@ -1,0 +1,171 @@
+//! A model's new attempts at flagged problems, and how often each kind of feedback leads to the right answer.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use moot_core::stats::{Figure, proportion::wilson};
+use moot_core::traces::{Feedback, answers, attempt, prompt};
+use moot_core::{digest, jury::seats};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Library, Trace, is_flagged, jury_defects};
+use crate::jury::members;
+use crate::jury::runner::{Query, Runner, Standing};
+use crate::store::{Conversation, Key, Purpose, Store, TraceOrigin, TraceRow, Usage};
+use crate::study::Exclusive;
+use crate::{Context, Error, Result};
+
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct RetryRequest {
+    pub model: String,
+    pub feedback: Feedback,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+pub struct RetrySummary {
+    /// False if it was paused.
+    pub finished: bool,
+    /// Traces in which the jury found a wrong step, up to the limit. Spoken ones and retries are left out.
+    pub flagged: usize,
+    /// New attempts that this run made.
+    pub attempts: usize,
+    /// As "trace: cause". A repeat asks for these again.
+    pub failures: Vec<String>,
+    #[serde(flatten)]
+    pub usage: Usage,
+    pub accuracy: Vec<RetryAccuracy>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct RetryAccuracy {
+    pub model: String,
+    pub feedback: Feedback,
+    /// Those that failed too, which count as wrong.
+    pub attempts: usize,
+    /// Those whose correct answer is known. The figures are over these.
+    pub checked: usize,
+    /// Of the first attempts at the same problems.
+    pub before: Figure,
+    pub accuracy: Figure,
+}
+
+pub fn run(context: &Context, RetryRequest { model, feedback, limit }: RetryRequest) -> Result<RetrySummary> {
+    let study = context.open_study()?;
+    let _lock = study.hold(Exclusive::Run)?;
+    let (library, store, settings) = (Library::new(&study)?, &study.store, study.settings()?);
+    let seat = seats::seat(&[model])?.remove(0);
+    let conversation = |trace: &Trace| -> Result<Option<Conversation>> {
+        let verdicts = library.verdicts(trace)?;
+        let is_open = matches!(trace.row.origin, TraceOrigin::Imported | TraceOrigin::Model);
+        let defects = jury_defects(&verdicts).filter(|defects| is_open && is_flagged(defects));
+        let turn = |defects| vec![prompt::retry(&trace.reasoning, defects, feedback)];
+        Ok(defects.map(|defects| Conversation { briefing: Arc::default(), turns: turn(defects) }))
+    };
+    let (mut summary, mut to_ask, mut longest) = (RetrySummary::default(), vec![], 0);
+    for key in library.draw()? {
+        if Some(summary.flagged) == limit {
+            break;
+        }
+        let Some(conversation) = conversation(&library.trace(key)?)? else { continue };
+        summary.flagged += 1;
+        if !store
+            .retries(Some(key))?
+            .iter()
+            .any(|old| old.feedback == Some(feedback) && seats::full_name(&old.coder) == seats::full_name(&seat.name))
+        {
+            longest = longest.max(conversation.tokens());
+            to_ask.push(key);
+        }
+    }
+    if summary.flagged == 0 && limit != Some(0) {
+        return Err(Error::new(
+            "the jury has flagged no trace that a model could retry",
+            "Run `moot traces judge` first.",
+        ));
+    }
+
+    let (client, mut lives) = members::seat_models(context, &settings, std::slice::from_ref(&seat))?;
+    let (live, room) = (lives.remove(0).thinking(settings.traces.thinking_tokens), attempt::FOR_A_PROBLEM);
+    let manifest =
+        members::manifest(&client, prompt::VERSION, [(&*seat.name, &live)], &library.lens.codebook, &settings);
+    let longest = longest + room.budget() + live.thinking_tokens;
+    let mut runner =
+        Runner::begin(context, store, (Purpose::Traces, &digest::of(&manifest)), &manifest, Some(client), longest)?;
+    let ended = to_ask.iter().enumerate().try_for_each(|(done, &key)| {
+        runner.report(Standing::even("Retrying", done, to_ask.len()))?;
+        let trace = library.trace(key)?;
+        let Some(conversation) = conversation(&trace)? else { return Ok(()) };
+        let query = Query { trace: Some(key), ..Query::new(&live, &conversation, room.schema(), room.budget()) };
+        let heard = runner.hear(&query, |said| attempt::read(&said.content, &said.thinking))?;
+        runner.count(&seat.name, &format!("trace {}", trace.row.id), heard.outcome.as_ref().err())?;
+        let attempt = match heard.outcome {
+            Ok(attempt) => attempt,
+            Err(failure) => {
+                summary.failures.push(format!("{}: {}", trace.row.id, failure.message));
+                return store.add_failed_retry(key, &seat.name, feedback);
+            }
+        };
+        let correct_answer = correct_answer(store, &trace.row)?;
+        let retry = TraceRow {
+            id: format!("{}/{}/{}", trace.row.id, seat.name, feedback.name()),
+            item: trace.item.key,
+            coder: seat.name.clone(),
+            origin: TraceOrigin::Retry,
+            retry_of: Some(key),
+            feedback: Some(feedback),
+            is_correct: correct_answer.as_ref().map(|correct| answers::same(&attempt.answer, correct)),
+            correct_answer,
+            answer: Some(attempt.answer),
+            task: trace.row.task,
+            steps: attempt.steps,
+            ..TraceRow::default()
+        };
+        summary.attempts += 1;
+        store.write(|| store.add_own_trace(retry).map(drop))
+    });
+    (summary.finished, summary.usage) = runner.end(ended)?;
+    Ok(RetrySummary { accuracy: accuracies(store)?, ..summary })
+}
+
+fn correct_answer(store: &Store, trace: &TraceRow) -> Result<Option<String>> {
+    trace
+        .correct_answer
+        .clone()
+        .map_or_else(|| store.correct_answer(trace.item, trace.task.as_deref()), |known| Ok(Some(known)))
+}
+
+pub(super) fn accuracies(store: &Store) -> Result<Vec<RetryAccuracy>> {
+    let made =
+        store.retries(None)?.into_iter().filter_map(|row| Some((row.retry_of?, row.coder, row.feedback?, row.answer)));
+    let failed = store.failed_retries()?.into_iter().map(|(first, model, feedback)| (first, model, feedback, None));
+    // For each model and feedback: attempts, those that can be checked, those right before, and those right now.
+    let (mut counts, mut seen) =
+        (BTreeMap::<(String, Feedback), [usize; 4]>::new(), HashSet::<(Key, String, &str)>::new());
+    for (first, model, feedback, answer) in made.chain(failed) {
+        let Some(first) = store.trace(first)?.filter(|_| seen.insert((first, model.clone(), feedback.name()))) else {
+            continue;
+        };
+        let correct = correct_answer(store, &first)?;
+        let is_right =
+            |answer: &Option<String>| answer.as_ref().zip(correct.as_ref()).is_some_and(|(a, b)| answers::same(a, b));
+        let was_right = correct.is_some() && first.is_correct.unwrap_or_else(|| is_right(&first.answer));
+        let added = [true, correct.is_some(), was_right, is_right(&answer)];
+        counts
+            .entry((model, feedback))
+            .or_default()
+            .iter_mut()
+            .zip(added)
+            .for_each(|(count, added)| *count += usize::from(added));
+    }
+    let row = |((model, feedback), [attempts, checked, before, after]): (_, [usize; 4])| {
+        let share = |right: usize| {
+            let value = (checked > 0).then(|| right as f64 / checked as f64);
+            let undefined = value.is_none().then(|| "no correct answer is known for these problems".into());
+            Figure { value, interval: value.map(|share| wilson(share, checked as f64)), undefined }
+        };
+        RetryAccuracy { model, feedback, attempts, checked, before: share(before), accuracy: share(after) }
+    };
+    Ok(counts.into_iter().map(row).collect())
+}
