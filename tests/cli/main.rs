@@ -20,3 +20,5 @@ mod study;
 mod supervisor;
 mod support;
 mod thinkaloud;
+mod trace_files;
+mod trace_jury;

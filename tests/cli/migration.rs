@@ -19,3 +19,17 @@ fn a_study_of_format_1_opens_whole() {
     assert!(lab.export("notes").is_empty());
     lab.fails("export thinkaloud", &["study.yaml, line", "mood"]);
 }
+
+#[test]
+fn a_study_of_format_2_opens_whole_and_its_transcripts_are_traces() {
+    let lab = Lab::new().with_fixture("format-2");
+    assert_eq!(lab.count("pragma_user_version WHERE user_version = 2"), 1);
+    assert_eq!(lab.ok("export labels"), std::fs::read_to_string(lab.path("labels.csv")).unwrap());
+
+    let then: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(lab.path("thinkaloud.jsonl")).unwrap()).unwrap();
+    assert_eq!(lab.export("thinkaloud")[0]["utterances"], then["utterances"]);
+    assert_eq!(lab.column("traces", &["item", "coder", "origin"]), ["c02 first-pass spoken"]);
+    assert_eq!(lab.export("traces")[0]["steps"][0], then["utterances"][0]["text"]);
+    assert_eq!(lab.json("report")["usage"]["calls"], 24);
+}

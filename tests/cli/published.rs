@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use moot_core::codebook::{Variable, VariableType};
 use moot_core::stats::alt_test;
@@ -11,16 +10,7 @@ use moot_core::stats::confusion::Confusion;
 use moot_core::value::Value;
 use serde_json::Value as Json;
 
-use crate::support::Lab;
-
-fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
-    if !path.exists() {
-        // The test runner would hide what `eprintln!` says.
-        std::io::stderr().write_all(format!("skipped: the shared data {name} is absent\n").as_bytes()).unwrap();
-    }
-    path.exists().then_some(path)
-}
+use crate::support::{Lab, shared};
 
 fn read(path: PathBuf) -> Json {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()

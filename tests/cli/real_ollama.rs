@@ -198,3 +198,31 @@ fn a_run_outlasts_an_ollama_that_dies_and_comes_back() {
     let summary = summary(run);
     assert!(summary["calls"] == 6 && summary["failed_votes"] == 0, "{summary}");
 }
+
+#[test]
+fn real_models_reason_judge_debate_and_retry() {
+    let (_turn, lab) = (turn(), lab(1));
+    lab.write("study.yaml", "sample: { size: 1 }\ntraces: { rounds: 1 }");
+    assert_eq!(lab.json("jury run --members smollm2:360m --reasoning")["failed_votes"], 0);
+    let reasoned = &lab.export("traces")[0];
+    assert!(reasoned["origin"] == "model" && reasoned["steps"].as_array().unwrap().len() >= 2, "{reasoned}");
+    let vote = lab.export("labels").into_iter().find(|label| label["coder"] == "smollm2:360m").unwrap();
+    assert_eq!(reasoned["answer"], format!("topic: {}", vote["value"].as_str().unwrap()));
+
+    let steps = ["The boxes hold 4 * 6 = 24 eggs.", "Breaking 3 leaves 24 - 3 = 22 eggs."];
+    let problem = "A cook has 4 boxes of 6 eggs and breaks 3 eggs. How many are left?";
+    let record = serde_json::json!({"id": "eggs", "problem": problem, "steps": steps, "answer": "22", "target": "21", "label": 1});
+    lab.write("eggs.jsonl", record.to_string());
+    lab.ok("import traces eggs.jsonl");
+    assert_eq!(lab.json("traces judge --members smollm2:1.7b,smollm2:360m --mode all")["undecided"], 0);
+    let shown = lab.json("traces show eggs");
+    let verdicts = shown["revealed"]["verdicts"].as_array().unwrap();
+    assert_eq!(verdicts.len(), 5);
+    assert_eq!(lab.json("traces score --coder smollm2:1.7b")["faulty_found"], 1.0, "{shown}");
+    assert_eq!(lab.json("traces judge")["calls"], 0);
+
+    lab.ok("traces judge --members smollm2:1.7b --mode majority");
+    let accuracy = &lab.json("traces retry --model smollm2:1.7b --feedback full")["accuracy"][0];
+    assert!(accuracy["checked"] == 1 && accuracy["before"]["value"] == 0.0, "{accuracy}");
+    assert!(lab.column("traces", &["retry_of", "feedback"]).contains(&"eggs full".into()));
+}

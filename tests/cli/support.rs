@@ -3,7 +3,8 @@
 pub mod scripted;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs};
@@ -174,4 +175,13 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 
 pub fn signal(process: impl std::fmt::Display, signal: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -s {signal} {process}")]).status().unwrap().success());
+}
+
+pub fn shared(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
+    if !path.exists() {
+        // The test runner would hide what `eprintln!` says.
+        std::io::stderr().write_all(format!("skipped: the shared data {name} is absent\n").as_bytes()).unwrap();
+    }
+    path.exists().then_some(path)
 }

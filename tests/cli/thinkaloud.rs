@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
+use crate::support::scripted::{Scripted, reply};
 use crate::support::{Lab, assert_says, wait_until};
 
 fn lines(output: &str) -> Vec<Json> {
@@ -181,6 +182,15 @@ fn erased_words_are_in_no_byte_of_the_folder() {
     lab.ok("import audio said --coder a");
     window.execute_batch("UPDATE utterances SET corrected = 'kerbstone' WHERE key = 1").unwrap();
     assert!(holds(&lab.path(""), "pavement"));
+
+    let quoted = serde_json::json!({"defects": [{"what_went_wrong": "No pavement.", "statement_refs": [2], "impact": "major",
+        "evidence": ["maybe"], "specificity": 5}]});
+    let verdict = move |is_first: bool| if is_first { quoted.to_string() } else { r#"{"defects": []}"#.into() };
+    let server = Scripted::start(move |chat| reply(&verdict(chat.said(0).contains("kerbstone")), "stop"));
+    let lab = lab.with("OLLAMA_HOST", &server.host);
+    assert_eq!(lab.json("traces judge --members a --limit 9")["judged"], 2);
+    assert!(server.take_chats().iter().any(|chat| chat.said(0).contains("[STEP-1] kerbstone")));
+    assert_eq!(lab.export("traces")[0]["defects"][0]["what_went_wrong"], "No pavement.");
 
     lab.fails("erase --coder b --all", &["no coder \"b\""]);
     assert_eq!(lab.json("erase --coder a --item 1")["items"], 1);

@@ -18,6 +18,12 @@ pub fn briefing() -> Vec<Message> {
     for example in examples {
         messages.push(message(Role::User, "trace", &example));
         messages.push(Message::new(Role::Assistant, &json!({"defects": example["defects"]}).to_string()));
+        if let Some(turn) = example.get("turn") {
+            messages.extend([
+                message(Role::User, "turn", turn),
+                Message::new(Role::Assistant, &example["speech"].to_string()),
+            ]);
+        }
     }
     messages
 }
@@ -53,7 +59,12 @@ pub fn consolidation(reasoning: &Reasoning, verdicts: &[&[Defect]]) -> Message {
 }
 
 pub fn moderator_briefing() -> Vec<Message> {
-    vec![message(Role::System, "moderator", &json!({}))]
+    let example: Json = crate::yaml::parse(include_str!("prompts/moderation.v1.yaml")).expect("the example parses");
+    vec![
+        message(Role::System, "moderator", &json!({})),
+        message(Role::User, "direction", &example),
+        Message::new(Role::Assistant, &example["direction"].to_string()),
+    ]
 }
 
 fn speeches<'a>(turns: impl Iterator<Item = &'a DebateTurn>) -> Vec<Json> {

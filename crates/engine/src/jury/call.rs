@@ -124,13 +124,15 @@ impl<'a> Caller<'a> {
     pub fn fill_two_slots(&mut self, live: &Live, briefings: [Vec<Message>; 2]) -> Result<()> {
         let Some(client) = self.client.clone().filter(|client| client.private) else { return Ok(()) };
         let (began, context, turn) = (Instant::now(), context_for(live, self.longest), Message::new(Role::User, "."));
+        // A reply that ended in the server's first pass would free its slot for the other.
+        let lasting = serde_json::json!({"type": "array", "items": {"type": "integer"}, "minItems": 8});
         let bodies = briefings.map(|briefing| {
             let (messages, think) = (briefing.iter().chain([&turn]).collect(), live.think.as_ref());
             let request = ChatRequest {
                 messages,
-                schema: &Json::Null,
+                schema: &lasting,
                 sampling: &live.sampling,
-                most_tokens: 1,
+                most_tokens: 8,
                 think,
                 probabilities: false,
             };

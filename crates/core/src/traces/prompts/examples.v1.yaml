@@ -9,6 +9,13 @@
       what_went_wrong: 24 - 5 is 19, not 21.
       impact: fatal
       specificity: 5
+  turn:
+    speeches: [{ who: B, stances: [{ step: 2, faulty: false }], argument: Five rolls are taken away as they should be. }]
+    claims: []
+    question: Is 24 - 5 equal to 21?
+    you: A
+    steps: [2]
+  speech: { argument: "Taking 5 from 24 leaves 19, and the step says 21.", STEP-2: faulty }
 - problem: A train covers 90 km in 2 hours. How far does it go in 3 hours?
   steps:
     - Its speed is 90 / 2 = 45 km an hour.
