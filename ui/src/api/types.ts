@@ -60,7 +60,7 @@ export interface Commands {
   retry_traces: { params: RetryRequest; reply: RetrySummary };
   score_traces: { params: ScoreRequest; reply: TraceScores };
   list_comparisons: { params: ComparisonQuery; reply: Page<ComparisonLine> };
-  compare_item: { params: ItemComparisonQuery; reply: Comparison };
+  compare_item: { params: ItemComparisonQuery; reply: TraceComparison };
   add_mark: { params: NewMark; reply: number };
   remove_mark: { params: number; reply: null };
   supervisor_setup: { params: null; reply: SupervisorSetup };
@@ -325,15 +325,11 @@ macro_f1: number | null, macro_f1_interval: Interval | null,
  */
 undefined: string | null, };
 
-export type Comparison = { id: string, text: string,
+export type Comparison = { member: string, first: boolean, best: boolean, n: number,
 /**
- * People's first.
+ * Items on which the jury, or the new wording, does better; and worse.
  */
-columns: Array<TraceView>,
-/**
- * The blind labels of the coders who left no trace.
- */
-others: Array<[string, Array<TraceLabel>]>, marks: Array<TraceMark>, };
+wins: number, losses: number, p: number, };
 
 export type ComparisonFilter = "labels_differ" | "agree_with_defect" | "hesitated" | "marked";
 
@@ -1547,6 +1543,16 @@ silence: number, fillers: Array<string>, hedges: Array<string>, };
  */
 export type TimedText = { start: number, end: number, text: string, };
 
+export type TraceComparison = { id: string, text: string,
+/**
+ * People's first.
+ */
+columns: Array<TraceView>,
+/**
+ * The blind labels of the coders who left no trace.
+ */
+others: Array<[string, Array<TraceLabel>]>, marks: Array<TraceMark>, };
+
 /**
  * All but `unreviewed` say what the jury found, so without `reveal` they look only among traces already seen.
  */
@@ -1581,6 +1587,8 @@ export type TraceListQuery = { search: string, only: TraceFilter | null,
  * Gives every row its `found`. The person's later ratings of the judged ones among them are not blind.
  */
 reveal: boolean, after: number, };
+
+export type TraceMark = { key: number, person: string, item: number, kind: MarkKind, trace: number | null, step: number | null, other_trace: number | null, other_step: number | null, note: string, };
 
 export type TraceOrigin = "imported" | "model" | "spoken" | "retry";
 

@@ -27,8 +27,9 @@ impl TypeVisitor for Declarations {
         T::visit_generics(self);
         if T::output_path().is_some() {
             let declaration = format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
-            if self.types.insert(T::ident(&self.config), declaration).is_none() {
-                T::visit_dependencies(self);
+            match self.types.insert(T::ident(&self.config), declaration.clone()) {
+                None => T::visit_dependencies(self),
+                Some(earlier) => assert_eq!(earlier, declaration, "two types have one name"),
             }
         }
     }

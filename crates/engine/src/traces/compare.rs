@@ -143,6 +143,7 @@ pub struct ItemComparisonQuery {
 }
 
 #[derive(Debug, Serialize, TS)]
+#[ts(rename = "TraceComparison")]
 pub struct Comparison {
     pub id: String,
     pub text: String,
