@@ -1,9 +1,12 @@
 import { asError, call, type Command, type Params } from '../api/client';
 import type { DecisionQuery, ErrorReply, Link, Overview, Settings } from '../api/types';
 import { Job } from './job.svelte';
+import { TraceState } from './traces.svelte';
 
-export type Screen = 'home' | 'items' | 'codebook' | 'label' | 'jury' | 'review' | 'decisions' | 'results' | 'models';
-export type Modal = 'import items' | 'import labels' | 'import audio' | 'sample' | 'export' | 'person';
+export type Screen =
+  'home' | 'items' | 'codebook' | 'label' | 'jury' | 'review' | 'decisions' | 'traces' | 'results' | 'models';
+export type Modal =
+  'import items' | 'import labels' | 'import audio' | 'import traces' | 'sample' | 'export' | 'person';
 export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'only' | 'search'> & { among: Link | null };
 
 export const NO_FILTER: Filter = { stage: null, value: null, among: null, only: null, search: '' };
@@ -38,6 +41,7 @@ class Session {
   reportRequest = $derived({ reference: null, epsilon: this.epsilon, brief: false });
 
   jury = $state.raw(new Job());
+  traces = $state.raw(new TraceState());
   #refreshes = 0;
 
   variable = $derived.by(() => {
@@ -61,13 +65,15 @@ class Session {
   async rename(name: string, job = new Job()) {
     if ((await job.run('set_person', name)) === undefined) return false;
     ({ person: this.person, named: this.named } = await call('welcome', null));
-    this.reveal = false;
+    this.reveal = this.traces.reveal = false;
     await this.refresh();
     return true;
   }
 
   leave() {
     this.jury.stop();
+    this.traces.job.stop();
+    this.traces = new TraceState();
     [this.dir, this.overview, this.error, this.modal] = [undefined, undefined, undefined, undefined];
     [this.screen, this.filter, this.file, this.reveal, this.jury] = ['home', NO_FILTER, '', false, new Job()];
   }

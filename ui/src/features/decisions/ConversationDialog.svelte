@@ -24,7 +24,7 @@
   <Loaded query={transcript}>
     {#snippet children({ briefing, turns })}
       <details>
-        <summary>The codebook and worked examples, which come before every item</summary>
+        <summary>The instructions and worked examples, which come before every item</summary>
         {@render messages(briefing, 'Example answer')}
       </details>
       {@render messages(turns, member)}

@@ -5,6 +5,7 @@
   import Page from '../../components/Page.svelte';
   import { count, number } from '../../format';
   import { session, type Modal, type Screen } from '../../state/session.svelte';
+  import type { TraceTab } from '../../state/traces.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
 
   let { study }: { study: Overview } = $props();
@@ -19,7 +20,48 @@
   const open = (screen: Screen) => (): void => void (session.screen = screen);
   const ask = (modal: Modal) => (): void => void (session.modal = modal);
 
-  const steps = $derived([
+  const openTraces = (tab: TraceTab) => (): void => void ([session.screen, session.traces.tab] = ['traces', tab]);
+
+  interface Step {
+    title: string;
+    text: string;
+    done?: boolean;
+    optional?: boolean;
+    blocked?: boolean;
+    action: string;
+    go: () => void;
+    instead?: { action: string; go: () => void };
+  }
+
+  const withTraces: Step[] = $derived([
+    {
+      title: 'Bring your traces',
+      done: true,
+      text: `${count(study.traces, 'trace')} of reasoning about ${count(study.items, 'item')}.`,
+      action: 'Import more',
+      go: ask('import traces'),
+    },
+    {
+      title: 'Rate some steps yourself',
+      optional: true,
+      text: 'Mark steps as correct or wrong by key, before you see what the jury found.',
+      action: 'Read the traces',
+      go: openTraces('read'),
+    },
+    {
+      title: 'Have a jury find the defects',
+      text: 'Local models read each trace, quote what went wrong, and debate where they differ.',
+      action: 'Choose jurors',
+      go: openTraces('judge'),
+    },
+    {
+      title: 'Read the scores',
+      text: 'See how well the jury matches people’s ratings, and at what cost.',
+      action: 'See the scores',
+      go: openTraces('scores'),
+    },
+  ]);
+  const withCodebook: Step[] = $derived([
     {
       title: 'Bring your texts',
       done: study.items > 0,
@@ -28,6 +70,7 @@
         : 'A CSV, TSV or JSON Lines file with one text in each row.',
       action: study.items ? 'See the items' : 'Import texts',
       go: study.items ? open('items') : ask('import items'),
+      instead: study.items ? undefined : { action: 'Import traces', go: ask('import traces') },
     },
     {
       title: 'Write the codebook',
@@ -79,6 +122,7 @@
       go: open('results'),
     },
   ]);
+  const steps = $derived(study.traces && !variables.length ? withTraces : withCodebook);
   const next = $derived(steps.find(({ done, optional }) => !done && !optional));
 </script>
 

@@ -38,6 +38,7 @@
 
   const seat = (members: string[]) => session.changeSettings(saving, ({ jury }) => (jury.members = members));
   const setEvidence = (form: EvidenceForm) => session.changeSettings(saving, ({ jury }) => (jury.evidence = form));
+  const setReasoning = (on: boolean) => session.changeSettings(saving, ({ jury }) => (jury.reasoning = on));
 </script>
 
 <Page
@@ -60,7 +61,7 @@
     <DownloadStatus />
     <ErrorNotice error={saving.error} />
     <div class="columns">
-      <Members {study} models={models.value} {seat} {setEvidence} />
+      <Members {study} models={models.value} {seat} {setEvidence} {setReasoning} />
       <div class="stack">
         {#if shown && (study.running || study.decided.some(Boolean))}
           <section class="card stack">

@@ -7,8 +7,9 @@
     models: Models | undefined;
     seat: (members: string[]) => void;
     setEvidence: (form: EvidenceForm) => void;
+    setReasoning: (reasoning: boolean) => void;
   }
-  let { study, models, seat, setEvidence }: Props = $props();
+  let { study, models, seat, setEvidence, setReasoning }: Props = $props();
 
   const imported = $derived(
     study.coders.filter(({ kind, origin }) => kind === 'model' && origin === 'imported').map(({ name }) => name),
@@ -27,6 +28,14 @@
       <option value="sentence">Members pick a sentence (faster)</option>
       <option value="quote">Members copy a quotation (slower, and a stricter test)</option>
     </select>
+  </label>
+  <label class="row">
+    <input type="checkbox" bind:checked={() => study.settings.jury.reasoning ?? false, setReasoning} />
+    <span>
+      Members reason before they vote<br /><span class="muted small">
+        Slower, and gives a trace of each to read under Traces.
+      </span>
+    </span>
   </label>
 </fieldset>
 

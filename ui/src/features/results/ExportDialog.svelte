@@ -17,15 +17,23 @@
     ],
     thinkaloud: ['Think-aloud', 'What each person said about each item, with times and signs of hesitation.'],
     notes: ['Notes', 'Each person’s time on each item, with their flags, skips and typed notes.'],
+    traces: ['Traces', 'Each trace with its steps, ratings, defects and debate, or as process-reward data.'],
+    comparisons: ['Comparisons', 'The links, divergences, notes and flags made side by side.'],
     items: ['Items', 'The texts with their other columns, and whether each is in the sample.'],
     report: ['Report', 'The results as one web page to send or print. It holds no item’s text.'],
   };
 
   let { close }: { close: () => void } = $props();
-  let contents = $state<Contents | 'report'>('decisions');
-  let format = $state<Format>('csv');
+  let contents = $state<Contents | 'report'>(session.screen === 'traces' ? 'traces' : 'decisions');
+  let chosen = $state<Format>(session.screen === 'traces' ? 'jsonl' : 'csv');
 
-  const ending = $derived(contents === 'report' ? 'html' : format === 'jsonl' ? 'jsonl' : 'csv');
+  const format = $derived(chosen === 'prm' && contents !== 'traces' ? 'jsonl' : chosen);
+  const offered = Object.entries(CONTENTS).filter(
+    ([value]) => session.overview?.traces || !['traces', 'comparisons'].includes(value),
+  );
+  const ending = $derived(
+    contents === 'report' ? 'html' : { csv: 'csv', excel_csv: 'csv', jsonl: 'jsonl', prm: 'prm.jsonl' }[format],
+  );
 
   async function write(job: Job, file: { path: string; overwrite: boolean }) {
     if (contents === 'report') {
@@ -39,7 +47,7 @@
 
 <SaveDialog title="Export" verb="Export" suggested="{session.dir}/{contents}.{ending}" {write} {close}>
   <fieldset class="stack" aria-label="What to export">
-    {#each Object.entries(CONTENTS) as [value, [name, text]] (value)}
+    {#each offered as [value, [name, text]] (value)}
       <label class="row">
         <input type="radio" name="contents" {value} bind:group={contents} />
         <span>{name}<br /><span class="muted small">{text}</span></span>
@@ -49,10 +57,13 @@
   {#if contents !== 'report'}
     <label class="field">
       <span>Format</span>
-      <select bind:value={format}>
+      <select bind:value={() => format, (value) => (chosen = value)}>
         <option value="csv">CSV, for R, Python or Stata</option>
         <option value="excel_csv">CSV, for Excel</option>
         <option value="jsonl">JSON Lines</option>
+        {#if contents === 'traces'}<option value="prm">
+            Process-reward data, to train a model on the ratings
+          </option>{/if}
       </select>
     </label>
   {/if}

@@ -19,6 +19,8 @@
   import Results from '../results/Results.svelte';
   import Review from '../review/Review.svelte';
   import ImportAudio from '../thinkaloud/ImportAudio.svelte';
+  import ImportTraces from '../traces/ImportTraces.svelte';
+  import Traces from '../traces/Traces.svelte';
   import PersonDialog from './PersonDialog.svelte';
   import { SCREENS } from './screens';
   import Sidebar from './Sidebar.svelte';
@@ -32,12 +34,14 @@
     jury: Jury,
     review: Review,
     decisions: Decisions,
+    traces: Traces,
     results: Results,
   };
   const MODALS = {
     'import items': ImportItems,
     'import labels': ImportLabels,
     'import audio': ImportAudio,
+    'import traces': ImportTraces,
     sample: SampleDialog,
     export: ExportDialog,
     person: PersonDialog,
@@ -54,7 +58,7 @@
   }
 
   function shortcut(event: KeyboardEvent) {
-    const screen = (event.ctrlKey || event.metaKey) && SCREENS[Number(event.key) - 1];
+    const screen = (event.ctrlKey || event.metaKey) && SCREENS['1234567890'.indexOf(event.key)];
     if (screen && !session.modal) session.screen = screen.id;
   }
 
@@ -62,7 +66,8 @@
   $effect(() => onCloseRequest(unlessUnsaved));
   $effect(() =>
     onFileDrop((path) => {
-      session.modal ??= /\.(wav|flac|mp3|m4a|ogg)$/i.test(path) ? 'import audio' : 'import items';
+      const table = session.screen === 'traces' ? 'import traces' : 'import items';
+      session.modal ??= /\.(wav|flac|mp3|m4a|ogg)$/i.test(path) ? 'import audio' : table;
       session[session.modal === 'import audio' ? 'audioFile' : 'file'] = path;
     }),
   );

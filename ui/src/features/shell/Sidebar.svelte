@@ -21,6 +21,7 @@
     codebook: draft.changed && 'unsaved',
     jury: share(session.jury),
     review: !!session.overview?.to_review && number(session.overview.to_review),
+    traces: share(session.traces.job) || (!!session.overview?.traces && number(session.overview.traces)),
     models: share(downloads.job),
   });
 </script>
@@ -35,8 +36,8 @@
       <button
         class={['row entry', { apart: id === 'models' }]}
         aria-current={session.screen === id && 'page'}
-        aria-keyshortcuts="Control+{index + 1}"
-        title="Ctrl+{index + 1}"
+        aria-keyshortcuts="Control+{(index + 1) % 10}"
+        title="Ctrl+{(index + 1) % 10}"
         onclick={() => (session.screen = id)}
       >
         <Icon size={17} strokeWidth={1.8} /><span class="grow">{name}</span>

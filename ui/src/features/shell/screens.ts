@@ -2,6 +2,7 @@ import BookOpen from '@lucide/svelte/icons/book-open';
 import ChartNoAxesGantt from '@lucide/svelte/icons/chart-no-axes-gantt';
 import Cpu from '@lucide/svelte/icons/cpu';
 import FileText from '@lucide/svelte/icons/file-text';
+import Footprints from '@lucide/svelte/icons/footprints';
 import Gavel from '@lucide/svelte/icons/gavel';
 import Highlighter from '@lucide/svelte/icons/highlighter';
 import House from '@lucide/svelte/icons/house';
@@ -18,6 +19,7 @@ export const SCREENS = [
   { id: 'jury', name: 'Jury', icon: Scale },
   { id: 'review', name: 'Review', icon: Gavel },
   { id: 'decisions', name: 'Decisions', icon: Highlighter },
+  { id: 'traces', name: 'Traces', icon: Footprints },
   { id: 'results', name: 'Results', icon: ChartNoAxesGantt },
   { id: 'models', name: 'Models', icon: Cpu },
 ] satisfies { id: Screen; name: string; icon: unknown }[];

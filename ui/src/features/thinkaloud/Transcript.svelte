@@ -3,12 +3,9 @@
   import Square from '@lucide/svelte/icons/square';
   import type { Recording } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
-  import { player } from './player.svelte';
+  import { LEAD_MS, player } from './player.svelte';
   import { describe } from './signals';
   import TranscriptLine from './TranscriptLine.svelte';
-
-  /** Playing starts a little before the voice. */
-  const LEAD_MS = 200;
 
   interface Props {
     recording: Recording;

@@ -3,17 +3,18 @@
 
   /** Rows are drawn this many pixels beyond the view. */
   const MARGIN = 300;
+  const [LINE, PADDING] = [25, 18];
 
   interface Props {
     label: string;
-    count: number;
-    /** A row's height until it has been drawn. */
-    guess: (index: number) => number;
+    /** The rows' words and about how many characters fill a line, which give a row's height until it has been drawn. */
+    texts: string[];
+    lineLength: number;
     row: Snippet<[number]>;
     before?: Snippet;
     after?: Snippet;
   }
-  let { label, count, guess, row, before, after }: Props = $props();
+  let { label, texts, lineLength, row, before, after }: Props = $props();
 
   let scroller: HTMLElement;
   let list: HTMLElement;
@@ -22,7 +23,9 @@
   let height = $state(700);
   let measured = $state(0);
 
-  const rows = $derived(count);
+  const guess = (index: number) => PADDING + LINE * Math.ceil((texts[index]?.length ?? 0) / lineLength);
+
+  const rows = $derived(texts.length);
   const heights = $derived(Float64Array.from({ length: rows }, (_, index) => untrack(() => guess(index))));
   const tops = $derived.by(() => {
     void measured;
@@ -74,7 +77,11 @@
   /** The first and the last row in view. */
   export const inView = (): [number, number] => [rowAt(top), rowAt(top + height)];
 
-  export async function show(index: number) {
+  export const turnPage = (by: number) => scroller.scrollBy(0, 0.85 * by * height);
+
+  /** An index beyond the rows shows what stands before or after them. */
+  export async function show(wanted: number) {
+    const index = Math.max(0, Math.min(rows - 1, wanted));
     const far = index < first || index > last;
     if (far) {
       scroller.scrollTop = list.offsetTop + (tops[index] ?? 0) - height / 3;
@@ -84,7 +91,8 @@
     const element = list?.querySelector<HTMLElement>(`[data-row="${index}"]`);
     if (!element) return;
     measure();
-    element.scrollIntoView({ block: element.offsetHeight > height - 96 ? 'start' : far ? 'center' : 'nearest' });
+    if (wanted !== index) scroller.scrollTop = wanted < 0 ? 0 : scroller.scrollHeight;
+    else element.scrollIntoView({ block: element.offsetHeight > height - 96 ? 'start' : far ? 'center' : 'nearest' });
     follow();
   }
 </script>

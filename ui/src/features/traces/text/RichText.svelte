@@ -12,9 +12,16 @@
   import Formula from './Formula.svelte';
   import { pieces, type Piece } from './markup';
 
-  let { text, stretches = [] }: { text: string; stretches?: Stretch[] } = $props();
+  interface Props {
+    text: string;
+    stretches?: Stretch[];
+    /** For a line of a list, in which nothing stands in a block of its own. */
+    excerpt?: boolean;
+  }
+  let { text, stretches = [], excerpt = false }: Props = $props();
 
-  const all = $derived(pieces(text));
+  const IN_LINE = { text: 'text', code: 'code', fence: 'code', formula: 'formula', display: 'formula' } as const;
+  const all = $derived(pieces(text).map((piece) => (excerpt ? { ...piece, kind: IN_LINE[piece.kind] } : piece)));
 
   function within({ start, content }: Piece): Stretch[] {
     if (!stretches.length) return [];
@@ -27,7 +34,7 @@
 
 <!-- White space in here is the text's own. -->
 <!-- prettier-ignore -->
-{#snippet words(piece: Piece)}{#each segments(piece.content, within(piece)) as { text, covering: [top] }, index (index)}{#if top?.tint}<mark class="tinted" style={top.tint}>{text}</mark>{:else if top}<span class="filler">{text}</span>{:else}{text}{/if}{/each}{/snippet}
+{#snippet words(piece: Piece)}{#each segments(piece.content, within(piece)) as { text, covering }, index (index)}{const tint = $derived(covering.find(({ tint }) => tint)?.tint)}{const filler = $derived(covering.some(({ tint }) => !tint))}{#if tint}<mark class={['tinted', { filler }]} style={tint}>{text}</mark>{:else if filler}<span class="filler">{text}</span>{:else}{text}{/if}{/each}{/snippet}
 
 {#snippet formula(piece: Piece)}
   {const tint = $derived(within(piece)[0]?.tint)}
@@ -38,13 +45,21 @@
 {/snippet}
 
 <!-- prettier-ignore -->
-<span class="rich" dir="auto">{#each all as piece, index (index)}{#if piece.kind === 'formula' || piece.kind === 'display'}{@render formula(piece)}{:else if piece.kind !== 'text'}<code class={{ fence: piece.kind === 'fence' }}>{@render words(piece)}</code>{:else if piece.bold}<strong>{@render words(piece)}</strong>{:else}{@render words(piece)}{/if}{/each}</span>
+<span class={['rich', { excerpt }]} dir="auto">{#each all as piece, index (index)}{#if piece.kind === 'formula' || piece.kind === 'display'}{@render formula(piece)}{:else if piece.kind !== 'text'}<code class={{ fence: piece.kind === 'fence' }}>{@render words(piece)}</code>{:else if piece.bold}<strong>{@render words(piece)}</strong>{:else}{@render words(piece)}{/if}{/each}</span>
 
 <style>
   .rich {
     display: block;
     overflow-wrap: anywhere;
     white-space: pre-wrap;
+  }
+  .excerpt {
+    max-height: 2lh;
+    overflow: hidden;
+    white-space: normal;
+  }
+  .excerpt :global(.katex) {
+    margin-inline: 2px;
   }
   strong {
     font-weight: 620;
