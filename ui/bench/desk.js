@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { clip, openMicrophone } from '../tests/support/microphone.js';
 import { scratchStudy } from '../tests/support/scratch.js';
 import { KEYS, openWindow, until } from '../tests/support/window.js';
+import { report } from './quantiles.js';
 
 const ITEMS = 100_000;
 const TOPIC = `
@@ -25,11 +26,6 @@ const WATCH = `
       seen[name] = element;
     }
   }).observe(document.body, { childList: true, subtree: true });`;
-
-function report(what, values) {
-  const at = (share) => Math.round(values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))]);
-  console.log(JSON.stringify({ what, n: values.length, median: at(0.5), p95: at(0.95) }));
-}
 
 const cleanUps = [];
 const rows = Array.from(

@@ -5,6 +5,7 @@ import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchStudy } from '../tests/support/scratch.js';
 import { KEYS, openWindow, until } from '../tests/support/window.js';
+import { report } from './quantiles.js';
 
 const STEPS = Number(process.argv[2] ?? 1000);
 const KINDS = [
@@ -37,11 +38,6 @@ const SCROLL = `
     if (gaps.length < 300) requestAnimationFrame(frame);
     else window.gaps = gaps;
   });`;
-
-function report(what, values) {
-  const at = (share) => Math.round(values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))]);
-  console.log(JSON.stringify({ what, n: values.length, median: at(0.5), p95: at(0.95), most: at(1) }));
-}
 
 const cleanUps = [];
 const study = await scratchStudy({ after: (work) => cleanUps.push(work) }, ' []', 'id,text\na,A letter.');

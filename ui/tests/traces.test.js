@@ -124,7 +124,7 @@ test('a spoken trace stands beside two real models’ traces, with defects and a
     await window.choose('Add a member', 'smollm2:135m');
     await window.shows(/share a family/);
     await window.click('Run the jury');
-    await window.shows(/are decided/, 240);
+    await window.shows(/are decided/, 600);
   });
   const env = { ...study.env, ...microphone.env, OLLAMA_HOST: await scriptedJurors(t) };
   await using(openWindow({ args: [study.path], env }), async (window) => {

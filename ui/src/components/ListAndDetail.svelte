@@ -57,17 +57,18 @@
 </div>
 
 <style>
+  /* It does not clip: rounded corners around a scrolling pane make each frame three times as slow without a GPU. */
   .panes {
     display: grid;
     flex: 1;
     grid-template: minmax(0, 1fr) / var(--width) minmax(0, 1fr);
     min-height: 0;
     padding: 0;
-    overflow: hidden;
   }
   .list {
     overflow-y: auto;
     border-right: 1px solid var(--line);
+    border-radius: 11px 0 0 11px;
   }
   .tally {
     padding: 8px 14px 8px 17px;

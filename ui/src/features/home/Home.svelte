@@ -37,7 +37,7 @@
     {
       title: 'Bring your traces',
       done: true,
-      text: `${count(study.traces, 'trace')} of reasoning about ${count(study.items, 'item')}.`,
+      text: `${count(study.traces, 'trace')} of reasoning, step by step.`,
       action: 'Import more',
       go: ask('import traces'),
     },

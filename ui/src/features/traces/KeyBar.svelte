@@ -19,7 +19,6 @@
     gap: 0;
     padding: 5px 10px;
     border-top: 1px solid var(--line);
-    background: var(--page);
   }
   button {
     gap: 5px;
@@ -28,9 +27,6 @@
   }
   button:hover {
     background: var(--hover);
-  }
-  kbd {
-    background: var(--card);
   }
   .hint {
     margin-left: auto;

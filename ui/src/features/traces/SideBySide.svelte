@@ -79,8 +79,9 @@
   async function add(mark: Pick<NewMark, 'kind'> & Partial<NewMark>) {
     if (!trace) return;
     const here = { item: trace.item, trace: trace.key, step: step + 1, other_trace: null, other_step: null, note: '' };
+    begun = undefined;
     await job.run('add_mark', { ...here, ...mark }, session.dir);
-    if (!job.error) [begun, note] = [undefined, undefined];
+    if (!job.error && mark.kind === 'note') note = undefined;
     reload();
   }
 
@@ -242,7 +243,6 @@
     flex-direction: column;
     min-height: 0;
     padding: 0;
-    overflow: hidden;
     --step-size: 15px;
   }
   header {

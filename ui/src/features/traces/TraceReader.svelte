@@ -121,7 +121,7 @@
   <header>
     <div class="row">
       <h2 class="cut" title={trace.id}>{trace.id}</h2>
-      <span class="muted small grow cut">{trace.coder} · {trace.origin}</span>
+      <span class="muted small grow cut">{[...new Set([trace.coder, trace.origin])].join(' · ')}</span>
       <span class="muted small">{number(ratings.filter(Boolean).length)} of {count(ratings.length, 'step')} rated</span>
       <button class="link small" onclick={() => session.traces.compare(trace.item)}>Compare</button>
     </div>
@@ -169,6 +169,7 @@
     display: flex;
     flex-direction: column;
     height: 100%;
+    overflow: hidden;
   }
   header {
     display: grid;
