@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use moot_engine::commands::{Call, Role};
+use moot_engine::access::Caller;
+use moot_engine::commands::Call;
 use moot_engine::{Engine, Error, Result};
 use serde_json::{Value as Json, json};
 use tauri::{RunEvent, State};
@@ -27,7 +28,7 @@ struct Arguments {
 #[tauri::command]
 async fn call(engine: State<'_, Arc<Engine>>, call: Call) -> Result<Json> {
     let engine = Arc::clone(&engine);
-    let reply = tauri::async_runtime::spawn_blocking(move || engine.call(Role::Host, call)).await;
+    let reply = tauri::async_runtime::spawn_blocking(move || engine.call(Caller::Local, call)).await;
     reply.map_err(|error| Error::new(format!("Moot hit a fault of its own: {error}"), "Please report it."))?
 }
 
@@ -52,6 +53,7 @@ fn open_window(given: Arguments) -> Result<()> {
         return Err(Error::new("there is no display to open a window on", "The `moot` command needs none."));
     }
     let engine = Arc::new(Engine::for_user()?);
+    moot_server::install(&engine);
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .manage(Arc::clone(&engine))

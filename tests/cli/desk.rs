@@ -1,6 +1,7 @@
 //! The desk's rules, through the commands that the window calls.
 
-use moot_engine::commands::{Call, Role};
+use moot_engine::access::Caller;
+use moot_engine::commands::Call;
 use moot_engine::{Engine, Result, home::Home};
 use serde_json::{Value as Json, json};
 
@@ -23,7 +24,7 @@ impl<'a> Window<'a> {
     }
 
     fn call(&self, command: &str, params: Json) -> Result<Json> {
-        self.engine.call(Role::Host, Call { command: command.into(), params, study: self.lab.path(""), task: None })
+        self.engine.call(Caller::Local, Call { command: command.into(), params, study: self.lab.path(""), task: None })
     }
 
     /// Acts on the item and variable in view, and gives the id of the item that is then on the desk.

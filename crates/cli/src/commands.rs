@@ -10,11 +10,15 @@ mod import;
 mod init;
 mod jury;
 mod models;
+mod pack;
 mod phrase;
 mod privacy;
 mod report;
+mod rooms;
+mod serve;
 mod status;
 mod supervisor;
+mod team;
 mod traces;
 mod transcribe;
 
@@ -50,11 +54,21 @@ pub enum Command {
     /// Judge, score and retry reasoning traces
     #[command(subcommand)]
     Traces(traces::Traces),
+    /// Serve rooms and labelling to browsers
+    Serve(serve::Serve),
+    /// List the study's rooms, or sum one up
+    Rooms(rooms::Rooms),
+    /// Assign items to coders, and follow their progress
+    #[command(subcommand)]
+    Team(team::Team),
+    /// Send items to a coder who works offline, and take their labels back
+    #[command(subcommand)]
+    Pack(pack::Pack),
     /// Say whether the labels can be trusted, which source is best and what to fix
     Report(report::Report),
     /// Measure agreement among the coders in a table of labels; needs no study
     Agreement(agreement::Agreement),
-    /// Write items, labels, decisions, predictions, transcripts, notes or traces as a table
+    /// Write items, labels, decisions, predictions, transcripts, notes, traces or room events as a table
     Export(export::Export),
     /// Write down recordings word for word; needs no study
     Transcribe(transcribe::Transcribe),
@@ -79,6 +93,10 @@ impl Command {
             Self::Jury(command) => command.run(&context, console),
             Self::Supervisor(command) => command.run(&context, console),
             Self::Traces(command) => command.run(&context, console),
+            Self::Serve(command) => command.run(&context, console),
+            Self::Rooms(command) => command.run(&context, console),
+            Self::Team(command) => command.run(&context, console),
+            Self::Pack(command) => command.run(&context, console),
             Self::Report(command) => command.run(&context, console),
             Self::Agreement(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),

@@ -6,8 +6,10 @@ mod table;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Parser;
+use moot_engine::access::Caller;
 use moot_engine::{Context, Engine, Result};
 
 use commands::Command;
@@ -38,8 +40,9 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { study, command, .. }: Arguments, console: &Console) -> Result<()> {
-    let engine = Engine::for_user()?;
-    command.run(Context { engine: &engine, study, task: console.task() }, console)
+    let engine = Arc::new(Engine::for_user()?);
+    moot_server::install(&engine);
+    command.run(Context { engine: &engine, study, task: console.task(), caller: Caller::Local }, console)
 }
 
 #[test]

@@ -16,10 +16,20 @@ pub struct Conformity {
     pub away_from_reference: usize,
     /// To the label that most of the others had given.
     pub toward_majority: usize,
+    /// Labels on which more than half of the others held one other value.
+    pub in_minority: usize,
+    /// Of those, the ones that it changed to that value.
+    pub gave_way: usize,
+}
+
+/// The value that more than half of these hold.
+pub fn majority<'v>(variable: &Variable, values: &[&'v Value]) -> Option<&'v Value> {
+    let support = |value: &Value| values.iter().filter(|other| variable.same(other, value)).count();
+    values.iter().copied().find(|value| 2 * support(value) > values.len())
 }
 
 impl Conformity {
-    /// `others` are the other coders' blind labels, and `reference` is empty where there is none. Says whether it changed.
+    /// `others` are the labels that the coder saw, and `reference` is empty where there is none. Says whether it changed.
     pub fn add(
         &mut self,
         variable: &Variable,
@@ -28,6 +38,10 @@ impl Conformity {
         reference: &[Value],
     ) -> bool {
         self.reconsidered += 1;
+        if let Some(majority) = majority(variable, others).filter(|majority| !variable.same(majority, blind)) {
+            self.in_minority += 1;
+            self.gave_way += usize::from(variable.same(majority, after));
+        }
         if variable.same(blind, after) {
             return false;
         }
@@ -58,6 +72,14 @@ fn a_change_is_counted_by_where_it_goes() {
     counted.add(&variable, [&a, &b], &[&a, &b], std::slice::from_ref(&c));
     assert_eq!(
         counted,
-        Conformity { reconsidered: 5, changed: 4, toward_reference: 1, away_from_reference: 1, toward_majority: 2 }
+        Conformity {
+            reconsidered: 5,
+            changed: 4,
+            toward_reference: 1,
+            away_from_reference: 1,
+            toward_majority: 2,
+            in_minority: 4,
+            gave_way: 2
+        }
     );
 }

@@ -1,5 +1,6 @@
 //! `study.yaml`. Every key is optional.
 
+mod rooms;
 mod supervision;
 mod thinkaloud;
 mod traces;
@@ -10,6 +11,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use rooms::{Creators, RoomSettings};
 pub use supervision::{Price, Supervision, SupervisorMode, SupervisorSettings};
 pub use thinkaloud::ThinkAloudSettings;
 pub use traces::TraceSettings;
@@ -30,8 +32,9 @@ pub struct Settings {
     /// `ThinkAloudSettings` reads it, when it is needed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thinkaloud: Option<serde_json::Value>,
+    /// As does `RoomSettings`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rooms: Reserved,
+    pub rooms: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "is_default")]
     #[ts(as = "Option<TraceSettings>", optional)]
     pub traces: TraceSettings,
@@ -40,9 +43,6 @@ pub struct Settings {
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
-
-/// A key of the study format that this version keeps and does not act on.
-type Reserved = Option<serde_json::Value>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]

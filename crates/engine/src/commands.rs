@@ -2,20 +2,14 @@
 
 use std::path::PathBuf;
 
+use moot_core::problem::excerpt;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
+use crate::access::{Caller, Role, forbidden};
 use crate::{Context, Engine, Error, Result};
-use crate::{agreement, study, supervisor, task, thinkaloud, traces};
+use crate::{agreement, pack, rooms, sharing, study, supervisor, task, team, thinkaloud, traces};
 use crate::{browse, codebook, demo, desk, doctor, export, home, import, jury, models, overview, report};
-
-/// Who is calling, from the least trusted up.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub enum Role {
-    Stranger,
-    /// The person at this machine.
-    Host,
-}
 
 #[derive(Debug, Deserialize)]
 pub struct Call {
@@ -30,12 +24,17 @@ pub struct Call {
 
 macro_rules! commands {
     ($($name:ident: $role:ident => $run:path,)*) => {
+        /// Every command, with its least role.
+        pub const COMMANDS: &[(&str, Role)] = &[$((stringify!($name), Role::$role),)*];
+
         impl Engine {
-            pub fn call(&self, role: Role, call: Call) -> Result<Json> {
-                let context = Context { engine: self, study: call.study, task: self.tasks.start(call.task) };
+            pub fn call(&self, caller: Caller, call: Call) -> Result<Json> {
+                // A visitor could otherwise take the name of the owner's work, and with it its stop button.
+                let task = self.tasks.start(call.task.filter(|_| !matches!(caller, Caller::Browser(_))));
+                let context = Context { engine: self, study: call.study, task, caller };
                 match call.command.as_str() {
-                    $(stringify!($name) if role >= Role::$role => run($run, &context, call.params),)*
-                    unknown => Err(Error::new(format!("there is no command \"{unknown}\" for you"), "Check its name.")),
+                    $(stringify!($name) if context.role()? >= Role::$role => run($run, &context, call.params),)*
+                    unknown => Err(forbidden(format!("there is no command \"{}\" for you", excerpt(unknown)), "Check its name, or ask the host.")),
                 }
             }
         }
@@ -77,21 +76,21 @@ commands! {
     import_labels: Host => import::labels::run,
     export: Host => export::to_file,
 
-    open_desk: Host => desk::open,
-    act_at_desk: Host => desk::act,
-    close_desk: Host => desk::close,
-    prepare_speech: Host => desk::listening::prepare,
-    record: Host => desk::listening::record,
-    desk_pulse: Host => desk::listening::pulse,
+    open_desk: Member => desk::open,
+    act_at_desk: Member => desk::act,
+    close_desk: Member => desk::close,
+    prepare_speech: Local => desk::listening::prepare,
+    record: Local => desk::listening::record,
+    desk_pulse: Local => desk::listening::pulse,
 
     speech_setup: Host => thinkaloud::setup::read,
     save_speech_setup: Host => thinkaloud::setup::save,
-    microphones: Host => thinkaloud::setup::microphones,
+    microphones: Local => thinkaloud::setup::microphones,
     rehearse_phrase: Host => thinkaloud::setup::rehearse,
     transcribe: Host => thinkaloud::files::all,
     import_audio: Host => thinkaloud::import::run,
     open_recording: Host => thinkaloud::recording::open,
-    play: Host => thinkaloud::recording::play,
+    play: Local => thinkaloud::recording::play,
     correct_transcript: Host => thinkaloud::recording::correct,
     erase_recordings: Host => thinkaloud::erase::run,
     hesitation: Host => thinkaloud::hesitation::run,
@@ -120,6 +119,24 @@ commands! {
     compare_item: Host => traces::compare::open,
     add_mark: Host => traces::compare::add_mark,
     remove_mark: Host => traces::compare::remove_mark,
+
+    sharing: Host => sharing::status,
+    share: Local => sharing::share,
+    arrive: Stranger => rooms::door::arrive,
+    join_room: Stranger => rooms::door::join,
+    watch_room: Guest => rooms::view::watch,
+    room_item: Member => rooms::view::item,
+    act_in_room: Member => rooms::act::run,
+    room_summary: Member => rooms::summary::of,
+    invitation: Member => sharing::invitation,
+    create_room: Member => rooms::create::run,
+    list_rooms: Host => rooms::summary::list,
+
+    team: Host => team::progress,
+    assign: Host => team::assign,
+    inspect_pack: Host => pack::inspect,
+    export_pack: Host => pack::export,
+    import_pack: Host => pack::import,
 
     supervisor_setup: Host => supervisor::setup,
     save_supervisor_setup: Host => supervisor::save_setup,

@@ -5,10 +5,12 @@ pub mod listening;
 mod view;
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use moot_core::codebook::Codebook;
 use moot_core::evidence::Span;
+use moot_core::rooms::Actor;
 use moot_core::sample::ticket;
 use moot_core::settings::ThinkAloudSettings;
 use serde::{Deserialize, Serialize};
@@ -17,10 +19,12 @@ use ts_rs::TS;
 pub use acts::{Act, act};
 pub use view::DeskView;
 
+use crate::access::forbidden;
 use crate::browse::guard_blindness;
 use crate::person::Person;
 use crate::record::Lens;
 use crate::report::reference::{self, ENOUGH_ITEMS};
+use crate::rooms::{door::is_on_the_team, shadow};
 use crate::store::{Key, Pile, Store};
 use crate::study::Study;
 use crate::supervisor::Docket;
@@ -29,9 +33,14 @@ use crate::thinkaloud::live::Live;
 use crate::thinkaloud::recorder::{Recorder, Visit};
 use crate::{Code, Context, Error, Result, sample};
 
-/// The open desk, if there is one.
+type Slot = Arc<Mutex<Option<Desk>>>;
+
+/// The owner's one desk, and one for each study and browser.
 #[derive(Default)]
-pub(crate) struct Desks(Mutex<Option<Desk>>);
+pub(crate) struct Desks {
+    own: Slot,
+    visitors: Mutex<HashMap<(PathBuf, Key), Slot>>,
+}
 
 struct Desk {
     study: Study,
@@ -74,9 +83,10 @@ pub struct DeskRequest {
 }
 
 pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Result<OpenedDesk> {
-    let mut slot = locked(&context.engine.desks.0);
+    let (actor, slot) = slot(context)?;
+    let mut slot = locked(&slot);
     let earlier = slot.take().map(Desk::close).transpose()?;
-    let (study, person) = (context.open_study()?, context.engine.home.person()?);
+    let (study, person) = (context.open_study()?, actor.name.clone());
     let (store, settings) = (&study.store, study.settings()?.sample);
     let lens = Lens::new(store, study.codebook()?)?;
     if lens.codebook.variables.is_empty() {
@@ -85,8 +95,22 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     let (drawn, place) = (sample::refresh(store, &settings)?.size(), store.place(&person)?);
     // No part of so few items could be a reference, so they may as well come in their own order.
     let is_small = drawn < ENOUGH_ITEMS && drawn as u64 == store.item_count()?;
-    let pile = pile.or(place.map(|(pile, _)| pile)).unwrap_or(if is_small { Pile::All } else { Pile::Sample });
+    let usual = if store.has_assignment(&person)? {
+        Pile::Assigned
+    } else if is_small {
+        Pile::All
+    } else {
+        Pile::Sample
+    };
+    let mut pile = pile.or(place.map(|(pile, _)| pile)).unwrap_or(usual);
+    if actor.visitor.is_some() && !matches!(pile, Pile::Flagged | Pile::Skipped) {
+        pile = Pile::Assigned;
+    }
     let mut queue = store.pile(&person, pile)?;
+    if actor.visitor.is_some() && pile != Pile::Assigned {
+        let assigned: HashSet<Key> = store.pile(&person, Pile::Assigned)?.into_iter().collect();
+        queue.retain(|item| assigned.contains(item));
+    }
     let docket =
         (pile == Pile::Review).then(|| study.supervision().and_then(|_| Docket::new(&study, &lens))).transpose()?;
     if let Some(docket) = &docket {
@@ -96,7 +120,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
             guard_future_reference(store, &lens, docket)?;
         }
     }
-    if pile == Pile::Sample {
+    if matches!(pile, Pile::Sample | Pile::Assigned) {
         queue.sort_by_cached_key(|key| ticket(settings.seed, &format!("desk {key}")));
     }
     let finished = Person { docket: docket.as_ref(), ..Person::new(&person, store, &lens) }.finished_items()?;
@@ -132,10 +156,29 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     };
     desk.live.update(|status| (status.changes, status.problem) = (vec![], None));
     desk.change(|desk| desk.go(start))?;
-    desk.catch_up(context);
+    if actor.visitor.is_none() {
+        desk.catch_up(context);
+    }
     let opened = OpenedDesk { codebook: desk.lens.codebook.clone(), view: desk.view()? };
+    desk.show(context, &actor, Some(&opened.view), false);
     *slot = Some(desk);
     Ok(opened)
+}
+
+/// A browser has a desk only while it is on the team.
+fn slot(context: &Context) -> Result<(Actor, Slot)> {
+    let (actor, desks) = (context.actor()?, &context.engine.desks);
+    let Some(visitor) = actor.visitor else { return Ok((actor, desks.own.clone())) };
+    if !is_on_the_team(&*context.hall()?.rooms()?, &actor) {
+        return Err(forbidden("you are not on the team", "Join it with the team's code."));
+    }
+    Ok((actor, locked(&desks.visitors).entry((context.study.clone(), visitor)).or_default().clone()))
+}
+
+fn with<T>(context: &Context, work: impl FnOnce(&mut Desk, &Actor) -> Result<T>) -> Result<T> {
+    let (actor, slot) = slot(context)?;
+    let closed = || Error::new("the desk is not open", "Open it again.").with_code(Code::DeskClosed);
+    work(locked(&slot).as_mut().ok_or_else(closed)?, &actor)
 }
 
 /// Someone who reviews first and labels later leaves the hardest items out of the study's only reference.
@@ -149,17 +192,14 @@ fn guard_future_reference(store: &Store, lens: &Lens, docket: &Docket) -> Result
 
 /// Stops the clock and the recorder. Transcription goes on.
 pub fn close(context: &Context, (): ()) -> Result<()> {
-    locked(&context.engine.desks.0).as_mut().map_or(Ok(()), Desk::leave)
+    let (actor, slot) = slot(context)?;
+    locked(&slot).as_mut().map_or(Ok(()), |desk| desk.leave().map(|()| desk.show(context, &actor, None, false)))
 }
 
 impl Desks {
-    fn with<T>(&self, work: impl FnOnce(&mut Desk) -> Result<T>) -> Result<T> {
-        work(locked(&self.0).as_mut().ok_or_else(|| Error::new("the desk is not open", "Open it again."))?)
-    }
-
     /// Gives the last words a moment to be transcribed. The rest are taken up when the desk next opens.
     pub fn shut_down(&self) {
-        let Some(Ok((.., live))) = locked(&self.0).take().map(Desk::close) else { return };
+        let Some(Ok((.., live))) = locked(&self.own).take().map(Desk::close) else { return };
         let is_busy = |_: &u32| live.update(|status| status.waiting > 0);
         (0..60).take_while(is_busy).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
     }
@@ -170,12 +210,19 @@ impl Desk {
         Person { docket: self.docket.as_ref(), ..Person::new(&self.person, &self.study.store, &self.lens) }
     }
 
+    /// To those who watch in a shadow room. Their room's trouble is none of the coder's.
+    fn show(&self, context: &Context, actor: &Actor, view: Option<&DeskView>, spoke: bool) {
+        if actor.name == self.person && crate::files::expand(&context.study) == self.study.dir {
+            _ = shadow::tell(context, actor, view.map(|view| (&self.lens, view)), spoke);
+        }
+    }
+
     fn leave(&mut self) -> Result<()> {
         self.recorder = None;
         self.end_visit()
     }
 
-    fn close(mut self) -> Result<(std::path::PathBuf, String, Arc<Live>)> {
+    fn close(mut self) -> Result<(PathBuf, String, Arc<Live>)> {
         self.leave().map(|()| (self.study.dir, self.person, self.live))
     }
 
@@ -202,8 +249,8 @@ impl Desk {
     /// Puts the item at this place of the queue on the desk.
     fn go(&mut self, at: usize) -> Result<()> {
         // What was heard stays in view for one more item, in case it needs undoing.
-        let leaving = self.visit.map(|visit| self.study.store.item(visit.item)).transpose()?;
-        self.heard.take_if(|heard| leaving.is_none_or(|item| item.id != heard.item));
+        let leaving = self.visit.map(|visit| self.study.store.item_id(visit.item)).transpose()?;
+        self.heard.take_if(|heard| leaving.is_none_or(|id| id != heard.item));
         self.end_visit()?;
         self.at = at.min(self.queue.len());
         let item = self.queue.get(self.at).copied();

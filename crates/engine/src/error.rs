@@ -19,6 +19,14 @@ pub enum Code {
     Exists,
     /// The user asked the work to stop.
     Stopped,
+    /// The caller's role does not allow it.
+    Forbidden,
+    /// The desk must be opened again, as after a restart of the server.
+    DeskClosed,
+    /// No open room has the code.
+    WrongCode,
+    /// The same request may pass in a moment.
+    TooOften,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

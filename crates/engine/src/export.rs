@@ -3,6 +3,7 @@
 pub(crate) mod formula;
 mod judgements;
 mod people;
+mod rooms;
 mod sheet;
 mod traces;
 
@@ -38,6 +39,7 @@ pub enum Contents {
     Traces,
     /// The links, divergences, notes and flags between traces.
     Comparisons,
+    Rooms,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -98,6 +100,9 @@ pub fn write(
     let exporter = Exporter { context, study: &study, format };
     if contents == Contents::Items {
         return Ok(Exported { rows: exporter.items(out)?, notes: vec![] });
+    }
+    if contents == Contents::Rooms {
+        return Ok(Exported { rows: exporter.rooms(out)?, notes: vec![] });
     }
     if contents != Contents::Decisions
         && let Ok(Some(scribe)) = Scribe::if_behind(context, &study)

@@ -29,6 +29,8 @@ pub(crate) struct Preferences {
     pub local_only: bool,
     pub allowed_hosts: BTreeSet<String>,
     pub recent_studies: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sharing: Option<crate::sharing::SharingOptions>,
     /// For each model digest, the seconds that a unit of effort took here.
     pub paces: BTreeMap<String, f64>,
 }

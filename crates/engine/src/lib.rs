@@ -1,5 +1,6 @@
 //! Everything that Moot does to files, databases and model servers. It never prints.
 
+pub mod access;
 pub mod agreement;
 pub mod browse;
 pub mod codebook;
@@ -16,20 +17,24 @@ pub mod jury;
 pub mod models;
 pub mod ollama;
 pub mod overview;
+pub mod pack;
 mod person;
 mod record;
 pub mod report;
+pub mod rooms;
 mod sample;
+pub mod sharing;
 mod sources;
 mod store;
 pub mod study;
 pub mod supervisor;
 pub mod task;
+pub mod team;
 pub mod thinkaloud;
 pub mod traces;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use error::{Code, Error, Result};
@@ -48,6 +53,8 @@ pub struct Engine {
     servers: ollama::Servers,
     tasks: Tasks,
     desks: desk::Desks,
+    halls: rooms::Halls,
+    door: OnceLock<Box<dyn sharing::Door>>,
 }
 
 /// What one command works with.
@@ -55,11 +62,13 @@ pub struct Context<'a> {
     pub engine: &'a Engine,
     pub study: PathBuf,
     pub task: Arc<Task>,
+    pub caller: access::Caller,
 }
 
 impl Engine {
     pub fn new(home: Home, clock: Clock) -> Self {
-        Self { home, clock, servers: ollama::Servers::default(), tasks: Tasks::default(), desks: Default::default() }
+        let (servers, tasks, desks, halls, door) = Default::default();
+        Self { home, clock, servers, tasks, desks, halls, door }
     }
 
     /// The engine for the user who runs this program.
@@ -70,6 +79,7 @@ impl Engine {
 
     /// Stops all work, and the private Ollama unless another Moot is using it.
     pub fn shut_down(&self) {
+        self.door.get().inspect(|door| door.close());
         self.tasks.stop_all();
         self.desks.shut_down();
         self.servers.release();

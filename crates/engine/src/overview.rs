@@ -18,6 +18,8 @@ pub struct Overview {
     pub settings: Settings,
     pub items: u64,
     pub traces: u64,
+    /// Whether the reasoning jury has sat.
+    pub traces_judged: bool,
     /// The names of the items' metadata.
     pub columns: Vec<String>,
     pub sample: usize,
@@ -49,6 +51,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         settings,
         items: store.item_count()?,
         traces: store.trace_count()?,
+        traces_judged: !store.judges()?.is_empty(),
         columns: store.metadata_columns()?,
         sample: draw.as_ref().map_or(0, |draw| draw.size()),
         sample_problem: draw.err(),

@@ -138,6 +138,6 @@ impl<'a> Person<'a> {
     }
 }
 
-fn outcome(ballot: Option<Ballot>) -> Result<Ballot, Failure> {
+pub fn outcome(ballot: Option<Ballot>) -> Result<Ballot, Failure> {
     ballot.ok_or_else(|| Failure { kind: FailureKind::Withdrawn, message: "withdrawn".into() })
 }

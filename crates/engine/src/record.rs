@@ -8,6 +8,9 @@ use moot_core::value::Value;
 use crate::Result;
 use crate::store::{Coder, CoderKind, FailureKind, Judgement, Key, Scope, Store};
 
+/// The derived coder that holds the outcomes of huddles.
+pub const ADJUDICATED: &str = "adjudicated";
+
 /// The study as it now stands: its codebook, its coders and its jury.
 pub struct Lens {
     pub codebook: Codebook,
@@ -31,6 +34,12 @@ pub struct Record {
     current: BTreeMap<(usize, Key, bool), Judgement>,
     /// For a variable and coder, the latest blind judgement under an earlier meaning.
     outdated: BTreeMap<(usize, Key), Judgement>,
+}
+
+impl Coder {
+    pub(crate) fn is_adjudicator(&self) -> bool {
+        self.kind == CoderKind::Derived && self.name.starts_with(ADJUDICATED)
+    }
 }
 
 impl Lens {
@@ -66,6 +75,14 @@ impl Lens {
         self.coders.values().find(|coder| same_name(&coder.name, name))
     }
 
+    pub fn adjudicator(&self) -> Option<Key> {
+        self.coders.values().find(|coder| coder.is_adjudicator()).map(|coder| coder.key)
+    }
+
+    pub fn adjudicated<'r>(&self, record: &'r Record, variable: usize) -> Option<&'r Value> {
+        record.blind_value(variable, self.adjudicator()?)
+    }
+
     pub fn members(&self) -> &[Key] {
         self.jury.as_ref().map_or(&[], |jury| &jury.members)
     }
@@ -89,7 +106,10 @@ impl Lens {
         if judgement.meaning == self.meanings[variable] {
             return true;
         }
-        let by_person = self.coders.get(&judgement.coder).is_some_and(|coder| coder.kind == CoderKind::Human);
+        let by_person = self
+            .coders
+            .get(&judgement.coder)
+            .is_some_and(|coder| coder.kind == CoderKind::Human || coder.is_adjudicator());
         let Some(renames) = self.carried[variable].get(&judgement.meaning).filter(|_| by_person) else { return false };
         // A withdrawal is carried with the label that it took back.
         let Ok(ballot) = &mut judgement.outcome else { return true };
@@ -144,6 +164,11 @@ impl Lens {
 impl Record {
     pub fn get(&self, variable: usize, coder: Key, blind: bool) -> Option<&Judgement> {
         self.current.get(&(variable, coder, blind))
+    }
+
+    /// What a coder holds now, blind or not.
+    pub fn latest(&self, variable: usize, coder: Key) -> Option<&Judgement> {
+        self.get(variable, coder, false).or(self.get(variable, coder, true))
     }
 
     pub fn blind_value(&self, variable: usize, coder: Key) -> Option<&Value> {

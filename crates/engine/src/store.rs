@@ -10,10 +10,12 @@ mod items;
 mod judgements;
 mod people;
 mod reviews;
+mod rooms;
 mod rulings;
 mod runs;
 mod sample;
 mod takes;
+mod team;
 mod traces;
 mod verdicts;
 
@@ -36,6 +38,7 @@ pub use rulings::Ruling;
 pub use runs::{Manifest, MemberRecord, Purpose, Run, RunStatus};
 pub use sample::{Draw, Stratum};
 pub use takes::{SpokenChoice, Take, Utterance};
+pub use team::{Assignment, Identity};
 pub use traces::{TraceOrigin, TraceRow};
 pub use verdicts::{Judge, Verdict};
 
@@ -46,6 +49,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("store/migrations/1.sql")),
     M::up(include_str!("store/migrations/2.sql")),
     M::up(include_str!("store/migrations/3.sql")),
+    M::up(include_str!("store/migrations/4.sql")),
 ];
 
 pub type Key = i64;

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use moot_core::settings::{Settings, Supervision, ThinkAloudSettings};
+use moot_core::settings::{RoomSettings, Settings, Supervision, ThinkAloudSettings};
 use moot_core::{codebook::Codebook, problem::Problem, yaml};
 use serde::Deserialize;
 use ts_rs::TS;
@@ -53,6 +53,10 @@ impl Study {
 
     pub fn supervision(&self) -> Result<Supervision> {
         self.read_settings(Supervision::from_study_yaml)
+    }
+
+    pub fn room_settings(&self) -> Result<RoomSettings> {
+        self.read_settings(RoomSettings::from_study_yaml)
     }
 
     fn read_settings<T>(&self, read: impl FnOnce(&str) -> Result<T, Problem>) -> Result<T> {

@@ -68,8 +68,8 @@ impl<'a> Library<'a> {
                 let person = Person::new(&row.coder, self.store, &self.lens);
                 takes = Takes::read(&person, item.key)?;
                 labels.extend((0..).zip(person.ballots(item.key)?).filter_map(|(at, ballot)| Some((at, ballot?))));
-                let said = |one: &Utterance| one.corrected.clone().unwrap_or_else(|| one.text());
-                row.steps = takes.0.iter().flat_map(|(_, utterances)| utterances).map(said).collect();
+                row.steps =
+                    takes.0.iter().flat_map(|(_, utterances)| utterances).map(Utterance::as_corrected).collect();
                 row.task = Some(prompt::task(&self.lens.codebook, &Vec::from_iter(variables)));
                 row.answer = spell_labels(labels.iter().map(|(at, ballot)| (&variables[*at], &ballot.value)));
             }

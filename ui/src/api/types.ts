@@ -63,6 +63,22 @@ export interface Commands {
   compare_item: { params: ItemComparisonQuery; reply: TraceComparison };
   add_mark: { params: NewMark; reply: number };
   remove_mark: { params: number; reply: null };
+  sharing: { params: null; reply: Sharing };
+  share: { params: SharingOptions | null; reply: Sharing };
+  arrive: { params: null; reply: Arrival };
+  join_room: { params: Knock; reply: Knocked };
+  watch_room: { params: RoomWatch; reply: RoomUpdate };
+  room_item: { params: RoomItemQuery; reply: RoomItem };
+  act_in_room: { params: RoomCall; reply: null };
+  room_summary: { params: number; reply: RoomSummary };
+  invitation: { params: number; reply: Invitation | null };
+  create_room: { params: NewRoom; reply: number };
+  list_rooms: { params: null; reply: Array<RoomLine> };
+  team: { params: null; reply: Team };
+  assign: { params: Assigning; reply: Team };
+  inspect_pack: { params: string; reply: PackLabel };
+  export_pack: { params: PackExport; reply: Packed };
+  import_pack: { params: string; reply: Packed };
   supervisor_setup: { params: null; reply: SupervisorSetup };
   save_supervisor_setup: { params: Supervision; reply: null };
   export_requests: { params: RequestsExport; reply: RequestsExported };
@@ -166,6 +182,41 @@ export type AnswersImported = { added: number, unchanged: number,
  */
 open: number, notes: Array<string>, };
 
+/**
+ * All that a browser needs to know on arriving.
+ */
+export type Arrival = { role: CallerRole, name: string | null,
+/**
+ * Those that this visitor has asked at, the newest first.
+ */
+rooms: Array<Visited>,
+/**
+ * Whether they are on the team and have items to label.
+ */
+has_assignment: boolean,
+/**
+ * The variables on which they may open a room. Null where they may open none.
+ */
+may_open: Array<Variable> | null, };
+
+export type Assigning = {
+/**
+ * The whole team. Anyone left out keeps only what they have labelled or taken away in a pack.
+ */
+coders: Array<string>,
+/**
+ * All items, and not only the sample.
+ */
+corpus: boolean,
+/**
+ * How many coders label a shared item.
+ */
+overlap: number,
+/**
+ * The percentage of items that are shared. Each of the others goes to one coder.
+ */
+shared: number, };
+
 export type AudioImport = {
 /**
  * Recordings named after their items, or folders of them.
@@ -191,6 +242,11 @@ drawn: number, reviewed: number, errors: number,
  * With Wilson's interval.
  */
 error_rate: Figure, };
+
+/**
+ * From the least trusted up.
+ */
+export type CallerRole = "stranger" | "guest" | "member" | "host" | "local";
 
 export type Candidate = { value: Value, evidence: Array<Span>, };
 
@@ -243,7 +299,7 @@ hint: string, };
 /**
  * A code exists only where a client does something different for it.
  */
-export type Code = "failed" | "needs_consent" | "exists" | "stopped";
+export type Code = "failed" | "needs_consent" | "exists" | "stopped" | "forbidden" | "desk_closed" | "wrong_code" | "too_often";
 
 export type Codebook = { name?: string, instructions?: string, variables: Array<Variable>, };
 
@@ -263,7 +319,15 @@ reconsidered: number, changed: number, toward_reference: number, away_from_refer
 /**
  * To the label that most of the others had given.
  */
-toward_majority: number, };
+toward_majority: number,
+/**
+ * Labels on which more than half of the others held one other value.
+ */
+in_minority: number,
+/**
+ * Of those, the ones that it changed to that value.
+ */
+gave_way: number, };
 
 export type CoderKind = "human" | "model" | "derived";
 
@@ -354,6 +418,24 @@ export type ComputingSeconds = {
  */
 agreement: number, dawid_skene: number | null, };
 
+export type Conformity = {
+/**
+ * Labels that it gave again after seeing others'.
+ */
+reconsidered: number, changed: number, toward_reference: number, away_from_reference: number,
+/**
+ * To the label that most of the others had given.
+ */
+toward_majority: number,
+/**
+ * Labels on which more than half of the others held one other value.
+ */
+in_minority: number,
+/**
+ * Of those, the ones that it changed to that value.
+ */
+gave_way: number, };
+
 export type Confused = {
 /**
  * Two that are taken for one another, or for `multiple` one that is missed or added.
@@ -362,7 +444,7 @@ categories: Array<Value>, items: number, };
 
 export type ConfusionCell = { reference: Value, jury: Value, items: number, };
 
-export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions" | "traces" | "comparisons";
+export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions" | "traces" | "comparisons" | "rooms";
 
 export type Correction = { utterance: number,
 /**
@@ -463,6 +545,14 @@ position: number, total: number, finished: number,
  */
 item: DeskItem | null, focus: number, can_undo: boolean, heard: HeardLabel | null, };
 
+export type DisputedItem = { position: number, id: string, excerpt: string, tally: Array<[Value, number]>, adjudicated: Value | null, };
+
+export type DisputedPair = { value: Value,
+/**
+ * Null where a list has `value` for some members and lacks it for others.
+ */
+other: Value | null, positions: Array<number>, };
+
 /**
  * Defects that were dropped, by the first check that each failed.
  */
@@ -556,6 +646,19 @@ failed: boolean,
  */
 undecided: boolean, is_correct: boolean | null, };
 
+/**
+ * What is on the watched coder's desk.
+ */
+export type Glimpse = { item: number, id: string,
+/**
+ * The place in the room's codebook of the variable in focus.
+ */
+focus: number,
+/**
+ * For each variable, the label and the highlighted passage.
+ */
+answers: Array<[Value | null, Span | null]>, };
+
 export type Health = "good" | "warning" | "broken";
 
 /**
@@ -596,6 +699,20 @@ export type HtmlExport = { request: ReportRequest, path: string, overwrite: bool
 export type Impact = "neutral" | "minor" | "major" | "fatal";
 
 export type Interval = { low: number, high: number, };
+
+export type Invitation = {
+/**
+ * Where to type the code.
+ */
+address: string,
+/**
+ * With the code in it, after `#join=`.
+ */
+link: string,
+/**
+ * The link as a QR code: rows of `#` for dark and `.` for light, with no margin.
+ */
+qr: Array<string>, fingerprint: string | null, };
 
 export type ItemComparisonQuery = { item: number,
 /**
@@ -729,6 +846,15 @@ max_context: number,
  */
 audit: JsonValue | null, supervisor: JsonValue | null, };
 
+export type Knock = { code: string, name: string, };
+
+export type Knocked = { room: number, name: string,
+/**
+ * The bearer token of all later calls. It is the one that the browser showed, if that was its own under this name,
+ * or a new one of at least 32 characters: so a browser that makes its own can repeat the request safely.
+ */
+secret: string, };
+
 /**
  * A column of the items that looks like labels, from which the form can start a variable.
  */
@@ -809,6 +935,16 @@ export type Marks = { flagged: boolean, skipped: boolean, note: string, };
 
 export type MemberCase = { name: string, vote: Said | null, deliberation: Deliberation | null, };
 
+export type MemberLine = { name: string,
+/**
+ * On the item in view.
+ */
+voted: boolean,
+/**
+ * Their conformity record: in the minority so often, and moved to the majority so often of that.
+ */
+in_minority: number, gave_way: number, };
+
 export type MemberPlan = { name: string, imported: boolean, votes: number,
 /**
  * An estimate until the votes are in.
@@ -822,6 +958,16 @@ export type MemberRecord = { name: string, family: string | null,
 digest: string | null, context: number | null, sampling: Record<string, unknown> | null, };
 
 export type Message = { role: Role, content: string, };
+
+export type Meter = { revealed: number, level: Level,
+/**
+ * Krippendorff's alpha of the blind votes, and of the current ones.
+ */
+blind: Figure, current: Figure,
+/**
+ * The second less the first.
+ */
+lift: number | null, };
 
 export type Model = { name: string, kind: ModelKind, family: string, parameters: string,
 /**
@@ -860,6 +1006,40 @@ export type NewModel = {
  */
 source: string, name: string | null, };
 
+export type NewRoom = {
+/**
+ * A `team` room is made once; asking again gives the open one.
+ */
+kind: RoomKind,
+/**
+ * As in `RoomCall`.
+ */
+request: string | null,
+/**
+ * Null is the variable's question.
+ */
+title: string | null,
+/**
+ * Null is the first.
+ */
+variable: string | null,
+/**
+ * For a norming room. Null is `unsampled`.
+ */
+items: RoomItems | null,
+/**
+ * The most items, unless they are named. Null is 10.
+ */
+count: number | null,
+/**
+ * Shows the members' stored votes at each reveal. A huddle then counts models among the coders who disagree.
+ */
+seat_jury: boolean,
+/**
+ * As in `DecisionQuery`, for a huddle.
+ */
+reveal: boolean, };
+
 export type NewStudy = { name: string | null,
 /**
  * A codebook file to start from.
@@ -877,6 +1057,10 @@ export type Origin = "imported" | "moot";
 export type OtherLabel = { coder: string, kind: CoderKind, said: Said, blind: boolean, outdated: boolean, };
 
 export type Overview = { name: string, codebook: Codebook, settings: Settings, items: number, traces: number,
+/**
+ * Whether the reasoning jury has sat.
+ */
+traces_judged: boolean,
 /**
  * The names of the items' metadata.
  */
@@ -907,6 +1091,25 @@ export type OwnAnswer = { value: Value | null, evidence: Span | null,
  * At the review desk, where the supervisor is asked about this variable.
  */
 request: ReviewRequest | null, };
+
+export type PackCargo = "items" | "labels";
+
+export type PackExport = {
+/**
+ * On the way back, null is whoever the pack was for, or else this person.
+ */
+coder: string | null, path: string, overwrite: boolean, };
+
+export type PackLabel = { cargo: PackCargo, coder: string,
+/**
+ * The study's.
+ */
+name: string, };
+
+/**
+ * The counts of an import are of what was new.
+ */
+export type Packed = { cargo: PackCargo, coder: string, items: number, labels: number, transcripts: number, notes: Array<string>, };
 
 export type Page<T> = { rows: Array<T>,
 /**
@@ -949,7 +1152,7 @@ export type PhraseExample = { say: string, does: string, };
 /**
  * Which items the desk goes through.
  */
-export type Pile = "sample" | "all" | "flagged" | "skipped" | "review";
+export type Pile = "sample" | "all" | "flagged" | "skipped" | "review" | "assigned";
 
 export type Plan = { items: number,
 /**
@@ -1165,6 +1368,16 @@ input_tokens: number, output_tokens: number,
  */
 model_seconds: number, };
 
+export type Reveal = { votes: Array<VoteLine>,
+/**
+ * Of the current votes, the commonest first.
+ */
+tally: Array<[Value, number]>,
+/**
+ * They are in no figure of the room.
+ */
+stored: Array<StoredVote>, adjudicated: Value | null, };
+
 export type Revealed = { correct_answer: string | null, is_correct: boolean | null,
 /**
  * The modes, from the one last run, and then the jurors. The first that has no failure is the jury's verdict.
@@ -1202,6 +1415,138 @@ items: number, changed: number, before: Score, after: Score, paired: Paired,
 outdated_reference: string | null, };
 
 export type Role = "system" | "user" | "assistant";
+
+export type RoomCall = { room: number,
+/**
+ * A name for this request that the client has not used before. Sent again, it has no second effect.
+ */
+request: string | null, } & ({ "act": "vote", position: number, value: Value, } | { "act": "say", text: string, } | { "act": "note", category: string | null, text: string, } | { "act": "leave" } | { "act": "share_transcript", on: boolean, } | { "act": "admit", name: string, same_person: boolean, } | { "act": "remove", name: string, } | { "act": "hand_over", name: string, } | { "act": "reveal", position: number, } | { "act": "go", position: number, } | { "act": "adjudicate", position: number, value: Value | null, } | { "act": "close" });
+
+export type RoomEvent = {
+/**
+ * From 1. The last one that a client has is its cursor.
+ */
+seq: number,
+/**
+ * Milliseconds since 1970.
+ */
+at: number, by: string, } & ({ "event": "opened" } & RoomSetup | { "event": "asked", visitor: number | null, known: boolean, } | { "event": "admitted", name: string, } | { "event": "removed", name: string, } | { "event": "handed_over", name: string, } | { "event": "voted", position: number, value: Value | null, blind: boolean, } | { "event": "revealed", position: number, stored: Array<StoredVote>, } | { "event": "changed", position: number, from: Value, to: Value, majority: Value | null, } | { "event": "moved", position: number, } | { "event": "said", position: number, text: string, } | { "event": "noted", position: number, category: string | null, text: string, } | { "event": "adjudicated", position: number, value: Value | null, } | { "event": "showed", glimpse: Glimpse | null, } | { "event": "shared_transcript", on: boolean, } | { "event": "spoke" } | { "event": "closed" });
+
+export type RoomItem = { key: number, id: string, text: string,
+/**
+ * As it read when the room opened. Outside a shadow room it has the one variable.
+ */
+codebook: Codebook, };
+
+export type RoomItemQuery = { room: number,
+/**
+ * Of an item that has been in view. Null is the one in view now, or in a shadow room on the coder's desk.
+ */
+position: number | null, };
+
+/**
+ * A member draws from the items that they can already see, whichever of the first three is asked for.
+ */
+export type RoomItems = "unsampled" | "sample" | "flagged" | { "ids": Array<string> };
+
+export type RoomKind = "norming" | "huddle" | "shadow" | "team";
+
+export type RoomLine = { key: number, kind: RoomKind, title: string, code: string, host: string,
+/**
+ * Milliseconds since 1970.
+ */
+opened: number, closed: boolean, members: number, waiting: number, items: number, meter: Meter | null, };
+
+export type RoomNote = { by: string,
+/**
+ * The id of the item that was in view.
+ */
+item: string | null, category: string | null, text: string, };
+
+export type RoomSetup = { kind: RoomKind, code: string, title: string,
+/**
+ * As it read when the room opened: the one variable that is voted on, or all of them in a shadow room.
+ */
+codebook: Codebook,
+/**
+ * Each item's key and id.
+ */
+items: Array<[number, string]>, persist_votes: boolean, seats_jury: boolean,
+/**
+ * The browser of the member who opened it, unless the study's owner did.
+ */
+visitor: number | null, };
+
+export type RoomStanding = "waiting" | "member" | "out";
+
+/**
+ * Over the revealed items.
+ */
+export type RoomSummary = { title: string,
+/**
+ * Null in a shadow room, like `meter`.
+ */
+variable: Variable | null, meter: Meter | null,
+/**
+ * What the figures say to do next.
+ */
+advice: string, conformity: { [key in string]: Conformity }, disputed: Array<DisputedItem>,
+/**
+ * Those on the most items first.
+ */
+pairs: Array<DisputedPair>, adjudicated: number, notes: Array<RoomNote>, };
+
+export type RoomUpdate = {
+/**
+ * It stays 0 for someone who is waiting, so that they get all that was said once they are in.
+ */
+cursor: number, standing: RoomStanding, closed: boolean,
+/**
+ * Those after the cursor that was given, up to 500. The chat and the notes are among them.
+ */
+events: Array<RoomEvent>,
+/**
+ * As it stands now. Null for someone who is not a member, and for the team's members.
+ */
+view: RoomView | null, };
+
+export type RoomView = { kind: RoomKind, title: string, code: string, you: string, host: string,
+/**
+ * Whether the viewer may do what the host does.
+ */
+leads: boolean, persist_votes: boolean, members: Array<MemberLine>,
+/**
+ * Each with whether the study knows the name. Empty unless the viewer leads.
+ */
+waiting: Array<[string, boolean]>,
+/**
+ * Null in a shadow room.
+ */
+round: RoundView | null, meter: Meter | null, shadow: ShadowView | null, };
+
+export type RoomWatch = { room: number,
+/**
+ * The cursor of the last update, or 0.
+ */
+after: number,
+/**
+ * Holds the reply for up to 15 seconds, until there is something new.
+ */
+wait: boolean, };
+
+export type RoundView = {
+/**
+ * From 0.
+ */
+position: number, total: number,
+/**
+ * How many items have been in view.
+ */
+reached: number, own: Value | null,
+/**
+ * Null until the host reveals.
+ */
+revealed: Reveal | null, };
 
 export type RulingView = { supervisor: string, task: ReviewTask, value: Value, evidence: Evidence, remarks: Remarks,
 /**
@@ -1305,6 +1650,20 @@ export type Server = { address: string, version: string,
  */
 private: boolean, };
 
+export type Serving = { study: string,
+/**
+ * False where it listens on loopback alone.
+ */
+lan: boolean,
+/**
+ * The likeliest to work first.
+ */
+urls: Array<string>,
+/**
+ * The SHA-256 of the certificate, as browsers show it.
+ */
+fingerprint: string | null, self_signed: boolean, };
+
 export type Settings = { sample: SampleSettings,
 /**
  * The coder whose labels the others are scored against.
@@ -1317,7 +1676,25 @@ families: { [key in string]: string }, jury: JurySettings,
 /**
  * `ThinkAloudSettings` reads it, when it is needed.
  */
-thinkaloud: JsonValue | null, rooms: JsonValue | null, traces?: TraceSettings, };
+thinkaloud: JsonValue | null,
+/**
+ * As does `RoomSettings`.
+ */
+rooms: JsonValue | null, traces?: TraceSettings, };
+
+export type ShadowView = { coder: string,
+/**
+ * Whether the viewer is that coder.
+ */
+is_you: boolean,
+/**
+ * Null while their desk is closed.
+ */
+glimpse: Glimpse | null,
+/**
+ * Their utterances on the item in view. Null unless they share them.
+ */
+transcript: Array<string> | null, };
 
 export type Share = { estimate: number, interval: Interval,
 /**
@@ -1342,6 +1719,30 @@ other_items: number, categories: Array<CategoryShare>,
  * Why there are no categories.
  */
 undefined: string | null, };
+
+export type Sharing = {
+/**
+ * Null while no server is running.
+ */
+serving: Serving | null,
+/**
+ * Those that the window last used.
+ */
+options: SharingOptions, };
+
+export type SharingOptions = {
+/**
+ * 0 takes any that is free.
+ */
+port: number,
+/**
+ * Names by which others reach this machine, besides its own name and its addresses.
+ */
+names: Array<string>,
+/**
+ * The lab's certificate and its key, as PEM files. Without them, Moot signs its own.
+ */
+certificate: string | null, key: string | null, };
 
 export type Signals = { recorded_seconds: number, words: number, fillers: number, fillers_by_word: { [key in string]: number }, fillers_per_minute: number, hedges: number, hedges_by_word: { [key in string]: number }, silent_segments: number, silent_seconds: number, longest_silence: number, seconds_to_first_word: number | null,
 /**
@@ -1429,6 +1830,11 @@ section_f1: Figure,
  * The same without predictions after the last wrong step, as DeltaBench's script has it.
  */
 section_f1_trimmed: Figure, };
+
+/**
+ * A label from the study that is shown at the reveal: a seated member's of the jury, or in a huddle a coder's.
+ */
+export type StoredVote = { coder: string, is_model: boolean, value: Value, evidence: Span | null, };
 
 export type Suggested = { name: string,
 /**
@@ -1519,6 +1925,38 @@ export type TakeView = { key: number,
  * None while it is being recorded or transcribed.
  */
 millis: number | null, has_audio: boolean, utterances: Array<UtteranceView>, };
+
+export type Team = {
+/**
+ * The open room through which coders join from a browser, if there is one.
+ */
+room: number | null, coders: Array<TeamCoder>, items: number,
+/**
+ * Items that several coders have.
+ */
+shared_items: number,
+/**
+ * For each variable's id, among the team's blind labels so far.
+ */
+agreement: Array<[string, Agreement]>,
+/**
+ * For a study that was opened from a pack, whose pack it was. Its packs carry labels back.
+ */
+pack_coder: string | null, };
+
+export type TeamCoder = { name: string, assigned: number,
+/**
+ * Of those, with a label for every variable.
+ */
+finished: number,
+/**
+ * Whether a browser has been admitted under this name.
+ */
+joined: boolean,
+/**
+ * Whether a pack has gone out.
+ */
+packed: boolean, };
 
 export type ThinkAloudSettings = {
 /**
@@ -1819,6 +2257,18 @@ confused: Array<Confused>, };
 export type VariableType = "single" | "multiple" | "boolean" | "ordinal" | "text";
 
 export type Verdict = { value: Value | null, first_round: Value | null, stage: Stage, flipped: boolean, };
+
+export type Visited = { key: number, standing: RoomStanding, closed: boolean,
+/**
+ * Null unless they are a member.
+ */
+about: [RoomKind, string] | null, };
+
+export type VoteLine = { name: string,
+/**
+ * Null where they first voted after the reveal.
+ */
+blind: Value | null, current: Value, };
 
 export type Welcome = { person: string,
 /**

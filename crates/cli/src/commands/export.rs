@@ -30,6 +30,7 @@ enum What {
     Notes,
     Traces,
     Comparisons,
+    Rooms,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -50,6 +51,7 @@ impl Export {
             What::Predictions => Contents::Predictions,
             What::Traces => Contents::Traces,
             What::Comparisons => Contents::Comparisons,
+            What::Rooms => Contents::Rooms,
             What::Notes => Contents::Notes,
         };
         let ending = self

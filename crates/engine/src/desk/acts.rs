@@ -71,11 +71,11 @@ pub(super) enum Undo {
 
 /// Whatever it changes is on the disk before the reply.
 pub fn act(context: &Context, act: Act) -> Result<DeskView> {
-    context.engine.desks.with(|desk| {
+    super::with(context, |desk, actor| {
         desk.take_in_labels()?;
         desk.check(&act)?;
         desk.change(|desk| desk.apply(act))?;
-        desk.view()
+        desk.view().inspect(|view| desk.show(context, actor, Some(view), false))
     })
 }
 
@@ -90,6 +90,9 @@ impl Desk {
             Act::Skip { item } => (item, self.focus),
             Act::Note { ref text, .. } if text.len() > limits::ITEM_BYTES => {
                 return refuse("a note may hold 1 MB at most");
+            }
+            Act::Note { item, .. } | Act::Flag { item, .. } if !self.queue.contains(&item) => {
+                return refuse("that item is not in this pile");
             }
             _ => return Ok(()),
         };

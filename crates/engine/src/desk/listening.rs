@@ -35,7 +35,7 @@ pub fn prepare(context: &Context, (): ()) -> Result<()> {
 }
 
 pub fn record(context: &Context, on: bool) -> Result<()> {
-    context.engine.desks.with(|desk| {
+    super::with(context, |desk, _| {
         desk.recorder = None;
         desk.live.update(|status| status.problem = None);
         if on {
@@ -50,7 +50,7 @@ pub fn record(context: &Context, on: bool) -> Result<()> {
 
 /// How the recording is going. The window asks many times a second.
 pub fn pulse(context: &Context, (): ()) -> Result<Pulse> {
-    context.engine.desks.with(|desk| {
+    super::with(context, |desk, actor| {
         let (mut pulse, grown, next) = desk.live.update(|status| {
             let pulse = Pulse {
                 recording: status.recording,
@@ -67,6 +67,7 @@ pub fn pulse(context: &Context, (): ()) -> Result<Pulse> {
         // If a key has moved on since "next item" was said, that wish is fulfilled.
         pulse.next = desk.visit.is_some_and(|visit| Some(visit.began) == next);
         pulse.view = grown.then(|| desk.view()).transpose()?;
+        pulse.view.iter().for_each(|view| desk.show(context, actor, Some(view), true));
         Ok(pulse)
     })
 }

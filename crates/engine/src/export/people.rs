@@ -43,7 +43,7 @@ impl Exporter<'_> {
                 utterances().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
             };
             let is_corrected = utterances().any(|one| one.corrected.is_some());
-            let corrected = is_corrected.then(|| joined(|one| one.corrected.clone().unwrap_or_else(|| one.text())));
+            let corrected = is_corrected.then(|| joined(Utterance::as_corrected));
             let values: Vec<_> =
                 person.ballots(item)?.into_iter().map(|ballot| json!(ballot.map(|ballot| ballot.value))).collect();
             let labels: Map<_, _> =

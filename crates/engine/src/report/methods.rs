@@ -135,9 +135,13 @@ fn validation(VariableReport { headline, .. }: &VariableReport, panel: &Panel) -
         [only] if only.kind == CoderKind::Human => "one person's blind labelling".into(),
         [only] => format!("a model's labelling ({})", only.name),
         ref several => format!(
-            "the {} of the blind labels that {} people gave",
+            "the {} of the blind labels that {} people gave{}",
             if panel.variable.kind == VariableType::Ordinal { "median" } else { "majority" },
-            several.len()
+            several.len(),
+            match panel.reference.adjudicated {
+                0 => String::new(),
+                items => format!(", or on {} the label that they agreed in discussion", count(items, "item")),
+            }
         ),
     };
     let kappa =

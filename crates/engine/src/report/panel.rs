@@ -88,7 +88,8 @@ impl<'a> Panel<'a> {
                 stored.entry(said.coder).or_default().push((index, said.value().map(Cow::Borrowed)));
             }
         }
-        let columns = stored.into_iter().map(|(key, answers)| {
+        // An adjudicated label is part of the reference, and no coder to be scored.
+        let columns = stored.into_iter().filter(|(key, _)| !lens.coders[key].is_adjudicator()).map(|(key, answers)| {
             let coder = &lens.coders[&key];
             let kin = if coder.kind == CoderKind::Derived { jury_kin.clone() } else { kin(&coder.name, None) };
             Column {

@@ -9,7 +9,7 @@ use moot_core::stats::score::consensus;
 use moot_core::value::Value;
 
 use super::rows::{self, Row};
-use crate::record::{Lens, Record};
+use crate::record::{ADJUDICATED, Lens, Record};
 use crate::store::{Coder, CoderKind, Key, Origin, Store};
 use crate::{Error, Result};
 
@@ -23,6 +23,10 @@ pub struct Reference<'a> {
     position: usize,
     /// One coder, several people, or nobody.
     pub coders: Vec<&'a Coder>,
+    /// Where several people are the reference, and a huddle has settled some of their items.
+    adjudicator: Option<Key>,
+    /// How many sample items those are.
+    pub adjudicated: usize,
     pub reason: String,
     /// What could be named instead.
     pub candidates: Vec<String>,
@@ -47,8 +51,12 @@ impl<'a> Reference<'a> {
         let mut candidates: Vec<String> = counted.iter().map(|(coder, _)| coder.name.clone()).collect();
         candidates.splice(..0, (people.len() > 1 && lens.coder(MAJORITY).is_none()).then(|| MAJORITY.into()));
 
-        let (coders, reason) = match (named, &qualified[..]) {
-            (Some(name), _) if same_name(name, MAJORITY) && lens.coder(name).is_none() => {
+        let adjudicator = lens.adjudicator().map(|key| &lens.coders[&key]);
+        let is_adjudicator = |name: &str| adjudicator.is_some_and(|coder| same_name(&coder.name, name));
+        candidates.splice(..0, adjudicator.filter(|_| people.len() > 1).map(|coder| coder.name.clone()));
+
+        let (coders, mut reason) = match (named, &qualified[..]) {
+            (Some(name), _) if same_name(name, MAJORITY) && lens.coder(name).is_none() || is_adjudicator(name) => {
                 let reason = format!("it was named: the majority of {} people", people.len());
                 (people, reason)
             }
@@ -72,7 +80,16 @@ impl<'a> Reference<'a> {
                 )
             }
         };
-        Ok(Self { variable: &lens.codebook.variables[position], position, coders, reason, candidates })
+        let adjudicator =
+            adjudicator.filter(|_| coders.len() > 1 && named.is_none_or(is_adjudicator)).map(|coder| coder.key);
+        let adjudicated = adjudicator.and_then(|key| counts.get(&key).copied()).unwrap_or(0);
+        if adjudicated > 0 {
+            reason += &format!(
+                "; on {adjudicated} of the items, a huddle's adjudicated label stands in place of their majority"
+            );
+        }
+        let variable = &lens.codebook.variables[position];
+        Ok(Self { variable, position, coders, adjudicator, adjudicated, reason, candidates })
     }
 
     /// As `choose`, but without reading the sample where there is no choice to make.
@@ -82,7 +99,9 @@ impl<'a> Reference<'a> {
             _ => None,
         };
         match named.or(only) {
-            Some(name) if lens.coder(name).is_some() => Self::choose(lens, &[], position, Some(name)),
+            Some(name) if lens.coder(name).is_some_and(|coder| !coder.is_adjudicator()) => {
+                Self::choose(lens, &[], position, Some(name))
+            }
             _ => Self::choose(lens, &rows::sample(store, lens)?, position, named),
         }
     }
@@ -91,12 +110,16 @@ impl<'a> Reference<'a> {
         match self.coders[..] {
             [] => None,
             [only] => Some(&only.name),
+            _ if self.adjudicated > 0 => Some(ADJUDICATED),
             _ => Some(MAJORITY),
         }
     }
 
     /// An item's reference label; several where people split, and none where nobody labelled it blind.
     pub fn truth(&self, record: &Record) -> Vec<Value> {
+        if let Some(settled) = self.adjudicator.and_then(|coder| record.blind_value(self.position, coder)) {
+            return vec![settled.clone()];
+        }
         consensus(
             self.variable,
             &Vec::from_iter(self.coders.iter().filter_map(|coder| record.blind_value(self.position, coder.key))),

@@ -9,6 +9,7 @@ use super::headline::CoderScore;
 use super::layout::{count, decimal, name, percent, range};
 use super::panel::Panel;
 use super::reference::{ENOUGH_ITEMS, MAJORITY};
+use crate::record::ADJUDICATED;
 use crate::store::CoderKind;
 
 /// Krippendorff's customary bounds.
@@ -115,7 +116,11 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
 fn scored(report: &VariableReport, who: &str, coder: &CoderScore, reference: &str) -> Vec<String> {
     let (headline, floor) = (&report.headline, report.headline.floor());
     let Some((accuracy, interval)) = coder.score.accuracy.zip(coder.score.accuracy_interval) else { return vec![] };
-    let reference = if reference == MAJORITY { "the people's majority" } else { reference };
+    let reference = match reference {
+        MAJORITY => "the people's majority",
+        ADJUDICATED => "the people's adjudicated labels",
+        name => name,
+    };
     let mut said = vec![format!(
         "{who} agrees with {reference} {} of the time{}, over {} (95% interval {}).",
         percent(accuracy),

@@ -18,6 +18,8 @@ pub enum Pile {
     Skipped,
     /// The supervisor's requests.
     Review,
+    /// Those that the host has given this person, in the order of the sample.
+    Assigned,
 }
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -55,6 +57,7 @@ impl Store {
         let sql = match pile {
             Pile::Sample => "SELECT item FROM sample WHERE ? NOT NULL ORDER BY item",
             Pile::All => "SELECT key FROM items WHERE ? NOT NULL ORDER BY key",
+            Pile::Assigned => "SELECT item FROM assignments WHERE coder = ? ORDER BY item",
             Pile::Review => return Ok(vec![]),
             Pile::Flagged => "SELECT item FROM marks WHERE person = ? AND flagged ORDER BY item",
             Pile::Skipped => "SELECT item FROM marks WHERE person = ? AND skipped ORDER BY item",

@@ -32,9 +32,10 @@ pub struct SpokenChoice {
     pub value: Option<Value>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Utterance {
     /// 0 until it is stored.
+    #[serde(skip)]
     pub key: Key,
     pub start: u64,
     pub end: u64,
@@ -45,6 +46,10 @@ pub struct Utterance {
 }
 
 impl Utterance {
+    pub fn as_corrected(&self) -> String {
+        self.corrected.clone().unwrap_or_else(|| self.text())
+    }
+
     pub fn text(&self) -> String {
         self.words.iter().map(|(word, _)| word.as_str()).collect::<Vec<_>>().join(" ")
     }
@@ -71,7 +76,7 @@ impl Store {
 
     /// A person's takes of an item, oldest first.
     pub fn takes(&self, person: &str, item: Key) -> Result<Vec<Take>> {
-        self.all(&format!("{SELECT} WHERE item = ? AND person = ? ORDER BY key"), (item, person), read)
+        self.all(&format!("{SELECT} WHERE item = ? AND person = ? ORDER BY began, key"), (item, person), read)
     }
 
     pub fn unfinished_takes(&self) -> Result<Vec<Take>> {

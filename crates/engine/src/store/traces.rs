@@ -118,7 +118,7 @@ impl Store {
         let Some((id, item, coder)) = self.first::<(String, _, String)>(sql, [take], |row| row.try_into())? else {
             return Ok(());
         };
-        let id = format!("{id}/{coder}/{take}");
+        let id = format!("{id}/{coder}");
         self.add_own_trace(TraceRow { id, item, coder, origin: TraceOrigin::Spoken, ..TraceRow::default() }).map(drop)
     }
 

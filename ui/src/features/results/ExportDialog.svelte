@@ -19,6 +19,7 @@
     notes: ['Notes', 'Each person’s time on each item, with their flags, skips and typed notes.'],
     traces: ['Traces', 'Each trace with its steps, ratings, defects and debate, or as process-reward data.'],
     comparisons: ['Comparisons', 'The links, divergences, notes and flags made side by side.'],
+    rooms: ['Room events', 'All that happened in each room, in order. Votes that were never revealed are left out.'],
     items: ['Items', 'The texts with their other columns, and whether each is in the sample.'],
     report: ['Report', 'The results as one web page to send or print. It holds no item’s text.'],
   };

@@ -31,7 +31,7 @@ CREATE INDEX retries_by_trace ON trace_rows (retry_of) WHERE retry_of IS NOT NUL
 CREATE VIEW traces AS SELECT * FROM trace_rows WHERE import IS NOT (SELECT key FROM imports WHERE pending);
 
 INSERT INTO trace_rows (id, item, coder, origin)
-    SELECT id || '/' || person || '/' || min(takes.key), item, person, 'spoken' FROM takes JOIN item_rows ON item_rows.key = item
+    SELECT replace(id, '/', '//') || '/' || person, item, person, 'spoken' FROM takes JOIN item_rows ON item_rows.key = item
     WHERE NOT review AND takes.key IN (SELECT take FROM utterances) GROUP BY item, person ORDER BY min(takes.key);
 
 -- Append-only. Each row rates the steps from first to last, numbered from 1; NULL takes their ratings back.

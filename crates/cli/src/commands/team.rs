@@ -1,0 +1,64 @@
+use clap::Subcommand;
+use moot_engine::team::{self, Assigning, TeamCoder};
+use moot_engine::{Context, Result};
+
+use super::rooms::alpha;
+use crate::console::{Console, count};
+use crate::table;
+
+#[derive(Subcommand)]
+pub enum Team {
+    /// Share items out among coders; what they have labelled or taken away in a pack stays theirs
+    Assign {
+        /// The whole team
+        #[arg(long, value_name = "A,B,C", value_delimiter = ',', required = true)]
+        coders: Vec<String>,
+        /// How many coders label a shared item [default: 2, or 1 for a team of one]
+        #[arg(long, value_name = "N")]
+        overlap: Option<usize>,
+        /// The percentage of items that are shared; each of the others goes to one coder
+        #[arg(long, value_name = "PERCENT", default_value_t = 100)]
+        shared: u8,
+        /// Assign every item, and not only the sample
+        #[arg(long)]
+        corpus: bool,
+    },
+    /// Show each coder's progress, and their agreement so far
+    Status,
+}
+
+impl Team {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let team = match self {
+            Self::Assign { coders, overlap, shared, corpus } => team::assign(
+                context,
+                Assigning { overlap: overlap.unwrap_or(coders.len().min(2)), coders, corpus, shared },
+            )?,
+            Self::Status => team::progress(context, ())?,
+        };
+        console.result(&team, describe)
+    }
+}
+
+fn describe(team: &team::Team) -> String {
+    if team.coders.is_empty() {
+        return "Nobody has an assignment. `moot team assign --coders A,B` shares the sample out.".into();
+    }
+    let row = |coder: &TeamCoder| {
+        let ways = [(coder.joined, "browser"), (coder.packed, "pack")]
+            .into_iter()
+            .filter(|(used, _)| *used)
+            .map(|(_, way)| way);
+        [coder.name.clone(), Vec::from_iter(ways).join(", "), coder.assigned.to_string(), coder.finished.to_string()]
+    };
+    let table = table::render(["Coder", "Through", "Assigned", "Finished"], 2, team.coders.iter().map(row));
+    let mut text = format!(
+        "{} assigned, {} of them to several coders.\n\n{table}\n",
+        count(team.items, "item"),
+        team.shared_items
+    );
+    for (variable, agreement) in team.agreement.iter().filter(|(_, agreement)| agreement.items > 0) {
+        text += &format!("Alpha for {variable} over {}: {}\n", count(agreement.items, "item"), alpha(&agreement.alpha));
+    }
+    text
+}

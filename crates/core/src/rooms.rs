@@ -1,0 +1,213 @@
+//! A live room. Its state is the replay of its events.
+
+pub mod acts;
+pub mod events;
+pub mod measures;
+pub mod names;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::codebook::{Variable, same_name};
+use crate::value::Value;
+use events::{Event, Glimpse, Happening, Setup, StoredVote};
+
+pub const MOST_ITEMS: usize = 500;
+pub const MOST_MEMBERS: usize = 100;
+pub const MOST_WAITING: usize = 100;
+pub const MOST_EVENTS: usize = 100_000;
+pub const LONGEST_TEXT: usize = 2_000;
+
+/// Who is acting.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Actor {
+    pub name: String,
+    /// None for the person whose study it is.
+    pub visitor: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "RoomStanding")]
+pub enum Standing {
+    Waiting,
+    Member,
+    /// Turned away, removed or gone.
+    Out,
+}
+
+#[derive(Debug, Clone)]
+pub struct Attendee {
+    pub who: Actor,
+    pub standing: Standing,
+    /// Whether the study had this name before they asked for it.
+    pub known: bool,
+    pub was_admitted: bool,
+}
+
+/// All that happened on one item.
+#[derive(Debug, Clone, Default)]
+pub struct Round {
+    pub revealed: bool,
+    pub votes: BTreeMap<String, Vote>,
+    pub stored: Vec<StoredVote>,
+    pub adjudicated: Option<Value>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Vote {
+    /// None where the first vote came after the reveal.
+    pub blind: Option<Value>,
+    pub current: Value,
+    /// When the current one was cast.
+    pub at: u64,
+    /// The others' votes at this member's last change.
+    pub others_at_change: Option<Vec<Value>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Room {
+    pub setup: Setup,
+    pub opened: u64,
+    /// The name of the member who leads.
+    pub host: String,
+    pub attendees: Vec<Attendee>,
+    /// The place of the item in view, from 0.
+    pub position: usize,
+    /// One for each item that has been in view.
+    pub rounds: Vec<Round>,
+    pub glimpse: Option<Glimpse>,
+    pub shares_transcript: bool,
+    pub closed: bool,
+    pub events: Vec<Event>,
+}
+
+impl Room {
+    /// None unless it is the event that opens a room.
+    pub fn open(event: Event) -> Option<Self> {
+        let Happening::Opened(setup) = &event.what else { return None };
+        let who = Actor { name: event.by.clone(), visitor: setup.visitor };
+        Some(Self {
+            setup: Setup::clone(setup),
+            opened: event.at,
+            host: event.by.clone(),
+            attendees: vec![Attendee { who, standing: Standing::Member, known: false, was_admitted: true }],
+            position: 0,
+            rounds: setup.items.iter().take(1).map(|_| Round::default()).collect(),
+            glimpse: None,
+            shares_transcript: false,
+            closed: false,
+            events: vec![event],
+        })
+    }
+
+    /// The one that is voted on.
+    pub fn variable(&self) -> Option<&Variable> {
+        self.setup.codebook.variables.first().filter(|_| !self.setup.items.is_empty())
+    }
+
+    /// In a shadow room, the coder who is watched.
+    pub fn opener(&self) -> &str {
+        &self.events[0].by
+    }
+
+    /// By name and browser both, so that neither a name nor an old browser opens someone else's place.
+    pub fn attendee(&self, actor: &Actor) -> Option<&Attendee> {
+        self.attendees.iter().find(|one| one.who.visitor == actor.visitor && same_name(&one.who.name, &actor.name))
+    }
+
+    pub fn standing(&self, actor: &Actor) -> Option<Standing> {
+        self.attendee(actor).map(|one| one.standing)
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Attendee> {
+        self.attendees.iter().find(|one| one.standing != Standing::Out && names::alike(&one.who.name, name))
+    }
+
+    pub fn with_standing(&self, standing: Standing) -> impl Iterator<Item = &Attendee> {
+        self.attendees.iter().filter(move |one| one.standing == standing)
+    }
+
+    /// The study's owner may always lead, so that no room is left without a host.
+    pub fn leads(&self, actor: &Actor) -> bool {
+        actor.visitor.is_none() || self.standing(actor) == Some(Standing::Member) && actor.name == self.host
+    }
+
+    pub fn revealed(&self) -> impl Iterator<Item = (usize, &Round)> {
+        self.rounds.iter().enumerate().filter(|(_, round)| round.revealed)
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        let (by, at) = (&event.by, event.at);
+        match &event.what {
+            Happening::Asked { visitor, known } => {
+                let who = Actor { name: by.clone(), visitor: *visitor };
+                let was_admitted = self.attendee(&who).is_some_and(|earlier| earlier.was_admitted);
+                self.attendees.retain(|earlier| earlier.who != who);
+                self.attendees.push(Attendee { who, standing: Standing::Waiting, known: *known, was_admitted });
+            }
+            Happening::Admitted { name } => self.stand(name, Standing::Member),
+            Happening::Removed { name } => {
+                self.stand(name, Standing::Out);
+                self.rounds.iter_mut().filter(|round| !round.revealed).for_each(|round| drop(round.votes.remove(name)));
+            }
+            Happening::HandedOver { name } => self.host.clone_from(name),
+            Happening::Voted { position, value: Some(value), blind } => {
+                let vote =
+                    Vote { blind: blind.then(|| value.clone()), current: value.clone(), at, others_at_change: None };
+                self.rounds[*position].votes.insert(by.clone(), vote);
+            }
+            Happening::Changed { position, to, .. } => {
+                let round = &mut self.rounds[*position];
+                let others_at_change = Some(round.others(by).into_iter().cloned().collect());
+                let blind = round.votes.get(by).and_then(|vote| vote.blind.clone());
+                round.votes.insert(by.clone(), Vote { blind, current: to.clone(), at, others_at_change });
+            }
+            Happening::Revealed { position, stored } => {
+                (self.rounds[*position].revealed, self.rounds[*position].stored) = (true, stored.clone());
+            }
+            Happening::Moved { position } => {
+                self.position = *position;
+                self.rounds.resize_with(self.rounds.len().max(position + 1), Round::default);
+            }
+            Happening::Adjudicated { position, value } => self.rounds[*position].adjudicated.clone_from(value),
+            Happening::Showed { glimpse } => self.glimpse.clone_from(glimpse),
+            Happening::SharedTranscript { on } => self.shares_transcript = *on,
+            Happening::Closed => self.closed = true,
+            Happening::Opened(_)
+            | Happening::Voted { value: None, .. }
+            | Happening::Said { .. }
+            | Happening::Noted { .. }
+            | Happening::Spoke => {}
+        }
+        self.events.push(event);
+    }
+
+    fn stand(&mut self, name: &str, standing: Standing) {
+        if let Some(one) = self.attendees.iter_mut().find(|one| one.standing != Standing::Out && one.who.name == name) {
+            one.standing = standing;
+            one.was_admitted |= standing == Standing::Member;
+        }
+    }
+
+    /// An event as it may be shown or exported. A vote's value is withheld from everyone until its item is revealed.
+    pub fn redacted(&self, event: &Event) -> Event {
+        let what = match &event.what {
+            Happening::Voted { position, blind, .. } if !self.rounds[*position].revealed => {
+                Happening::Voted { position: *position, value: None, blind: *blind }
+            }
+            what => what.clone(),
+        };
+        Event { what, by: event.by.clone(), ..*event }
+    }
+}
+
+impl Round {
+    pub fn others(&self, name: &str) -> Vec<&Value> {
+        self.votes.iter().filter(|(voter, _)| *voter != name).map(|(_, vote)| &vote.current).collect()
+    }
+}

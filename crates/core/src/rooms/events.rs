@@ -1,0 +1,130 @@
+//! What happens in a room, as it is stored and exported. Places of items count from 0.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::codebook::Codebook;
+use crate::evidence::Span;
+use crate::value::Value;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RoomKind {
+    Norming,
+    Huddle,
+    Shadow,
+    /// The door to assignments. It has members and nothing else.
+    Team,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(rename = "RoomSetup")]
+pub struct Setup {
+    pub kind: RoomKind,
+    pub code: String,
+    pub title: String,
+    /// As it read when the room opened: the one variable that is voted on, or all of them in a shadow room.
+    pub codebook: Codebook,
+    /// Each item's key and id.
+    pub items: Vec<(i64, String)>,
+    pub persist_votes: bool,
+    pub seats_jury: bool,
+    /// The browser of the member who opened it, unless the study's owner did.
+    pub visitor: Option<i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(rename = "RoomEvent")]
+pub struct Event {
+    /// From 1. The last one that a client has is its cursor.
+    pub seq: usize,
+    /// Milliseconds since 1970.
+    pub at: u64,
+    pub by: String,
+    #[serde(flatten)]
+    pub what: Happening,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Happening {
+    Opened(Box<Setup>),
+    Asked {
+        visitor: Option<i64>,
+        known: bool,
+    },
+    Admitted {
+        name: String,
+    },
+    /// Also where someone is turned away, or leaves.
+    Removed {
+        name: String,
+    },
+    HandedOver {
+        name: String,
+    },
+    /// The value is null until the item is revealed.
+    Voted {
+        position: usize,
+        value: Option<Value>,
+        blind: bool,
+    },
+    Revealed {
+        position: usize,
+        stored: Vec<StoredVote>,
+    },
+    /// With the value that more than half of the others held at that moment.
+    Changed {
+        position: usize,
+        from: Value,
+        to: Value,
+        majority: Option<Value>,
+    },
+    Moved {
+        position: usize,
+    },
+    Said {
+        position: usize,
+        text: String,
+    },
+    /// For the codebook: on one category's definition, or on the variable.
+    Noted {
+        position: usize,
+        category: Option<String>,
+        text: String,
+    },
+    /// Null takes it back.
+    Adjudicated {
+        position: usize,
+        value: Option<Value>,
+    },
+    Showed {
+        glimpse: Option<Glimpse>,
+    },
+    SharedTranscript {
+        on: bool,
+    },
+    /// The watched coder's transcript has grown. Its words are in no event, so that erasing them leaves no copy.
+    Spoke,
+    Closed,
+}
+
+/// A label from the study that is shown at the reveal: a seated member's of the jury, or in a huddle a coder's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct StoredVote {
+    pub coder: String,
+    pub is_model: bool,
+    pub value: Value,
+    pub evidence: Option<Span>,
+}
+
+/// What is on the watched coder's desk.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Glimpse {
+    pub item: i64,
+    pub id: String,
+    /// The place in the room's codebook of the variable in focus.
+    pub focus: usize,
+    /// For each variable, the label and the highlighted passage.
+    pub answers: Vec<(Option<Value>, Option<Span>)>,
+}

@@ -1,0 +1,163 @@
+//! What a room's revealed items show: agreement before and after talking, who gave way, and what stayed in dispute.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Room, Vote};
+use crate::codebook::Variable;
+use crate::conformity::Conformity;
+use crate::stats::Figure;
+use crate::stats::agreement::{self, Level};
+use crate::value::Value;
+
+/// Krippendorff's threshold for reliable data.
+const RELIABLE: f64 = 0.8;
+const LOW_LIFT: f64 = 0.1;
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Meter {
+    pub revealed: usize,
+    pub level: Level,
+    /// Krippendorff's alpha of the blind votes, and of the current ones.
+    pub blind: Figure,
+    pub current: Figure,
+    /// The second less the first.
+    pub lift: Option<f64>,
+    /// For each member who has voted blind.
+    #[serde(skip)]
+    pub conformity: BTreeMap<String, Conformity>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Disputes {
+    /// The places of the items whose votes still differ, each with how many hold each value.
+    pub items: Vec<(usize, Vec<(Value, usize)>)>,
+    /// Those on the most items first.
+    pub pairs: Vec<DisputedPair>,
+}
+
+#[derive(Debug, PartialEq, Serialize, TS)]
+pub struct DisputedPair {
+    pub value: Value,
+    /// Null where a list has `value` for some members and lacks it for others.
+    pub other: Option<Value>,
+    pub positions: Vec<usize>,
+}
+
+impl Room {
+    pub fn meter(&self) -> Option<Meter> {
+        let variable = self.variable()?;
+        let voters: BTreeSet<&String> = self.revealed().flat_map(|(_, round)| round.votes.keys()).collect();
+        let agreement = |of: fn(&Vote) -> Option<&Value>| {
+            let row = |(_, round): (usize, &'_ super::Round)| {
+                voters.iter().map(|voter| of(round.votes.get(*voter)?).cloned()).collect()
+            };
+            let table: Vec<Vec<Option<Value>>> = self.revealed().map(row).collect();
+            agreement::among(
+                variable,
+                &Vec::from_iter(table.iter().map(|row| row.iter().map(Option::as_ref).collect())),
+            )
+        };
+        let (blind, current) = (agreement(|vote| vote.blind.as_ref()), agreement(|vote| Some(&vote.current)));
+
+        let mut conformity: BTreeMap<String, Conformity> = BTreeMap::new();
+        for (_, round) in self.revealed() {
+            for (name, vote, first) in
+                round.votes.iter().filter_map(|(name, vote)| Some((name, vote, vote.blind.as_ref()?)))
+            {
+                // Someone who did not change faced the others' blind votes.
+                let faced: Vec<&Value> = match &vote.others_at_change {
+                    Some(others) => others.iter().collect(),
+                    None => round
+                        .votes
+                        .iter()
+                        .filter(|(other, _)| *other != name)
+                        .filter_map(|(_, vote)| vote.blind.as_ref())
+                        .collect(),
+                };
+                conformity.entry(name.clone()).or_default().add(variable, [first, &vote.current], &faced, &[]);
+            }
+        }
+        let lift = current.alpha.value.zip(blind.alpha.value).map(|(current, blind)| current - blind);
+        Some(Meter {
+            revealed: self.revealed().count(),
+            level: blind.level,
+            blind: blind.alpha,
+            current: current.alpha,
+            lift,
+            conformity,
+        })
+    }
+
+    pub fn disputes(&self) -> Disputes {
+        let (mut items, mut pairs) = (vec![], BTreeMap::<_, Vec<usize>>::new());
+        for ((position, round), variable) in self.revealed().zip(self.variable().into_iter().cycle()) {
+            let tally = tally(variable, round.votes.values().map(|vote| &vote.current));
+            let mut split = BTreeSet::new();
+            for (a, b) in tally.iter().flat_map(|(a, _)| tally.iter().map(move |(b, _)| (a, b))).filter(|(a, b)| a < b)
+            {
+                match (a, b) {
+                    (Value::Many(a), Value::Many(b)) => {
+                        split.extend(a.symmetric_difference(b).map(|one| (Value::One(one.clone()), None)))
+                    }
+                    _ => drop(split.insert((a.clone(), Some(b.clone())))),
+                }
+            }
+            split.into_iter().for_each(|pair| pairs.entry(pair).or_default().push(position));
+            items.extend((tally.len() > 1).then_some((position, tally)));
+        }
+        let mut pairs = Vec::from_iter(pairs.into_iter().map(|((value, other), positions)| DisputedPair {
+            value,
+            other,
+            positions,
+        }));
+        pairs.sort_by_key(|pair| Reverse(pair.positions.len()));
+        Disputes { items, pairs }
+    }
+}
+
+/// How many hold each value, the commonest first.
+pub fn tally<'v>(variable: &Variable, values: impl Iterator<Item = &'v Value>) -> Vec<(Value, usize)> {
+    let mut counts: BTreeMap<Value, (Value, usize)> = BTreeMap::new();
+    values.for_each(|value| counts.entry(variable.comparable(value)).or_insert_with(|| (value.clone(), 0)).1 += 1);
+    let mut counts = Vec::from_iter(counts.into_values());
+    counts.sort_by_key(|(_, count)| Reverse(*count));
+    counts
+}
+
+/// The share of pairs of labels that differ, from 0 where all agree.
+pub fn split<'v>(variable: &Variable, values: impl Iterator<Item = &'v Value>) -> f64 {
+    let (counts, pairs) = (tally(variable, values), |count: usize| (count * count.saturating_sub(1)) as f64);
+    let (all, alike) = (
+        pairs(counts.iter().map(|(_, count)| count).sum()),
+        counts.iter().map(|(_, count)| pairs(*count)).sum::<f64>(),
+    );
+    if all == 0.0 { 0.0 } else { 1.0 - alike / all }
+}
+
+impl Meter {
+    /// What the figures say to do next.
+    pub fn advice(&self, disputed: usize) -> &'static str {
+        match (self.blind.value, self.lift) {
+            _ if self.revealed == 0 => "No item has been revealed, so there is nothing to measure.",
+            (Some(blind), _) if blind >= RELIABLE => {
+                "The members agreed well before they talked. The definitions work on these items."
+            }
+            (_, Some(lift)) if lift < LOW_LIFT => {
+                "Talking did little for agreement. The definitions in dispute need rewriting, not more talk."
+            }
+            (Some(_), _) if disputed > 0 => {
+                "Talking raised agreement. Write what convinced people into the definitions, and rewrite those still in dispute."
+            }
+            (Some(_), _) => {
+                "Talking settled every item. Write what convinced people into the definitions, and check with a new blind round."
+            }
+            (None, _) => {
+                "These votes cannot measure agreement. It takes two members, and items of more than one category."
+            }
+        }
+    }
+}

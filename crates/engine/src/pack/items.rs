@@ -1,0 +1,117 @@
+//! The pack that goes out: the codebook and one coder's items, without metadata, which may well hold somebody's labels.
+
+use std::io::Write;
+use std::num::NonZeroU32;
+
+use moot_core::codebook::Codebook;
+use moot_core::settings::{Settings, ThinkAloudSettings};
+use moot_core::{limits, problem::excerpt, yaml};
+use serde::{Deserialize, Serialize};
+
+use super::file::{Cargo, Header, Pack, Packer, damaged};
+use super::{Packed, of_another_study};
+use crate::record::Lens;
+use crate::store::{Identity, Metadata, Pile, Store};
+use crate::study::{self, CODEBOOK, Exclusive, Study};
+use crate::{Context, Error, Result, files, sample, team};
+
+const PHRASES: &str = "phrases.yaml";
+
+#[derive(Serialize, Deserialize)]
+struct Rules {
+    codebook: Codebook,
+    thinkaloud: ThinkAloudSettings,
+    phrases: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PackedItem {
+    id: String,
+    text: String,
+}
+
+pub fn write(context: &Context, study: &Study, coder: &str, out: &mut dyn Write) -> Result<Packed> {
+    let (store, lens) = (&study.store, Lens::new(&study.store, study.codebook()?)?);
+    if lens.codebook.variables.is_empty() || sample::refresh(store, &study.settings()?.sample)?.size() == 0 {
+        return Err(Error::new("a pack needs a codebook and items", "Write the one and import the others first."));
+    }
+    let mut thinkaloud = study.thinkaloud()?;
+    let phrases = thinkaloud.phrases.take().map(|file| files::read_optional(&study.dir.join(file))).transpose()?;
+    store.write(|| {
+        let mut packed = Packed::new(Cargo::Items, &team::enrol(context, store, &lens, coder)?);
+        let mut items = store.pile(&packed.coder, Pile::Assigned)?;
+        if items.is_empty() {
+            items = store.pile("", Pile::Sample)?;
+            packed.notes.push(format!(
+                "{} had no assignment, and now has the sample. `moot team assign` shares items out.",
+                packed.coder
+            ));
+        }
+        let (study, name) = (store.identity()?.id, study::name_of(&study.dir));
+        let mut packer = Packer::new(
+            out,
+            Header { cargo: Cargo::Items, study, name, coder: packed.coder.clone(), made: store.now() },
+        )?;
+        packer.add(&Rules { codebook: lens.codebook.clone(), thinkaloud, phrases })?;
+        for &key in &items {
+            let item = store.item(key)?;
+            packer.add(&PackedItem { id: item.id, text: item.text })?;
+            store.put_assignment(&packed.coder, key, true)?;
+        }
+        packer.finish().map(|()| Packed { items: items.len() as u64, ..packed })
+    })
+}
+
+pub fn read(context: &Context, mut pack: Pack) -> Result<Packed> {
+    let Rules { codebook, mut thinkaloud, phrases } = pack.next()?.ok_or_else(|| damaged("it has no codebook"))?;
+    codebook.check()?;
+    let (mut packed, rendered) = (Packed::new(Cargo::Items, &pack.header.coder), yaml::render(&codebook));
+    if !study::exists(&files::expand(&context.study)) {
+        study::create_with(context, &rendered, &Settings::default())?;
+    }
+    let study = context.open_study()?;
+    let (store, own, _lock) = (&study.store, study.store.identity()?, study.hold(Exclusive::Import)?);
+    let is_new = own.id != pack.header.study;
+    if !is_new && own.coder.is_none() {
+        packed.notes.push(
+            "This study made that pack, and has all that is in it. The coder opens it in an empty folder.".into(),
+        );
+        return Ok(packed);
+    }
+    let variables = study.codebook()?.variables;
+    if is_new && (store.item_count()? > 0 || !variables.is_empty() && variables != codebook.variables) {
+        return Err(of_another_study(&pack.header.name));
+    }
+
+    let import = store.begin_import(&pack.path)?;
+    let added = store.finish_import(import, || {
+        while let Some(item) = pack.next()? {
+            packed.items += u64::from(add(store, import, &pack.header.coder, item)?);
+        }
+        store.describe_items(import, packed.items, &[])?;
+        store.adopt_identity(&Identity { id: pack.header.study.clone(), coder: Some(pack.header.coder.clone()) })
+    });
+    added.and(store.discard_pending_imports())?;
+
+    files::replace_text(&study.dir.join(CODEBOOK), &rendered)?;
+    let mut settings = study.settings()?;
+    settings.sample.size = NonZeroU32::new(store.item_count()? as u32).unwrap_or(settings.sample.size);
+    if is_new {
+        // What is recorded, and by which model, stays the coder's own choice afterwards.
+        thinkaloud.phrases = phrases
+            .map(|text| files::replace_text(&study.dir.join(PHRASES), &text).map(|()| PHRASES.into()))
+            .transpose()?;
+        settings.thinkaloud = (thinkaloud != ThinkAloudSettings::default()).then(|| serde_json::json!(thinkaloud));
+    }
+    study.save_settings(&settings).map(|()| packed)
+}
+
+/// Says whether it was new.
+fn add(store: &Store, import: crate::store::Pending, coder: &str, PackedItem { id, text }: PackedItem) -> Result<bool> {
+    let namesake = store.add_item(import, 0, &id, &text, &Metadata::new())?;
+    if text.len() > limits::ITEM_BYTES || namesake.as_ref().is_some_and(|first| first.text != text) {
+        return Err(damaged(&format!("its item \"{}\" is too long, or not the one in this study", excerpt(&id))));
+    }
+    let (key, _) = store.item_for_import(import, &id)?.expect("it was added or there");
+    store.put_assignment(coder, key, false).map(|()| namesake.is_none())
+}

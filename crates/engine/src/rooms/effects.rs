@@ -1,0 +1,104 @@
+//! What a room's events mean for the study: labels, and who has seen whose.
+
+use moot_core::evidence::Evidence;
+use moot_core::jury::Ballot;
+use moot_core::rooms::events::{Happening, RoomKind, StoredVote};
+use moot_core::rooms::{Room, Standing};
+use moot_core::value::Value;
+
+use crate::Result;
+use crate::person::{Label, Person, outcome};
+use crate::record::{ADJUDICATED, Lens};
+use crate::store::{CoderKind, Judgement, Key, Store};
+use crate::study::Study;
+
+/// To be called inside the write that stores the event, with the room as it was before.
+pub(super) fn follow(study: &Study, room: &Room, by: &str, what: &mut Happening) -> Result<()> {
+    let store = &study.store;
+    // Labels are made under the wording that the room shows, whatever the codebook has become.
+    let lens = || Lens::new(store, room.setup.codebook.clone());
+    let item = |position: &usize| room.setup.items[*position].0;
+    let members = || room.with_standing(Standing::Member).map(|member| &*member.who.name);
+    match what {
+        Happening::Revealed { position, stored } => {
+            let (lens, item) = (lens()?, item(position));
+            *stored = stored_votes(store, &lens, room, item)?;
+            // Only now do votes become labels, which the host could read.
+            for (name, vote) in room.rounds[*position].votes.iter().filter(|_| room.setup.persist_votes) {
+                // To be in a huddle is to know that others disagree, so a coder's first label stays their blind one.
+                if room.setup.kind == RoomKind::Huddle {
+                    store.expose(name, item, false)?;
+                }
+                let at = if room.setup.kind == RoomKind::Huddle { store.now() } else { vote.at };
+                label(&Person::new(name, store, &lens), item, &vote.current, at)?;
+            }
+            members().try_for_each(|name| store.expose(name, item, false))
+        }
+        Happening::Voted { position, value: Some(value), blind: false }
+        | Happening::Changed { position, to: value, .. }
+            if room.setup.persist_votes =>
+        {
+            label(&Person::new(by, store, &lens()?), item(position), value, store.now())
+        }
+        Happening::Adjudicated { position, value } => adjudicate(store, &lens()?, item(position), value.clone()),
+        Happening::Admitted { name } => show_all(store, room, name),
+        Happening::Showed { glimpse: Some(glimpse) } => {
+            members().filter(|name| *name != room.opener()).try_for_each(|name| store.expose(name, glimpse.item, false))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Records that someone can read all that the room has shown so far.
+pub(super) fn show_all(store: &Store, room: &Room, name: &str) -> Result<()> {
+    let glimpsed = room.events.iter().filter_map(|event| match &event.what {
+        Happening::Showed { glimpse: Some(glimpse) } if name != room.opener() => Some(glimpse.item),
+        _ => None,
+    });
+    room.revealed()
+        .map(|(position, _)| room.setup.items[position].0)
+        .chain(glimpsed)
+        .try_for_each(|item| store.expose(name, item, false))
+}
+
+fn label(person: &Person, item: Key, value: &Value, at: u64) -> Result<()> {
+    let standing = person.ballots(item)?.swap_remove(0);
+    if standing.is_some_and(|standing| standing.value == *value) {
+        return Ok(());
+    }
+    let ballot = Some(Ballot { value: value.clone(), evidence: Evidence::NotAsked });
+    person.label(item, 0, Label { ballot, at, take: None }).map(drop)
+}
+
+fn stored_votes(store: &Store, lens: &Lens, room: &Room, item: Key) -> Result<Vec<StoredVote>> {
+    let (record, is_huddle) = (lens.record(store, item)?, room.setup.kind == RoomKind::Huddle);
+    let shown = lens.coders.values().filter(|coder| match coder.kind {
+        CoderKind::Model => room.setup.seats_jury && (is_huddle || lens.members().contains(&coder.key)),
+        CoderKind::Human => is_huddle,
+        CoderKind::Derived => false,
+    });
+    let votes = shown.filter_map(|coder| {
+        let is_model = coder.kind == CoderKind::Model;
+        let Ballot { value, evidence } =
+            if is_model { record.get(0, coder.key, true) } else { record.latest(0, coder.key) }?.ballot()?;
+        Some(StoredVote { coder: coder.name.clone(), is_model, value: value.clone(), evidence: evidence.span() })
+    });
+    Ok(votes.collect())
+}
+
+fn adjudicate(store: &Store, lens: &Lens, item: Key, value: Option<Value>) -> Result<()> {
+    let coder = match lens.adjudicator() {
+        Some(coder) => coder,
+        // A lab may have imported its own settled labels under the plain name.
+        None if lens.coder(ADJUDICATED).is_some() => {
+            store.add_coder(&format!("{ADJUDICATED}-in-room"), CoderKind::Derived, None)?.key
+        }
+        None => store.add_coder(ADJUDICATED, CoderKind::Derived, None)?.key,
+    };
+    let ballot = value.map(|value| Ballot { value, evidence: Evidence::NotAsked });
+    let judgement = Judgement {
+        supersedes: lens.record(store, item)?.get(0, coder, true).map(|earlier| earlier.key),
+        ..Judgement::new(&lens.codebook.variables[0].id, &lens.meanings[0], coder, true, outcome(ballot))
+    };
+    store.add_judgement(item, &judgement).map(drop)
+}

@@ -1,0 +1,57 @@
+//! Rooms' events, and the browsers that have asked to come in.
+
+use moot_core::rooms::{Actor, events::Event};
+
+use super::columns::{Json, json};
+use super::{Key, Store};
+use crate::Result;
+
+impl Store {
+    /// Without a room, the event opens one. Gives the room's key.
+    pub fn add_room_event(&self, room: Option<Key>, request: Option<&str>, event: &Event) -> Result<Key> {
+        let sql = "INSERT INTO room_events (room, actor, request, event)
+            VALUES (coalesce(?, (SELECT coalesce(max(key), 0) + 1 FROM room_events)), ?, ?, ?)";
+        self.insert(sql, (room, &event.by, request, Json(event))).map(|key| room.unwrap_or(key))
+    }
+
+    /// The room in which this request has had its effect, if it has.
+    pub fn room_of_request(&self, actor: &str, request: &str) -> Result<Option<Key>> {
+        self.first("SELECT room FROM room_events WHERE actor = ? AND request = ?", (actor, request), |row| row.get(0))
+    }
+
+    /// Visits each later event's key, its room and the event.
+    pub fn each_room_event(&self, after: Key, mut visit: impl FnMut(Key, Key, Event)) -> Result<()> {
+        self.each("SELECT key, room, event FROM room_events WHERE key > ? ORDER BY key", [after], |row| {
+            visit(row.get(0)?, row.get(1)?, json(row, 2)?);
+            Ok(())
+        })
+    }
+
+    pub fn add_visitor(&self, secret_hash: &str, name: &str) -> Result<Actor> {
+        let key = self.insert("INSERT INTO visitors (secret_hash, name) VALUES (?, ?)", (secret_hash, name))?;
+        Ok(Actor { name: name.into(), visitor: Some(key) })
+    }
+
+    pub fn visitor(&self, secret_hash: &str) -> Result<Option<Actor>> {
+        let sql = "SELECT name, key FROM visitors WHERE secret_hash = ?";
+        self.first(sql, [secret_hash], |row| Ok(Actor { name: row.get(0)?, visitor: row.get(1)? }))
+    }
+
+    /// Everyone under whose name the study holds anything, labels apart.
+    pub fn other_people(&self) -> Result<Vec<String>> {
+        let sql =
+            "SELECT DISTINCT coder FROM assignments UNION SELECT person FROM places UNION SELECT person FROM takes";
+        self.all(sql, (), |row| row.get(0))
+    }
+
+    /// The items on which these coders have ever given a variable different values.
+    pub fn items_with_several_values(&self, variable: &str, coders: &[Key]) -> Result<Vec<Key>> {
+        let sql = "SELECT item FROM judgements WHERE variable = ? AND coder IN (SELECT value FROM json_each(?))
+            GROUP BY item HAVING min(value) != max(value)";
+        self.all(sql, (variable, Json(coders)), |row| row.get(0))
+    }
+
+    pub fn flagged_items(&self) -> Result<Vec<Key>> {
+        self.all("SELECT DISTINCT item FROM marks WHERE flagged", (), |row| row.get(0))
+    }
+}

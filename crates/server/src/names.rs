@@ -1,0 +1,76 @@
+//! The names that this server answers to. Any other is a page that has pointed its own name at this machine.
+
+use std::net::IpAddr;
+
+use moot_engine::sharing::SharingOptions;
+use moot_engine::{Error, Result};
+use tokio_rustls::rustls::client::verify_server_name;
+use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName};
+use tokio_rustls::rustls::server::ParsedCertificate;
+
+pub struct Names {
+    /// None where the server listens on loopback alone.
+    pub certificate: Option<CertificateDer<'static>>,
+}
+
+/// The names that were given, and then this machine's own.
+pub fn own(given: &[String]) -> Result<Vec<String>> {
+    let is_name = |name: &String| ServerName::try_from(name.as_str()).is_ok();
+    if let Some(wrong) = given.iter().find(|name| !is_name(name)) {
+        return Err(Error::new(
+            format!("{wrong:?} is not a machine's name"),
+            "Give it without https:// or a port, as in lab-pc.example.org.",
+        ));
+    }
+    let machine = sysinfo::System::host_name()
+        .into_iter()
+        .flat_map(|name| [format!("{}.local", name.trim_end_matches(".local")), name]);
+    Ok(given
+        .iter()
+        .cloned()
+        .chain(machine.filter(is_name))
+        .chain(["localhost".into()])
+        .map(|name| name.to_lowercase())
+        .collect())
+}
+
+impl Names {
+    pub fn scheme(&self) -> &'static str {
+        if self.certificate.is_some() { "https" } else { "http" }
+    }
+
+    /// `name` is a Host header without its port.
+    pub fn allows(&self, name: &str) -> bool {
+        match (name.trim_matches(['[', ']']).parse::<IpAddr>(), &self.certificate) {
+            (Ok(address), certificate) => address.is_loopback() || certificate.is_some(),
+            _ if name.eq_ignore_ascii_case("localhost") => true,
+            (_, Some(certificate)) => {
+                let (certificate, name) = (ParsedCertificate::try_from(certificate), ServerName::try_from(name));
+                certificate
+                    .ok()
+                    .zip(name.ok())
+                    .is_some_and(|(certificate, name)| verify_server_name(&certificate, &name).is_ok())
+            }
+            _ => false,
+        }
+    }
+
+    pub fn urls(&self, own: &[String], options: &SharingOptions, port: u16) -> Vec<String> {
+        let mut hosts = vec![];
+        if self.certificate.is_some() {
+            // A phone finds an address more surely than a machine's own name, but the lab's certificate needs its name.
+            let named = if options.certificate.is_some() { own.len() - 1 } else { options.names.len() };
+            hosts.extend(own[..named].iter().filter(|name| self.allows(name)).cloned());
+            let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+            interfaces.retain(|one| one.ip().is_ipv4() && !one.is_loopback() && !one.is_link_local());
+            interfaces.sort_by_key(|one| {
+                (!one.is_oper_up(), ["docker", "br-", "virbr", "veth"].iter().any(|name| one.name.starts_with(name)))
+            });
+            hosts.extend(interfaces.iter().map(|one| one.ip().to_string()));
+        }
+        if hosts.is_empty() {
+            hosts.push("127.0.0.1".into());
+        }
+        hosts.iter().map(|host| format!("{}://{host}:{port}", self.scheme())).collect()
+    }
+}
