@@ -1,6 +1,7 @@
 //! A scratch study with its own user, and the ways to run `moot` on it.
 
 pub mod scripted;
+pub mod served;
 
 use std::ffi::OsString;
 use std::io::Write;

@@ -32,7 +32,9 @@ pub fn save(context: &Context, CodebookEdit { before, after }: CodebookEdit) -> 
         let hint = "Note your changes, then choose Discard changes to load the file as it is now.";
         return Err(Error::new(format!("{CODEBOOK} was changed elsewhere while you were editing"), hint));
     }
-    files::replace_text(&study.dir.join(CODEBOOK), &yaml::render(&after))
+    files::replace_text(&study.dir.join(CODEBOOK), &yaml::render(&after))?;
+    context.engine.desks.renew_visitors();
+    Ok(())
 }
 
 /// A variable that was edited after people had labelled by it.

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use acts::{Act, act};
-pub use view::DeskView;
+pub use view::{DeskItem, DeskView};
 
 use crate::access::forbidden;
 use crate::browse::guard_blindness;
@@ -160,7 +160,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
         desk.catch_up(context);
     }
     let opened = OpenedDesk { codebook: desk.lens.codebook.clone(), view: desk.view()? };
-    desk.show(context, &actor, Some(&opened.view), false);
+    desk.show(context, &actor, opened.view.item.as_ref(), false);
     *slot = Some(desk);
     Ok(opened)
 }
@@ -197,6 +197,13 @@ pub fn close(context: &Context, (): ()) -> Result<()> {
 }
 
 impl Desks {
+    /// Has each browser open its desk again, and so find its new assignment or the new codebook.
+    pub fn renew_visitors(&self) {
+        let slots = std::mem::take(&mut *locked(&self.visitors));
+        // At worst the time spent on one item goes uncounted.
+        slots.into_values().for_each(|slot| _ = locked(&slot).take().map(Desk::close));
+    }
+
     /// Gives the last words a moment to be transcribed. The rest are taken up when the desk next opens.
     pub fn shut_down(&self) {
         let Some(Ok((.., live))) = locked(&self.own).take().map(Desk::close) else { return };
@@ -211,9 +218,11 @@ impl Desk {
     }
 
     /// To those who watch in a shadow room. Their room's trouble is none of the coder's.
-    fn show(&self, context: &Context, actor: &Actor, view: Option<&DeskView>, spoke: bool) {
+    fn show(&self, context: &Context, actor: &Actor, item: Option<&DeskItem>, spoke: bool) {
         if actor.name == self.person && crate::files::expand(&context.study) == self.study.dir {
-            _ = shadow::tell(context, actor, view.map(|view| (&self.lens, view)), spoke);
+            // The review desk shows the jury's answers, and is nobody's own labelling.
+            let shown = item.filter(|_| self.docket.is_none()).map(|item| (&self.lens, item, self.focus));
+            _ = shadow::tell(context, actor, shown, spoke);
         }
     }
 

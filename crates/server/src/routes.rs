@@ -175,7 +175,7 @@ async fn command(site: Arc<Site>, peer: IpAddr, caller: Caller, body: Incoming) 
             Ok(site.call(caller, call).inspect_err(counted)?)
         }
         // It would close the very connection that asks.
-        "share" => Err(Error::new(
+        "share" if !matches!(caller, Caller::Browser(_)) => Err(Error::new(
             "a browser cannot start or stop sharing",
             "Use the window, or start `moot serve` with or without `--lan`.",
         )

@@ -8,7 +8,7 @@ use moot_engine::{Engine, Error, Result};
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
-use tokio_rustls::rustls::{ServerConfig, crypto::ring};
+use tokio_rustls::rustls::{ServerConfig, crypto::aws_lc_rs};
 
 pub struct Identity {
     pub acceptor: TlsAcceptor,
@@ -27,8 +27,8 @@ impl Identity {
         let chain = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>().map_err(unusable)?;
         let certificate = chain.first().cloned().ok_or_else(|| unusable("the file holds none"))?;
         let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).map_err(|_| unusable("no private key was found"))?;
-        let config =
-            ServerConfig::builder_with_provider(ring::default_provider().into()).with_safe_default_protocol_versions();
+        let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+            .with_safe_default_protocol_versions();
         let config =
             config.and_then(|config| config.with_no_client_auth().with_single_cert(chain, key)).map_err(unusable)?;
         Ok(Self { acceptor: Arc::new(config).into(), certificate })

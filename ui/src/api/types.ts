@@ -1453,6 +1453,10 @@ export type RoomKind = "norming" | "huddle" | "shadow" | "team";
 
 export type RoomLine = { key: number, kind: RoomKind, title: string, code: string, host: string,
 /**
+ * In a shadow room, the coder who is watched.
+ */
+opener: string,
+/**
  * Milliseconds since 1970.
  */
 opened: number, closed: boolean, members: number, waiting: number, items: number, meter: Meter | null, };

@@ -74,8 +74,13 @@ pub fn act(context: &Context, act: Act) -> Result<DeskView> {
     super::with(context, |desk, actor| {
         desk.take_in_labels()?;
         desk.check(&act)?;
+        let labelled = if let Act::Label { item, .. } = act { Some(item) } else { None };
         desk.change(|desk| desk.apply(act))?;
-        desk.view().inspect(|view| desk.show(context, actor, Some(view), false))
+        // The last label moves the desk on, and those who watch would never see it.
+        if let Some(left) = labelled.filter(|&item| desk.visit.is_none_or(|visit| visit.item != item)) {
+            desk.show(context, actor, Some(&desk.item(left)?), false);
+        }
+        desk.view().inspect(|view| desk.show(context, actor, view.item.as_ref(), false))
     })
 }
 

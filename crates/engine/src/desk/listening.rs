@@ -67,7 +67,7 @@ pub fn pulse(context: &Context, (): ()) -> Result<Pulse> {
         // If a key has moved on since "next item" was said, that wish is fulfilled.
         pulse.next = desk.visit.is_some_and(|visit| Some(visit.began) == next);
         pulse.view = grown.then(|| desk.view()).transpose()?;
-        pulse.view.iter().for_each(|view| desk.show(context, actor, Some(view), true));
+        pulse.view.iter().for_each(|view| desk.show(context, actor, view.item.as_ref(), true));
         Ok(pulse)
     })
 }

@@ -92,7 +92,7 @@ impl Desk {
         }))
     }
 
-    fn item(&self, key: Key) -> Result<DeskItem> {
+    pub(super) fn item(&self, key: Key) -> Result<DeskItem> {
         let (store, item) = (&self.study.store, self.study.store.item(key)?);
         let answers = self.me().ballots(key)?.into_iter().enumerate().map(|(variable, ballot)| {
             Ok(OwnAnswer {

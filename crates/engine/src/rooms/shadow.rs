@@ -3,13 +3,13 @@
 use moot_core::rooms::events::{Glimpse, Happening, RoomKind};
 use moot_core::rooms::{Actor, MOST_EVENTS, Room};
 
-use crate::desk::DeskView;
+use crate::desk::DeskItem;
 use crate::record::Lens;
-use crate::store::{Pile, Store};
+use crate::store::Store;
 use crate::{Context, Result};
 
-/// Tells each open shadow room of this coder what their desk shows, or that it is closed.
-pub fn tell(context: &Context, coder: &Actor, desk: Option<(&Lens, &DeskView)>, spoke: bool) -> Result<()> {
+/// Tells each open shadow room of this coder the item on their desk and the variable in focus, if any.
+pub fn tell(context: &Context, coder: &Actor, desk: Option<(&Lens, &DeskItem, usize)>, spoke: bool) -> Result<()> {
     let is_theirs = |room: &Room| {
         room.setup.kind == RoomKind::Shadow && !room.closed && room.watches(coder) && room.events.len() < MOST_EVENTS
     };
@@ -18,7 +18,7 @@ pub fn tell(context: &Context, coder: &Actor, desk: Option<(&Lens, &DeskView)>, 
     for key in keys {
         hall.write(&coder.name, None, |_, rooms| {
             let room = rooms.get(key, coder)?;
-            let glimpse = desk.and_then(|(lens, view)| glimpse(room, lens, view));
+            let glimpse = desk.map(|(lens, item, focus)| glimpse(room, lens, item, focus));
             let spoken = (spoke && room.shares_transcript).then_some(Happening::Spoke);
             let what = (glimpse != room.glimpse).then_some(Happening::Showed { glimpse }).or(spoken);
             Ok(what.map(|what| (Some(key), vec![what])))
@@ -27,19 +27,17 @@ pub fn tell(context: &Context, coder: &Actor, desk: Option<(&Lens, &DeskView)>, 
     Ok(())
 }
 
-/// The review desk shows the jury's answers, and is nobody's own labelling.
-fn glimpse(room: &Room, lens: &Lens, view: &DeskView) -> Option<Glimpse> {
-    let item = view.item.as_ref().filter(|_| view.pile != Pile::Review)?;
+fn glimpse(room: &Room, lens: &Lens, item: &DeskItem, focus: usize) -> Glimpse {
     let places = Vec::from_iter(room.setup.codebook.variables.iter().map(|variable| lens.position(&variable.id).ok()));
     let answer = |place: &Option<usize>| {
         place.map_or((None, None), |at| (item.answers[at].value.clone(), item.answers[at].evidence))
     };
-    Some(Glimpse {
+    Glimpse {
         item: item.key,
         id: item.id.clone(),
-        focus: places.iter().position(|place| *place == Some(view.focus)).unwrap_or(0),
+        focus: places.iter().position(|place| *place == Some(focus)).unwrap_or(0),
         answers: places.iter().map(answer).collect(),
-    })
+    }
 }
 
 pub(super) fn transcript(store: &Store, room: &Room) -> Result<Option<Vec<String>>> {

@@ -23,6 +23,8 @@ pub struct RoomLine {
     pub title: String,
     pub code: String,
     pub host: String,
+    /// In a shadow room, the coder who is watched.
+    pub opener: String,
     /// Milliseconds since 1970.
     pub opened: u64,
     pub closed: bool,
@@ -42,6 +44,7 @@ pub fn list(context: &Context, (): ()) -> Result<Vec<RoomLine>> {
         title: room.setup.title.clone(),
         code: room.setup.code.clone(),
         host: room.host.clone(),
+        opener: room.opener().into(),
         opened: room.opened,
         closed: room.closed,
         members: room.with_standing(Standing::Member).count(),
