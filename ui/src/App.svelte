@@ -1,16 +1,14 @@
 <script lang="ts">
-  import Shell from './features/shell/Shell.svelte';
-  import Welcome from './features/welcome/Welcome.svelte';
-  import { session } from './state/session.svelte';
+  import { inWindow } from './api/client';
+  import Lazy from './components/Lazy.svelte';
   import { theme } from './state/theme.svelte';
+
+  const load = () =>
+    inWindow ? import('./features/shell/InWindow.svelte') : import('./features/visitor/InBrowser.svelte');
 
   $effect(() => {
     document.documentElement.dataset.theme = theme.current;
   });
 </script>
 
-{#if session.dir}
-  <Shell />
-{:else}
-  <Welcome />
-{/if}
+<Lazy {load} />

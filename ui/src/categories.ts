@@ -33,6 +33,17 @@ export function looks(variable: Variable, value: Value): Look[] {
 export const tintOf = (variable: Variable, value: Value | null) =>
   (value === null ? undefined : looks(variable, value)[0]?.tint) ?? GREY;
 
+export const nameOf = (variable: Variable, value: Value) =>
+  looks(variable, value)
+    .map(({ name }) => name)
+    .join(' + ');
+
+/** A list of categories, with one ticked or unticked. */
+export function toggled(ticked: Value | null, category: Value): string[] {
+  const [list, one] = [Array.isArray(ticked) ? ticked : [], String(category)];
+  return list.includes(one) ? list.filter((other) => other !== one) : [...list, one];
+}
+
 /** Every answer that can be listed, in the codebook's order. */
 export function choices(variable: Variable): Look[] {
   const values = variable.type === 'boolean' ? [true, false] : (variable.categories ?? []).map(({ value }) => value);

@@ -6,6 +6,16 @@ export const count = (value: number, noun: string) => `${number(value)} ${noun}$
 
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
 
+export const decimal = (value: number) =>
+  value
+    .toFixed(2)
+    .replace(/^-(0\.00)$/, '$1')
+    .replace('-', '−');
+
+export const signed = (value: number) => (value >= 0.005 ? '+' : '') + decimal(value);
+
+export const fileName = (name: string) => name.trim().replace(/[^\p{L}\p{N}]+/gu, '-');
+
 export function bytes(size: number): string {
   if (size >= 1e9) return `${(size / 1e9).toFixed(1)} GB`;
   return size >= 1e6 ? `${Math.round(size / 1e6)} MB` : `${Math.round(size / 1e3)} kB`;

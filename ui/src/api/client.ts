@@ -1,4 +1,5 @@
-import { invoke } from '@tauri-apps/api/core';
+import { invoke, isTauri } from '@tauri-apps/api/core';
+import { post } from './browser';
 import type { Commands, ErrorReply } from './types';
 
 export type Command = keyof Commands;
@@ -9,10 +10,19 @@ export interface CallOptions {
   study?: string;
   /** A name by which the work can be followed and stopped. */
   task?: string;
+  /** The milliseconds after which a browser gives up on the reply. */
+  patience?: number;
 }
 
+export const inWindow = isTauri();
+
+export const pause = (millis: number) => new Promise((resolve) => setTimeout(resolve, millis));
+
 export function call<C extends Command>(command: C, params: Params<C>, options: CallOptions = {}): Promise<Reply<C>> {
-  return invoke('call', { call: { command, params, ...options } });
+  const { study, task, patience } = options;
+  if (inWindow) return invoke('call', { call: { command, params, study, task } });
+  // A server has only the one study.
+  return post({ command, params, task }, patience ? AbortSignal.timeout(patience) : undefined);
 }
 
 export function asError(thrown: unknown): ErrorReply {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { inWindow } from '../api/client';
   import { choosePath, type PathKind } from '../api/desktop';
 
   interface Props {
@@ -14,10 +15,10 @@
 
 <div class="row">
   <label class="field grow">
-    <span>{label}</span>
+    <span>{label}{inWindow ? '' : ', on the machine that serves the study'}</span>
     <input bind:value {placeholder} spellcheck="false" required />
   </label>
-  <button type="button" class="button" onclick={browse}>Browse…</button>
+  {#if inWindow}<button type="button" class="button" onclick={browse}>Browse…</button>{/if}
 </div>
 
 <style>

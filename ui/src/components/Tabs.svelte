@@ -26,6 +26,11 @@
     color: var(--muted);
     font-weight: 500;
   }
+  @media (pointer: coarse) {
+    button {
+      min-height: 38px;
+    }
+  }
   [aria-pressed='true'] {
     background: var(--card);
     color: var(--ink);

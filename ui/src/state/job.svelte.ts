@@ -23,7 +23,7 @@ export class Job {
     const task = (this.#task = `${Date.now()}-${++started}`);
     [this.running, this.stopping, this.progress, this.error] = [true, false, null, undefined];
     const poll = setInterval(async () => {
-      const progress = await call('task_progress', task);
+      const progress = await call('task_progress', task).catch(() => null);
       if (progress && this.running) this.progress = progress;
     }, this.#pollMs);
     try {
@@ -39,6 +39,6 @@ export class Job {
 
   stop = () => {
     this.stopping = this.running;
-    void call('stop_task', this.#task);
+    if (this.running) void call('stop_task', this.#task);
   };
 }

@@ -1,12 +1,21 @@
-import { asError, call, type Command, type Params } from '../api/client';
-import type { DecisionQuery, ErrorReply, Link, Overview, Settings } from '../api/types';
+import { Unreachable } from '../api/browser';
+import { asError, call, inWindow, type Command, type Params } from '../api/client';
+import type { CallerRole, DecisionQuery, ErrorReply, Link, Overview, Settings } from '../api/types';
 import { Job } from './job.svelte';
 import { TraceState } from './traces.svelte';
 
 export type Screen =
-  'home' | 'items' | 'codebook' | 'label' | 'jury' | 'review' | 'decisions' | 'traces' | 'results' | 'models';
+  'home' | 'items' | 'codebook' | 'label' | 'jury' | 'review' | 'rooms' | 'decisions' | 'traces' | 'results' | 'models';
 export type Modal =
-  'import items' | 'import labels' | 'import audio' | 'import traces' | 'sample' | 'export' | 'person';
+  | 'import items'
+  | 'import labels'
+  | 'import audio'
+  | 'import traces'
+  | 'import pack'
+  | 'send labels'
+  | 'sample'
+  | 'export'
+  | 'person';
 export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'only' | 'search'> & { among: Link | null };
 
 export const NO_FILTER: Filter = { stage: null, value: null, among: null, only: null, search: '' };
@@ -26,6 +35,10 @@ class Session {
   person = $state('');
   /** False while the person goes by their login, and has not said that they want to. */
   named = $state(false);
+  role = $state<CallerRole>(inWindow ? 'local' : 'stranger');
+  isOwner = $derived(this.role === 'local' || this.role === 'host');
+  /** The microphone and the speaker are those of the machine that holds the study. */
+  hasSound = $derived(this.role === 'local');
 
   screen = $state<Screen>('home');
   modal = $state<Modal>();
@@ -34,6 +47,7 @@ class Session {
   /** The file last imported or dropped, which the next import offers. */
   file = $state('');
   audioFile = $state('');
+  packFile = $state('');
   /** The person has agreed to see labels of items that they have yet to label. */
   reveal = $state(false);
 
@@ -62,9 +76,15 @@ class Session {
     if (this.dir) localStorage.setItem(AT_DESK, this.screen === 'label' ? this.dir : '');
   }
 
+  async greet() {
+    const welcome = await call('welcome', null);
+    [this.person, this.named] = [welcome.person, welcome.named];
+    return welcome;
+  }
+
   async rename(name: string, job = new Job()) {
     if ((await job.run('set_person', name)) === undefined) return false;
-    ({ person: this.person, named: this.named } = await call('welcome', null));
+    await this.greet();
     this.reveal = this.traces.reveal = false;
     await this.refresh();
     return true;
@@ -86,6 +106,8 @@ class Session {
       (thrown) => [undefined, asError(thrown)] as const,
     );
     if (dir !== this.dir || mine !== this.#refreshes) return;
+    // A server that is away for a moment does not take the screen with it.
+    if (error instanceof Unreachable && this.overview) return;
     [this.overview, this.error] = [overview, error];
     this.revision += 1;
   };

@@ -14,6 +14,7 @@
   import { session } from '../../state/session.svelte';
   import { draft } from './draft.svelte';
   import EditedVariables from './EditedVariables.svelte';
+  import FromRoom from './FromRoom.svelte';
   import VariableCard from './VariableCard.svelte';
 
   let { study }: { study: Overview } = $props();
@@ -33,6 +34,8 @@
   const removed = $derived(
     draft.before.variables.map(({ id }) => id).filter((id) => !draft.after.variables.some((kept) => kept.id === id)),
   );
+
+  const remarked = $derived(draft.form.variables.findIndex(({ id }) => id === draft.remark?.variable));
 
   async function save() {
     if (!draft.changed) return;
@@ -59,6 +62,7 @@
 
   <EditedVariables {study} answered />
   {#each study.notes as note (note)}<Notice>{note}</Notice>{/each}
+  {#if draft.remark && remarked < 0}<FromRoom remark={draft.remark} />{/if}
   <div class="about">
     <label class="field"><span>Study</span><input bind:value={draft.form.name} /></label>
     <label class="field">
@@ -72,6 +76,7 @@
   </div>
 
   {#each draft.form.variables as variable, index (variable)}
+    {#if draft.remark && remarked === index}<FromRoom remark={draft.remark} />{/if}
     <VariableCard bind:variable={() => variable, () => {}}>
       <ListButtons
         list={draft.form.variables}

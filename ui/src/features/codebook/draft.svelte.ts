@@ -4,6 +4,16 @@ export type CategoryForm = Required<Category>;
 export type VariableForm = Omit<Variable, 'categories'> & { categories: CategoryForm[] };
 type Form = Required<Omit<Codebook, 'variables'>> & { variables: VariableForm[] };
 
+/** A note or a dispute from a room, which is shown beside the variable that it is about. */
+export interface RoomRemark {
+  variable: string | null;
+  category: string | null;
+  lead: string;
+  quotes: string[];
+  /** What could go into the definition as it stands. */
+  wording: string | null;
+}
+
 export const hasCategories = ({ type }: Variable) => type !== 'boolean' && type !== 'text';
 
 export function newCategory(known: Partial<Category> = {}): CategoryForm {
@@ -41,6 +51,7 @@ function tidy({ name, instructions, variables }: Form): Codebook {
 class Draft {
   before = $state.raw<Codebook>({ variables: [] });
   form = $state<Form>(toForm(this.before));
+  remark = $state.raw<RoomRemark>();
   after = $derived(tidy(this.form));
   changed = $derived(JSON.stringify(this.after) !== JSON.stringify(tidy(toForm(this.before))));
 
@@ -66,7 +77,10 @@ class Draft {
     });
   }
 
-  clear = () => this.begin({ variables: [] });
+  clear() {
+    this.begin({ variables: [] });
+    this.remark = undefined;
+  }
 }
 
 export const draft = new Draft();

@@ -33,10 +33,10 @@
 <style>
   p {
     position: relative;
-    max-height: 40vh;
+    max-height: var(--text-height, 40vh);
     overflow-y: auto;
-    font-size: 18px;
-    line-height: 1.75;
+    font-size: var(--text-size, 18px);
+    line-height: var(--leading, 1.75);
     white-space: pre-wrap;
   }
 </style>

@@ -1,38 +1,36 @@
 <script lang="ts">
   import Check from '@lucide/svelte/icons/check';
-  import type { DeskItem, Value, Variable } from '../../api/types';
-  import { desk } from './desk.svelte';
+  import type { Value, Variable } from '../../api/types';
   import { keyed } from './keys';
 
   /** Past this many, categories are set closer and can be found by name. */
   const FEW = 8;
   const MOST_LISTED = 60;
 
-  let { variable, item, index }: { variable: Variable; item: DeskItem; index: number } = $props();
-  const key = $derived(item.key);
-  let search = $derived((void key, ''));
+  let { variable, chosen, choose }: { variable: Variable; chosen: Value | null; choose: (value: Value) => void } =
+    $props();
+  let search = $state('');
 
   const all = $derived(keyed(variable));
-  const chosen = $derived([desk.answer(item, index)].flat());
+  const ticked = $derived([chosen].flat());
   const found = $derived.by(() => {
     const wanted = search.trim().toLowerCase();
     const matches = all.filter(({ name }) => name.toLowerCase().includes(wanted));
     return wanted ? matches.sort((a, b) => a.name.length - b.name.length) : matches;
   });
-  const listed = $derived(found.filter(({ value }, at) => at < MOST_LISTED || chosen.includes(value as string)));
+  const listed = $derived(found.filter(({ value }, at) => at < MOST_LISTED || ticked.includes(value as string)));
 
-  function choose(value: Value) {
-    const shown = item;
+  function pick(value: Value) {
     search = '';
     (document.activeElement as HTMLElement | null)?.blur();
-    void desk.act(() => desk.choose(shown, index, value));
+    choose(value);
   }
 
   function onkeydown(event: KeyboardEvent) {
     if (event.key === 'Escape') search = '';
     if (event.key !== 'Enter' || !search.trim() || !found[0]) return;
     event.stopPropagation();
-    choose(found[0].value);
+    pick(found[0].value);
   }
 </script>
 
@@ -41,13 +39,13 @@
 {/if}
 <div class={['stack', { many: all.length > FEW }]}>
   {#each listed as { value, name, tint, key, definition } (value)}
-    {const isChosen = $derived(chosen.includes(value as string))}
+    {const isChosen = $derived(ticked.includes(value as string))}
     <button
       class="choice tinted"
       style={tint}
       aria-pressed={isChosen}
       aria-keyshortcuts={key}
-      onclick={() => choose(value)}
+      onclick={() => pick(value)}
     >
       <span class="grow">
         <strong>{name}</strong>

@@ -5,10 +5,16 @@
   import type { Overview } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
   import Page from '../../components/Page.svelte';
+  import { hosting } from '../../state/hosting.svelte';
   import { session } from '../../state/session.svelte';
+  import Watched from '../rooms/Watched.svelte';
   import OpenDesk from './OpenDesk.svelte';
 
   let { study, review = false }: { study: Overview; review?: boolean } = $props();
+
+  const shadows = $derived(
+    hosting.openRooms.filter(({ kind, opener }) => kind === 'shadow' && opener === session.person),
+  );
 
   /** Only a change to one of these is worth interrupting a recording for. */
   const basis = $derived(
@@ -24,7 +30,11 @@
 </script>
 
 {#if study.items && study.codebook.variables.length && session.named}
-  {#key basis}<OpenDesk {review} />{/key}
+  {#key basis}
+    <OpenDesk {review}>
+      {#each review ? [] : shadows as { key } (key)}<Watched {key} open={() => hosting.join(key)} />{/each}
+    </OpenDesk>
+  {/key}
 {:else}
   <Page title={review ? 'Review' : 'Label'}>
     {#if !study.items}

@@ -4,11 +4,13 @@
   import type { DeskView } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
   import { count } from '../../format';
+  import { hosting } from '../../state/hosting.svelte';
   import { session } from '../../state/session.svelte';
   import { desk } from './desk.svelte';
 
   let { view }: { view: DeskView } = $props();
 
+  const isAssigned = $derived(!session.isOwner || !!hosting.team?.pack_coder);
   const left = $derived(view.total - view.finished);
 </script>
 
@@ -21,7 +23,9 @@
     />
   {:else if !view.total}
     <Empty icon={Inbox} title="No item is {view.pile}" text="Items that you flag or skip are gathered here.">
-      <button class="button primary" onclick={() => desk.open('sample')}>Label the sample</button>
+      <button class="button primary" onclick={() => desk.open(isAssigned ? 'assigned' : 'sample')}>
+        Label {isAssigned ? 'your items' : 'the sample'}
+      </button>
     </Empty>
   {:else}
     <Empty
@@ -35,7 +39,9 @@
       {#if view.can_undo}<button class="button" onclick={() => desk.act({ act: 'undo' })}>Undo</button>{/if}
       {#if left}
         <button class="button primary" onclick={() => desk.act({ act: 'onward' })}>Go to what is left</button>
-      {:else}
+      {:else if hosting.team?.pack_coder}
+        <button class="button primary" onclick={() => (session.modal = 'send labels')}>Send your labels back…</button>
+      {:else if session.isOwner}
         <button class="button primary" onclick={() => (session.screen = 'results')}>See the results</button>
       {/if}
     </Empty>

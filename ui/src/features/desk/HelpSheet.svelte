@@ -10,18 +10,18 @@
   let { close }: { close: () => void } = $props();
   let words = $state('');
 
-  const setup = new Query(() => session.call('speech_setup', null));
+  const setup = new Query(() => (session.hasSound ? session.call('speech_setup', null) : undefined));
   const trial = new Query(() =>
     words ? session.call('rehearse_phrase', { words, focus: desk.view?.focus ?? 0 }) : undefined,
   );
 </script>
 
-<Dialog title="Keys and phrases" wide {close}>
+<Dialog title={session.hasSound ? 'Keys and phrases' : 'Keys'} wide={session.hasSound} {close}>
   <div class="columns">
     <section class="stack">
       <h3>Keys</h3>
       <dl>
-        {#each SHORTCUTS as [keys, does] (keys)}
+        {#each SHORTCUTS.filter(([keys]) => session.hasSound || !['R', 'P'].includes(keys)) as [keys, does] (keys)}
           <dt>
             {#each keys.split(' ') as key (key)}<kbd>{key}</kbd>{/each}
           </dt>
@@ -29,32 +29,35 @@
         {/each}
       </dl>
     </section>
-    <section class="stack">
-      <h3>Phrases, where X is a label</h3>
-      <ErrorNotice error={setup.error} />
-      <dl>
-        {#each setup.value?.phrases ?? [] as { say, does }, index (index)}
-          <dt class="prose">{say}</dt>
-          <dd>{does}</dd>
-        {/each}
-      </dl>
-      <p class="muted small">All else is thinking. A question, an “if” or a label by itself confirms nothing.</p>
-      <input aria-label="Try a phrase" placeholder="Type a phrase to try it" bind:value={words} />
-      <p class="row wrap" role="status">
-        {#each desk.codebook?.variables ?? [] as variable, index (variable.id)}
-          {const value = $derived(trial.value?.[index] ?? null)}
-          {#if value !== null}{variable.id}: <ValueChips {variable} {value} />{/if}
-        {/each}
-        {#if trial.value?.every((value) => value === null)}<span class="muted">That confirms nothing.</span>{/if}
-      </p>
-    </section>
+    {#if session.hasSound}
+      <section class="stack">
+        <h3>Phrases, where X is a label</h3>
+        <ErrorNotice error={setup.error} />
+        <dl>
+          {#each setup.value?.phrases ?? [] as { say, does }, index (index)}
+            <dt class="prose">{say}</dt>
+            <dd>{does}</dd>
+          {/each}
+        </dl>
+        <p class="muted small">All else is thinking. A question, an “if” or a label by itself confirms nothing.</p>
+        <input aria-label="Try a phrase" placeholder="Type a phrase to try it" bind:value={words} />
+        <p class="row wrap" role="status">
+          {#each desk.codebook?.variables ?? [] as variable, index (variable.id)}
+            {const value = $derived(trial.value?.[index] ?? null)}
+            {#if value !== null}{variable.id}: <ValueChips {variable} {value} />{/if}
+          {/each}
+          {#if trial.value?.every((value) => value === null)}<span class="muted">That confirms nothing.</span>{/if}
+        </p>
+      </section>
+    {/if}
   </div>
 </Dialog>
 
 <style>
   .columns {
     display: grid;
-    grid-template-columns: 1fr 1fr;
+    grid-auto-columns: 1fr;
+    grid-auto-flow: column;
     gap: 32px;
   }
   dl {

@@ -11,6 +11,8 @@
 
   let { view, item }: { view: DeskView; item: DeskItem } = $props();
   let paragraph = $state<HTMLElement>();
+  /** A finger's selection has no moment at which it ends, so it is taken by a button. */
+  let touched = $state(false);
 
   const key = $derived(item.key);
   const answer = $derived(item.answers[view.focus]);
@@ -49,6 +51,12 @@
     if (span) void desk.cite(span);
   }
 
+  function noticeSelection() {
+    const selection = getSelection();
+    const isInText = !selection?.isCollapsed && !!paragraph?.contains(selection?.anchorNode ?? null);
+    touched = isInText && matchMedia('(pointer: coarse)').matches;
+  }
+
   function reveal(mark: HTMLElement) {
     void start;
     mark.scrollIntoView({ block: 'nearest' });
@@ -57,10 +65,11 @@
   /** A screen reader then reads it, and Page Down scrolls it. */
   function arrive(element: HTMLElement) {
     if (!document.activeElement?.matches('[name=answer]')) element.focus();
+    element.scrollIntoView({ block: 'nearest' });
   }
 </script>
 
-<svelte:document onmouseup={takeSelection} />
+<svelte:document onmouseup={takeSelection} onselectionchange={noticeSelection} />
 
 <article class="card grow">
   <header class="row muted small">
@@ -75,7 +84,9 @@
       </span>
     {/if}
     <span class="grow"></span>
-    {#if end}
+    {#if touched}
+      <button class="link" onpointerdown={takeSelection} onclick={takeSelection}>Mark as evidence</button>
+    {:else if end}
       <button class="link" onclick={() => desk.cite(null)}>Clear the evidence</button>
     {:else}
       <span class="hint">Select text to mark it as evidence</span>
@@ -156,5 +167,32 @@
     border-color: var(--warn);
     background: var(--warn-soft);
     color: var(--warn);
+  }
+  @media (pointer: coarse) {
+    header {
+      min-height: 44px;
+    }
+    .button {
+      padding-inline: 11px;
+    }
+  }
+  @media (width < 760px) {
+    article {
+      flex: none;
+      gap: 6px;
+      min-height: 0;
+      padding: 2px 14px 12px;
+    }
+    .text {
+      flex: none;
+      max-height: 45vh;
+      scroll-margin-top: 200px;
+    }
+    p {
+      font-size: 19px;
+    }
+    footer {
+      gap: 4px;
+    }
   }
 </style>

@@ -1,10 +1,13 @@
 <script lang="ts">
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import EyeOff from '@lucide/svelte/icons/eye-off';
-  import { onMount } from 'svelte';
+  import { onMount, type Snippet } from 'svelte';
   import type { Pile } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import ShareBar from '../../components/ShareBar.svelte';
   import { number, sentence } from '../../format';
+  import { hosting } from '../../state/hosting.svelte';
   import { session } from '../../state/session.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
   import HandOver from '../review/HandOver.svelte';
@@ -19,17 +22,36 @@
   import { neighbour } from './sentences';
 
   const PILES: Partial<Record<Pile, string>> = {
+    assigned: 'Assigned to you',
     sample: 'The sample',
     all: 'All items',
     flagged: 'Flagged',
     skipped: 'Skipped',
   };
 
-  let { review }: { review: boolean } = $props();
+  interface Props {
+    review: boolean;
+    /** The way out, where there is no sidebar. */
+    back?: () => void;
+    /** What stands above the item. */
+    children?: Snippet;
+  }
+  let { review, back, children }: Props = $props();
   let helping = $state(false);
   let handingOver = $state(false);
   let root: HTMLElement;
   const view = $derived(desk.view);
+
+  const hasAssignment = $derived(
+    hosting.team?.coders.some(({ name, assigned }) => assigned && name === session.person),
+  );
+  const piles = $derived(
+    Object.entries(PILES).filter(([pile]) =>
+      session.isOwner
+        ? pile !== 'assigned' || hasAssignment || view?.pile === pile
+        : pile !== 'sample' && pile !== 'all',
+    ),
+  );
 
   const reopen = () => desk.open(review ? 'review' : null);
 
@@ -118,21 +140,29 @@
 
 <div class="stack desk" bind:this={root}>
   <header class="row">
+    {#if back}
+      <button class="icon-button" aria-label="All rooms" title="All rooms" onclick={back}>
+        <ArrowLeft size={18} />
+      </button>
+    {/if}
     <h1>{review ? 'Review' : 'Label'}</h1>
     {#if review}<button class="button" onclick={() => (handingOver = true)}>Who supervises…</button>{/if}
     {#if view}
       {#if !review}<select aria-label="Which items" value={view.pile} onchange={choosePile}>
-          {#each Object.entries(PILES) as [value, name] (value)}<option {value}>{name}</option>{/each}
+          {#each piles as [value, name] (value)}<option {value}>{name}</option>{/each}
         </select>{/if}
       <span class="grow"></span>
       <span class="muted tally">
         {number(view.finished)} of {number(view.total)}
         {review ? 'items reviewed' : `labelled by ${session.person}`}
       </span>
-      <span class="bar"><span style:width="{(100 * view.finished) / (view.total || 1)}%"></span></span>
-      <button class="button" onclick={() => (helping = true)}>Keys and phrases <kbd>?</kbd></button>
+      <ShareBar part={view.finished} whole={view.total} />
+      <button class="button help" onclick={() => (helping = true)}>
+        {session.hasSound ? 'Keys and phrases' : 'Keys'} <kbd>?</kbd>
+      </button>
     {/if}
   </header>
+  {@render children?.()}
   {#if session.overview}<EditedVariables study={session.overview} />{/if}
   {#if desk.error?.code === 'needs_consent'}
     <Empty icon={EyeOff} title={sentence(desk.error.message)} text={desk.error.hint}>
@@ -146,7 +176,7 @@
     <div class={['panes', { ended: !view.item }]}>
       <div class="stack">
         {#if view.item}<ItemCard {view} item={view.item} />{:else}<EndOfPile {view} />{/if}
-        <RecorderPanel {view} />
+        {#if session.hasSound}<RecorderPanel {view} />{/if}
       </div>
       {#if view.item}<Questions codebook={desk.codebook} item={view.item} focus={view.focus} />{/if}
     </div>
@@ -165,21 +195,10 @@
   }
   header {
     gap: 14px;
+    --bar-width: 110px;
   }
   .tally {
     font-variant-numeric: tabular-nums;
-  }
-  .bar {
-    width: 110px;
-    height: 6px;
-    overflow: hidden;
-    border-radius: 3px;
-    background: var(--line);
-  }
-  .bar span {
-    display: block;
-    height: 100%;
-    background: var(--accent);
   }
   .panes {
     display: grid;
@@ -190,5 +209,32 @@
   }
   .ended {
     grid-template-columns: minmax(0, 1fr);
+  }
+  @media (width < 760px) {
+    .desk {
+      height: auto;
+      padding: 8px 12px 24px;
+    }
+    header {
+      flex-wrap: wrap;
+      gap: 6px 10px;
+      --bar-width: 100%;
+    }
+    h1 {
+      flex: 1;
+      font-size: 20px;
+    }
+    header .grow,
+    .help {
+      display: none;
+    }
+    .tally {
+      width: 100%;
+    }
+    .panes {
+      flex: none;
+      grid-template: none / minmax(0, 1fr);
+      gap: 12px;
+    }
   }
 </style>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Codebook, DeskItem } from '../../api/types';
+  import type { Codebook, DeskItem, Value } from '../../api/types';
   import ValueChips from '../../components/ValueChips.svelte';
   import Candidates from '../review/Candidates.svelte';
   import Choices from './Choices.svelte';
@@ -8,6 +8,14 @@
   let { codebook, item, focus }: { codebook: Codebook; item: DeskItem; focus: number } = $props();
 
   const key = $derived(item.key);
+
+  const choose = (shown: DeskItem, index: number, value: Value) => desk.act(() => desk.choose(shown, index, value));
+
+  /** On a phone the whole page would scroll, and take the start of the item out of sight. */
+  function bringIntoView(open: HTMLElement) {
+    const list = open.parentElement;
+    if (list && list.scrollHeight > list.clientHeight) open.scrollIntoView({ block: 'nearest' });
+  }
 
   function onkeydown(event: KeyboardEvent) {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
@@ -22,11 +30,7 @@
     {const value = $derived(item.answers[index]?.value ?? null)}
     {const request = $derived(item.answers[index]?.request)}
     {#if index === focus}
-      <section
-        class="stack"
-        aria-label={variable.question}
-        {@attach (open) => open.scrollIntoView({ block: 'nearest' })}
-      >
+      <section class="stack" aria-label={variable.question} {@attach bringIntoView}>
         <h2>{variable.question}</h2>
         {#if request?.ruled_by}<p class="muted small">Ruled by {request.ruled_by[0]}. {request.ruled_by[1]}</p>{/if}
         {#if request?.task === 'audit'}
@@ -51,7 +55,11 @@
               {@attach (field) => field.focus()}></textarea>
           {/key}
         {:else}
-          <Choices {variable} {item} {index} />
+          {#key key}<Choices
+              {variable}
+              chosen={desk.answer(item, index)}
+              choose={(value) => choose(item, index, value)}
+            />{/key}
         {/if}
         {#if request ? request.task === 'audit' : variable.type === 'text' || variable.type === 'multiple'}
           {const isEmpty = $derived(!String(desk.answer(item, index) ?? ''))}
@@ -103,5 +111,16 @@
   }
   .other .grow {
     min-width: 50%;
+  }
+  @media (width < 760px) {
+    .questions {
+      margin: 0;
+      padding: 0;
+      overflow: visible;
+      mask-image: none;
+    }
+    .other {
+      min-height: 44px;
+    }
   }
 </style>

@@ -1,4 +1,4 @@
-import { asError, call } from '../../api/client';
+import { asError, call, inWindow, pause } from '../../api/client';
 import type {
   Act,
   Codebook,
@@ -11,10 +11,17 @@ import type {
   Span,
   Value,
 } from '../../api/types';
+import { toggled } from '../../categories';
 import { Job } from '../../state/job.svelte';
 import { session } from '../../state/session.svelte';
 
 const PULSE_MS = 60;
+const TOO_OFTEN_MS = 500;
+const CODEBOOK_CHANGED: ErrorReply = {
+  code: 'failed',
+  message: 'the host has changed the codebook',
+  hint: 'Your last step was not taken. Read the new wording, and try again.',
+};
 const LEAVING: Act['act'][] = ['back', 'forward', 'onward', 'skip', 'focus'];
 
 const audited = (answer?: OwnAnswer) =>
@@ -31,6 +38,8 @@ class Desk {
   starting = new Job();
   #last: Promise<unknown> = Promise.resolve();
   #watching = false;
+  /** Kept here, since the desk closes after its study has been left. */
+  #study: string | undefined;
 
   variable = $derived(this.codebook?.variables[this.view?.focus ?? 0]);
   reviewing = $derived(this.view?.pile === 'review');
@@ -45,20 +54,43 @@ class Desk {
     void this.#inTurn(() => this.#keepDrafts());
     return this.#inTurn(async () => {
       [this.error, this.starting.error, this.drafts] = [undefined, undefined, {}];
-      ({ codebook: this.codebook, view: this.view } = await call(
-        'open_desk',
-        { pile, reveal: session.reveal },
-        { study },
-      ));
+      this.#study = study;
+      await this.#load(pile);
       void this.#watch();
     });
+  }
+
+  async #load(pile: Pile | null) {
+    const opened = await call('open_desk', { pile, reveal: session.reveal }, { study: this.#study });
+    [this.codebook, this.view] = [opened.codebook, opened.view];
+  }
+
+  async #reopen(pile: Pile) {
+    const before = JSON.stringify(this.codebook);
+    await this.#load(pile);
+    if (JSON.stringify(this.codebook) === before) return;
+    this.drafts = {};
+    throw CODEBOOK_CHANGED;
+  }
+
+  /** A restart, or a change by the host, closes a desk. Neither that refusal nor one for haste has had an effect. */
+  async #send(act: Act): Promise<DeskView> {
+    try {
+      return await call('act_at_desk', act, { study: this.#study });
+    } catch (thrown) {
+      const { code } = asError(thrown);
+      if (code === 'too_often') await pause(TOO_OFTEN_MS);
+      else if (code === 'desk_closed' && this.view) await this.#reopen(this.view.pile);
+      else throw thrown;
+      return this.#send(act);
+    }
   }
 
   close() {
     void this.#inTurn(() => this.#keepDrafts());
     return this.#inTurn(async () => {
       [this.view, this.pulse] = [undefined, undefined];
-      await call('close_desk', null);
+      await call('close_desk', null, { study: this.#study });
     });
   }
 
@@ -69,18 +101,24 @@ class Desk {
       const act = typeof wanted === 'function' ? item && wanted(item, focus) : wanted;
       if (!act) return;
       if (LEAVING.includes(act.act)) await this.#keepDrafts();
-      const view = await call('act_at_desk', act);
+      const view = await this.#send(act).catch(this.#lookAgain);
       if (act.act === 'label') this.drafts[`${act.item} ${act.variable}`] = undefined;
       [this.view, this.error] = [this.view && view, undefined];
     });
   }
+
+  /** After a reply that was lost, the engine's desk may have moved on. */
+  #lookAgain = async (thrown: unknown): Promise<never> => {
+    if (!inWindow && this.view) this.view = await this.#send({ act: 'look' }).catch(() => this.view);
+    throw thrown;
+  };
 
   /** What is ticked or typed is not lost by moving on without Enter. */
   async #keepDrafts() {
     const item = this.view?.item;
     for (const variable of item?.answers.keys() ?? []) {
       const [name, value] = [`${item?.key} ${variable}`, $state.snapshot(this.drafts[`${item?.key} ${variable}`])];
-      if (item && value !== undefined) await call('act_at_desk', { act: 'keep', item: item.key, variable, value });
+      if (item && value !== undefined) await this.#send({ act: 'keep', item: item.key, variable, value });
       this.drafts[name] = undefined;
     }
   }
@@ -109,9 +147,7 @@ class Desk {
   choose(item: DeskItem, variable: number, value: Value): Act | undefined {
     if (this.codebook?.variables[variable]?.type !== 'multiple')
       return { act: 'label', item: item.key, variable, value };
-    const ticked = this.answer(item, variable);
-    const [list, one] = [Array.isArray(ticked) ? ticked : [], String(value)];
-    this.draft(item, variable, list.includes(one) ? list.filter((other) => other !== one) : [...list, one]);
+    this.draft(item, variable, toggled(this.answer(item, variable), value));
   }
 
   enter = () =>
@@ -123,6 +159,7 @@ class Desk {
     });
 
   async record(on: boolean) {
+    if (!session.hasSound) return;
     if (on && (await this.starting.run('prepare_speech', null, session.dir)) === undefined) return;
     await this.#inTurn(async () => {
       if (!this.view) return;
@@ -133,7 +170,7 @@ class Desk {
   }
 
   async #takePulse() {
-    this.pulse = this.view && (await call('desk_pulse', null));
+    this.pulse = this.view && (await call('desk_pulse', null, { study: this.#study }));
     this.view = this.pulse?.view ?? this.view;
     // Moving on would turn the rest of what someone is typing into labels.
     const isTyping = document.activeElement?.matches(':is(input, textarea):not([name=answer]:placeholder-shown)');
@@ -142,10 +179,10 @@ class Desk {
 
   /** Follows the recorder for as long as it records or has sound left to transcribe. */
   async #watch() {
-    if (this.#watching) return;
+    if (this.#watching || !session.hasSound) return;
     this.#watching = true;
     do {
-      await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
+      await pause(PULSE_MS);
       await this.#inTurn(() => this.#takePulse());
     } while (this.pulse?.recording || this.pulse?.waiting);
     this.#watching = false;

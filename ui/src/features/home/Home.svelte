@@ -4,6 +4,7 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Page from '../../components/Page.svelte';
   import { count, number } from '../../format';
+  import { hosting } from '../../state/hosting.svelte';
   import { session, type Modal, type Screen } from '../../state/session.svelte';
   import type { TraceTab } from '../../state/traces.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
@@ -50,6 +51,7 @@
     },
     {
       title: 'Have a jury find the defects',
+      done: study.traces_judged,
       text: 'Local models read each trace, quote what went wrong, and debate where they differ.',
       action: 'Choose jurors',
       go: openTraces('judge'),
@@ -122,8 +124,34 @@
       go: open('results'),
     },
   ]);
-  const steps = $derived(study.traces && !variables.length ? withTraces : withCodebook);
+  const packCoder = $derived(hosting.team?.pack_coder);
+  const assignment = $derived(hosting.team?.coders.find(({ name }) => name === packCoder));
+  const withPack: Step[] = $derived([
+    {
+      title: 'Label your items',
+      done: !!assignment && assignment.finished === assignment.assigned,
+      text: `This study is a pack for ${packCoder}, with ${number(assignment?.finished ?? 0)} of ${count(study.items, 'item')} labelled.`,
+      action: 'Open the desk',
+      go: open('label'),
+      instead:
+        session.person === packCoder
+          ? undefined
+          : { action: `Work as ${packCoder}`, go: () => void session.rename(packCoder ?? '') },
+    },
+    {
+      title: 'Send your labels back',
+      text: 'Export a pack of your labels and transcripts, without audio, for whoever sent you the items.',
+      action: 'Export your labels',
+      go: ask('send labels'),
+      instead: { action: 'Add a newer pack', go: ask('import pack') },
+    },
+  ]);
+  const steps = $derived(packCoder ? withPack : study.traces && !variables.length ? withTraces : withCodebook);
   const next = $derived(steps.find(({ done, optional }) => !done && !optional));
+
+  $effect(() => {
+    if (packCoder && session.revision) void hosting.loadTeam();
+  });
 </script>
 
 <Page title={study.name} lead={session.dir}>

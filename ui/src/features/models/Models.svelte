@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { call } from '../../api/client';
+  import { call, inWindow } from '../../api/client';
   import { choosePath } from '../../api/desktop';
   import Loaded from '../../components/Loaded.svelte';
   import Page from '../../components/Page.svelte';
@@ -75,13 +75,13 @@
         </label>
         <div class="row">
           <input class="grow" aria-label="Install as" bind:value={name} placeholder="Install as (optional)" />
-          <button
-            type="button"
-            class="button"
-            onclick={async () => (source = (await choosePath('folder', '')) ?? source)}
-          >
-            Choose a folder…
-          </button>
+          {#if inWindow}<button
+              type="button"
+              class="button"
+              onclick={async () => (source = (await choosePath('folder', '')) ?? source)}
+            >
+              Choose a folder…
+            </button>{/if}
           <button class="button primary" disabled={downloads.job.running}>Add</button>
         </div>
         <p class="muted small">A stopped download resumes, and every file is checked against its hash.</p>

@@ -16,7 +16,7 @@
   .track {
     position: relative;
     display: block;
-    height: 40px;
+    height: var(--track-height, 40px);
     border-inline: 1px solid var(--line);
   }
   .track span {

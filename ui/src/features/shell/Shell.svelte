@@ -1,8 +1,12 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
+  import { inWindow } from '../../api/client';
   import { onCloseRequest, onFileDrop } from '../../api/desktop';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Page from '../../components/Page.svelte';
+  import { hosting } from '../../state/hosting.svelte';
+  import { repeat } from '../../state/repeat';
   import { session } from '../../state/session.svelte';
   import Codebook from '../codebook/Codebook.svelte';
   import { draft } from '../codebook/draft.svelte';
@@ -18,6 +22,9 @@
   import ExportDialog from '../results/ExportDialog.svelte';
   import Results from '../results/Results.svelte';
   import Review from '../review/Review.svelte';
+  import Rooms from '../rooms/Rooms.svelte';
+  import ExportPack from '../team/ExportPack.svelte';
+  import ImportPack from '../team/ImportPack.svelte';
   import ImportAudio from '../thinkaloud/ImportAudio.svelte';
   import ImportTraces from '../traces/ImportTraces.svelte';
   import Traces from '../traces/Traces.svelte';
@@ -33,6 +40,7 @@
     label: Desk,
     jury: Jury,
     review: Review,
+    rooms: Rooms,
     decisions: Decisions,
     traces: Traces,
     results: Results,
@@ -42,6 +50,8 @@
     'import labels': ImportLabels,
     'import audio': ImportAudio,
     'import traces': ImportTraces,
+    'import pack': ImportPack,
+    'send labels': ExportPack,
     sample: SampleDialog,
     export: ExportDialog,
     person: PersonDialog,
@@ -54,6 +64,7 @@
 
   function leave() {
     draft.clear();
+    hosting.leaveStudy();
     session.leave();
   }
 
@@ -62,15 +73,21 @@
     if (screen && !session.modal) session.screen = screen.id;
   }
 
+  function takeFile(path: string) {
+    const table = session.screen === 'traces' ? 'import traces' : 'import items';
+    const other = path.endsWith('.mootpack') ? 'import pack' : table;
+    session.modal ??= /\.(wav|flac|mp3|m4a|ogg)$/i.test(path) ? 'import audio' : other;
+    if (session.modal === 'import pack') session.packFile = path;
+    else session[session.modal === 'import audio' ? 'audioFile' : 'file'] = path;
+  }
+
   $effect(() => session.rememberScreen());
-  $effect(() => onCloseRequest(unlessUnsaved));
-  $effect(() =>
-    onFileDrop((path) => {
-      const table = session.screen === 'traces' ? 'import traces' : 'import items';
-      session.modal ??= /\.(wav|flac|mp3|m4a|ogg)$/i.test(path) ? 'import audio' : table;
-      session[session.modal === 'import audio' ? 'audioFile' : 'file'] = path;
-    }),
-  );
+  $effect(() => (inWindow ? onCloseRequest(unlessUnsaved) : undefined));
+  $effect(() => (inWindow ? onFileDrop(takeFile) : undefined));
+
+  $effect(() => untrack(() => void Promise.all([hosting.loadSharing(), hosting.loadRooms(), hosting.loadTeam()])));
+  const expectsPeople = $derived(!!hosting.serving || session.screen === 'rooms');
+  $effect(() => (expectsPeople ? repeat(hosting.loadRooms, WATCH_MS) : undefined));
 
   // Follows a run, this window's or a terminal's. A look reads the whole sample, so a large one gets fewer.
   const running = $derived(session.jury.running || session.overview?.running);
@@ -87,7 +104,11 @@
   });
 </script>
 
-<svelte:window onkeydown={shortcut} onfocus={session.refresh} />
+<svelte:window
+  onkeydown={shortcut}
+  onfocus={session.refresh}
+  onbeforeunload={(event) => !inWindow && draft.changed && event.preventDefault()}
+/>
 
 <div class="shell">
   <Sidebar leave={() => unlessUnsaved(leave)} />
@@ -124,7 +145,7 @@
 <style>
   .shell {
     display: grid;
-    grid-template: 100vh / 196px minmax(0, 1fr);
+    grid-template: 100dvh / 196px minmax(0, 1fr);
   }
   main {
     position: relative;

@@ -1,14 +1,15 @@
 <script lang="ts">
   import ArrowLeftRight from '@lucide/svelte/icons/arrow-left-right';
-  import Moon from '@lucide/svelte/icons/moon';
-  import Sun from '@lucide/svelte/icons/sun';
   import User from '@lucide/svelte/icons/user';
+  import Wifi from '@lucide/svelte/icons/wifi';
   import logo from '../../../../icons/moot.svg';
+  import { inWindow } from '../../api/client';
+  import ThemeButton from '../../components/ThemeButton.svelte';
   import { number, percent } from '../../format';
   import { downloads } from '../../state/downloads.svelte';
+  import { hosting } from '../../state/hosting.svelte';
   import type { Job } from '../../state/job.svelte';
   import { session, type Screen } from '../../state/session.svelte';
-  import { theme } from '../../state/theme.svelte';
   import { draft } from '../codebook/draft.svelte';
   import { SCREENS } from './screens';
 
@@ -24,6 +25,11 @@
     traces: share(session.traces.job) || (!!session.overview?.traces && number(session.overview.traces)),
     models: share(downloads.job),
   });
+
+  function showSharing() {
+    hosting.stepOut();
+    session.screen = 'rooms';
+  }
 </script>
 
 <aside>
@@ -33,26 +39,37 @@
   </header>
   <nav class="grow" aria-label="Study">
     {#each SCREENS as { id, name, icon: Icon }, index (id)}
+      {const digit = $derived(inWindow ? '1234567890'[index] : undefined)}
       <button
         class={['row entry', { apart: id === 'models' }]}
         aria-current={session.screen === id && 'page'}
-        aria-keyshortcuts="Control+{(index + 1) % 10}"
-        title="Ctrl+{(index + 1) % 10}"
+        aria-keyshortcuts={digit && `Control+${digit}`}
+        title={digit && `Ctrl+${digit}`}
         onclick={() => (session.screen = id)}
       >
         <Icon size={17} strokeWidth={1.8} /><span class="grow">{name}</span>
         {#if badges[id]}<span class="muted small">{badges[id]}</span>{/if}
+        {#if id === 'rooms'}
+          <span role="status">
+            {#if hosting.waiting}<span class="tag warn">{hosting.waiting} waiting</span>{/if}
+          </span>
+        {/if}
       </button>
     {/each}
   </nav>
-  <button class="row entry" onclick={leave}><ArrowLeftRight size={17} strokeWidth={1.8} />Switch study</button>
+  {#if hosting.serving?.lan}
+    <button class="row entry shared" title={hosting.serving.urls[0]} onclick={showSharing}>
+      <Wifi size={17} strokeWidth={1.8} />Sharing is on
+    </button>
+  {/if}
+  {#if inWindow}<button class="row entry" onclick={leave}>
+      <ArrowLeftRight size={17} strokeWidth={1.8} />Switch study
+    </button>{/if}
   <div class="row">
     <button class="row entry grow" title="Who is working here" onclick={() => (session.modal = 'person')}>
       <User size={17} strokeWidth={1.8} /><span class="cut">{session.person}</span>
     </button>
-    <button class="icon-button" aria-label="Switch between light and dark" onclick={theme.toggle}>
-      {#if theme.current === 'dark'}<Sun size={16} />{:else}<Moon size={16} />{/if}
-    </button>
+    <ThemeButton />
   </div>
 </aside>
 
@@ -88,6 +105,9 @@
   }
   .entry[aria-current='page'] {
     background: var(--accent-soft);
+    color: var(--accent);
+  }
+  .shared {
     color: var(--accent);
   }
   .apart {

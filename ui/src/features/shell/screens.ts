@@ -8,9 +8,10 @@ import Highlighter from '@lucide/svelte/icons/highlighter';
 import House from '@lucide/svelte/icons/house';
 import Tag from '@lucide/svelte/icons/tag';
 import Scale from '@lucide/svelte/icons/scale';
+import Users from '@lucide/svelte/icons/users';
 import type { Screen } from '../../state/session.svelte';
 
-/** In the order of the work, which is also that of their shortcuts. */
+/** In the order of the work, which is also that of the ten shortcuts. */
 export const SCREENS = [
   { id: 'home', name: 'Home', icon: House },
   { id: 'items', name: 'Items', icon: FileText },
@@ -18,6 +19,7 @@ export const SCREENS = [
   { id: 'label', name: 'Label', icon: Tag },
   { id: 'jury', name: 'Jury', icon: Scale },
   { id: 'review', name: 'Review', icon: Gavel },
+  { id: 'rooms', name: 'Rooms', icon: Users },
   { id: 'decisions', name: 'Decisions', icon: Highlighter },
   { id: 'traces', name: 'Traces', icon: Footprints },
   { id: 'results', name: 'Results', icon: ChartNoAxesGantt },

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { inWindow } from '../../api/client';
   import { choosePath } from '../../api/desktop';
   import type { AudioImported, Transcribed } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
@@ -41,9 +42,13 @@
     <PathField label="A folder of recordings, or one file" kind="folder" bind:value={path} />
     <p class="muted small">
       WAV, FLAC, MP3 or M4A, each named after its item’s id. They are copied into the study and transcribed here.
-      <button type="button" class="link" onclick={async () => (path = (await choosePath('file', '')) ?? path)}>
-        Choose one file…
-      </button>
+      {#if inWindow}<button
+          type="button"
+          class="link"
+          onclick={async () => (path = (await choosePath('file', '')) ?? path)}
+        >
+          Choose one file…
+        </button>{/if}
     </p>
     <label class="field"><span>Who is speaking</span><input bind:value={coder} required /></label>
     <ErrorNotice error={job.error} />

@@ -3,6 +3,7 @@
   import Square from '@lucide/svelte/icons/square';
   import type { Recording } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import { session } from '../../state/session.svelte';
   import { LEAD_MS, player } from './player.svelte';
   import { describe } from './signals';
   import TranscriptLine from './TranscriptLine.svelte';
@@ -16,7 +17,9 @@
   }
   let { recording, live = false, changed, beforePlaying }: Props = $props();
 
-  const audible = $derived(recording.takes.filter(({ has_audio }) => has_audio).map(({ key }) => key));
+  const audible = $derived(
+    recording.takes.filter(({ has_audio }) => has_audio && session.hasSound).map(({ key }) => key),
+  );
   const first = $derived(recording.takes.find(({ has_audio, utterances }) => has_audio && utterances.length));
   const playing = $derived(player.take !== undefined && audible.includes(player.take));
   const words = $derived(recording.signals.words);
@@ -41,7 +44,7 @@
       <TranscriptLine
         {utterance}
         at={player.take === take.key ? player.at : -1}
-        play={take.has_audio ? (from) => play(take.key, from) : undefined}
+        play={audible.includes(take.key) ? (from) => play(take.key, from) : undefined}
         {changed}
       />
     {/each}

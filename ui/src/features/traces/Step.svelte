@@ -6,7 +6,7 @@
   import { clock } from '../../format';
   import ImpactTag from './ImpactTag.svelte';
   import { IMPACTS, RATINGS, worst } from './looks';
-  import { isPlaying, toggleSound } from './sound';
+  import { canPlay, isPlaying, toggleSound } from './sound';
   import RichText from './text/RichText.svelte';
 
   interface Props {
@@ -54,9 +54,9 @@
   </span>
   <div class="grow">
     <div class="prose"><RichText text={trace.steps[index] ?? ''} {stretches} /></div>
-    {#if spoken?.has_audio || others.length || continued}
+    {#if canPlay(spoken) || others.length || continued}
       <p class="row wrap small muted facts">
-        {#if spoken?.has_audio}
+        {#if spoken && canPlay(spoken)}
           <button
             class="link"
             aria-label="{isPlaying(spoken) ? 'Stop' : 'Play'} step {index + 1}"

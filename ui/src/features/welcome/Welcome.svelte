@@ -1,5 +1,6 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import PackageOpen from '@lucide/svelte/icons/package-open';
   import Plus from '@lucide/svelte/icons/plus';
   import Sparkles from '@lucide/svelte/icons/sparkles';
   import logo from '../../../../icons/moot.svg';
@@ -9,23 +10,24 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import PathField from '../../components/PathField.svelte';
+  import { fileName } from '../../format';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
+  import OpenPack from './OpenPack.svelte';
   import { followArguments, openDemo } from './start';
 
-  let dialog = $state<'new' | 'open'>();
+  let dialog = $state<'new' | 'open' | 'pack'>();
   let error = $state<ErrorReply>();
   let name = $state('');
   let existing = $state('');
 
   const welcome = new Query(async () => {
-    const reply = await call('welcome', null);
-    [session.person, session.named] = [reply.person, reply.named];
+    const reply = await session.greet();
     await attempt(() => followArguments(`${reply.studies_folder}/demo`));
     return reply;
   });
   const home = $derived(welcome.value?.studies_folder);
-  let folder = $derived(`${home}/${name.trim().replace(/[^\p{L}\p{N}]+/gu, '-') || 'study'}`);
+  let folder = $derived(`${home}/${fileName(name) || 'study'}`);
 
   async function attempt(action: () => Promise<unknown>) {
     error = await action().then(() => undefined, asError);
@@ -66,6 +68,11 @@
             <h2>Open a study</h2>
             <p class="muted">A study is a folder, yours or a colleague’s.</p>
           </button>
+          <button class="card" onclick={() => show('pack')}>
+            <PackageOpen size={20} />
+            <h2>Open a pack</h2>
+            <p class="muted">Label the items that a colleague has sent you.</p>
+          </button>
         </div>
         {#if !dialog}<ErrorNotice {error} />{/if}
         {#if recent.length}
@@ -100,6 +107,8 @@
     <ErrorNotice {error} />
     {#snippet footer()}<button class="button primary">Open</button>{/snippet}
   </Dialog>
+{:else if dialog === 'pack' && home}
+  <OpenPack {home} close={() => show(undefined)} />
 {/if}
 
 <style>
@@ -111,7 +120,7 @@
   }
   .column {
     gap: 26px;
-    width: 760px;
+    width: 880px;
     margin: auto;
   }
   header {
@@ -122,7 +131,7 @@
   }
   .ways {
     display: grid;
-    grid-template-columns: repeat(3, 1fr);
+    grid-template-columns: repeat(4, 1fr);
     gap: 14px;
   }
   .card {

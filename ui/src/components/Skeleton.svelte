@@ -1,0 +1,15 @@
+<script lang="ts">
+  const WIDTHS = [60, 85, 40];
+</script>
+
+<div class="stack" role="status" aria-label="Loading">
+  {#each WIDTHS as width (width)}<span style:width="{width}%"></span>{/each}
+</div>
+
+<style>
+  span {
+    height: 14px;
+    border-radius: 7px;
+    background: var(--hover);
+  }
+</style>

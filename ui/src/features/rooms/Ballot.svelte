@@ -1,0 +1,111 @@
+<script lang="ts">
+  import type { RoundView, Value, Variable } from '../../api/types';
+  import { toggled } from '../../categories';
+  import type { LiveRoom } from '../../state/room.svelte';
+  import Choices from '../desk/Choices.svelte';
+  import { keyed } from '../desk/keys';
+  import { roomKey } from './keys';
+
+  interface Props {
+    room: LiveRoom;
+    round: RoundView;
+    variable: Variable;
+    instructions: string | undefined;
+  }
+  let { room, round, variable, instructions }: Props = $props();
+  /** What is ticked or typed, and is no vote yet. */
+  let draft = $state.raw<Value>();
+  let peeking = $state(false);
+  let root: HTMLElement;
+
+  const cast = $derived(room.cast?.position === round.position ? room.cast : undefined);
+  const own = $derived(cast?.value ?? round.own);
+  /** The host's screen is the one that is projected. */
+  const isCovered = $derived(room.view?.host === room.view?.you && !round.revealed && own !== null && !peeking);
+  const shown = $derived(draft ?? (isCovered ? null : own));
+  const needsEnter = $derived(variable.type === 'multiple' || variable.type === 'text');
+  const standing = $derived.by(() => {
+    if (draft !== undefined) return 'This is not your vote until you enter it.';
+    if (cast && !cast.saved) return 'Sending your vote…';
+    if (isCovered) return 'Your vote is in, and hidden in case this screen is projected.';
+    if (!round.revealed) return own === null ? 'Your vote is blind.' : 'Your vote is in. You can still change it.';
+    return own === null ? 'You can still vote, but no longer blind.' : 'If the talk convinces you, change your vote.';
+  });
+
+  function choose(value: Value) {
+    if (variable.type === 'multiple') draft = toggled(shown, value);
+    else void room.vote(round.position, value);
+  }
+
+  function enter() {
+    if (draft === undefined && own !== null) return;
+    void room.vote(round.position, shown ?? (variable.type === 'text' ? '' : []));
+    draft = undefined;
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    const key = roomKey(event);
+    const field = key === '/' && root.querySelector<HTMLElement>('input, textarea');
+    if (field) return (event.preventDefault(), field.focus());
+    if (key === 'enter' && needsEnter) return enter();
+    const byNumber = (index: number) => variable.type === 'boolean' && key === `${index + 1}`;
+    const choice = key && keyed(variable).find((choice, index) => choice.key === key || byNumber(index));
+    if (choice) choose(choice.value);
+  }
+
+  function enterTyped(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.currentTarget.blur();
+    enter();
+  }
+</script>
+
+<svelte:window {onkeydown} />
+
+<section class="stack" aria-label="Your vote" bind:this={root}>
+  <div>
+    <h2>{variable.question}</h2>
+    <p class="muted small">
+      <span role="status">{standing}</span>
+      {#if isCovered}<button class="link" onclick={() => (peeking = true)}>Show it</button>{/if}
+    </p>
+  </div>
+  {#if variable.type === 'text'}
+    <textarea
+      rows="2"
+      maxlength="2000"
+      placeholder="Type the answer (/)"
+      aria-label={variable.question}
+      bind:value={() => String(shown ?? ''), (text) => (draft = text)}
+      onkeydown={enterTyped}></textarea>
+  {:else}
+    <Choices {variable} chosen={shown} {choose} />
+  {/if}
+  {#if needsEnter}
+    <button
+      class={['button', { primary: draft !== undefined }]}
+      disabled={draft === undefined && own !== null}
+      onclick={enter}
+    >
+      {String(draft ?? own ?? '') ? 'Vote' : 'Vote for none'} <kbd>Enter</kbd>
+    </button>
+  {/if}
+  {#if instructions}<p class="muted small instructions">{instructions}</p>{/if}
+</section>
+
+<style>
+  section {
+    gap: 8px;
+  }
+  h2 {
+    font: 600 1.3em/1.3 var(--serif);
+    overflow-wrap: anywhere;
+  }
+  .primary kbd {
+    color: inherit;
+  }
+  .instructions {
+    white-space: pre-wrap;
+  }
+</style>

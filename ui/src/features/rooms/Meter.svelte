@@ -1,0 +1,43 @@
+<script lang="ts">
+  import type { Meter } from '../../api/types';
+  import { count, signed } from '../../format';
+  import Alphas from './Alphas.svelte';
+
+  let { meter }: { meter: Meter } = $props();
+</script>
+
+<section class="card" aria-label="Agreement">
+  <div class="row wrap">
+    <div class="grow">
+      <Alphas
+        rows={[
+          ['Blind', meter.blind],
+          ['After talk', meter.current],
+        ]}
+      />
+    </div>
+    {#if meter.lift !== null}<p class="lift">
+        <span class="muted small">Lift</span> <strong>{signed(meter.lift)}</strong>
+      </p>{/if}
+  </div>
+  <p class="muted small">
+    Agreement over {count(meter.revealed, 'revealed item')} (Krippendorff’s alpha, {meter.level}, with its 95%
+    interval): 0 is chance, 1 is perfect, and the dashed 0.8 is reliable. Lift is what talking added.
+  </p>
+</section>
+
+<style>
+  section {
+    padding: 10px 18px;
+  }
+  .row {
+    gap: 0 22px;
+    margin-bottom: 4px;
+  }
+  .grow {
+    flex-basis: 280px;
+  }
+  strong {
+    font: 600 1.7em/1.2 var(--serif);
+  }
+</style>
