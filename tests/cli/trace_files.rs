@@ -48,7 +48,7 @@ fn a_study_of_traces_alone_needs_no_codebook() {
         json!({"prompt": "=2+2?", "completions": ["Two and two.", "Four."], "labels": [true, true]}),
     ];
     assert_eq!(rewards, lines(expected));
-    assert_says(&notes, &["1 traces are left out"]);
+    assert_says(&notes, &["not rated: 1 trace."]);
     lab.fails("export labels --format prm", &["only traces"]);
 }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+pub use moot_core::problem::count;
 use moot_engine::task::{Progress, Task, Unit};
 use moot_engine::{Code, Result};
 use serde::Serialize;
@@ -136,12 +137,6 @@ pub fn duration(seconds: f64) -> String {
         seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
         seconds => format!("{:.1} h", seconds / 3600.0),
     }
-}
-
-/// "1 item", "2 items".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Text from users and models must not be able to command the terminal.

@@ -55,10 +55,6 @@ impl Listener {
         Self::new(language, &[Variable::of_labels(labels)])
     }
 
-    pub fn language(&self) -> &Language {
-        &self.language
-    }
-
     /// Everything the speaker asserts, in order. `item` is the text on screen, and `focus` gives the variable that was
     /// in focus when the words at a byte offset of `transcript` were spoken.
     pub fn hear(&self, transcript: &str, item: &str, focus: impl Fn(usize) -> usize) -> Vec<Heard> {

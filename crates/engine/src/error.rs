@@ -51,6 +51,11 @@ impl Error {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
 
+    /// Ends the hint with what became of the user's data.
+    pub fn assuring(self, words: &str) -> Self {
+        Self { hint: format!("{} {words}", self.hint), ..self }
+    }
+
     pub fn in_file(path: &Path, problem: Problem) -> Self {
         let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
         Self::from(problem).at(format!("{}{line}", path.display()))

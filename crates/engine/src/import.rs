@@ -89,7 +89,7 @@ pub(crate) fn all_or_nothing<T>(
     };
     let result = read_all();
     let discarded = study.store.discard_pending_imports();
-    result.map_err(|error| Error { hint: format!("{} Nothing was imported.", error.hint), ..error }).and(discarded)
+    result.map_err(|error| error.assuring("Nothing was imported.")).and(discarded)
 }
 
 /// Ids for a file that has none. A text that occurs again is another item, numbered from 2.

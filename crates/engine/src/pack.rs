@@ -75,7 +75,7 @@ pub fn import(context: &Context, path: PathBuf) -> Result<Packed> {
         )),
         Cargo::Labels => labels::read(&context.open_study()?, pack),
     };
-    imported.map_err(|error| Error { hint: format!("{} Nothing was changed.", error.hint), ..error }.at(path.display()))
+    imported.map_err(|error| error.assuring("Nothing was changed.").at(path.display()))
 }
 
 fn of_another_study(name: &str) -> Error {

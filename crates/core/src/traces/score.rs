@@ -4,8 +4,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::Rating;
-use crate::stats::Figure;
 use crate::stats::bootstrap::Bootstrap;
+use crate::stats::{Figure, Interval, proportion::wilson};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct StepScores {
@@ -45,8 +45,8 @@ enum Share {
     TrimmedSections,
 }
 
-/// For each share, what was earned and what could have been.
-type Tally = [[f64; 2]; 7];
+/// For each share: what was earned, what could have been, and in how many traces.
+type Tally = [[f64; 3]; 7];
 
 /// Whether ratings say if the trace is clean or not.
 pub fn is_finished(ratings: &[Option<Rating>]) -> bool {
@@ -66,6 +66,7 @@ fn tally(Case { reference, flagged }: &Case, carry_forward: bool) -> Tally {
     let mut count = |share: Share, earned: f64| {
         tally[share as usize][0] += earned;
         tally[share as usize][1] += 1.0;
+        tally[share as usize][2] = 1.0;
     };
     for (step, wrong) in wrong.iter().enumerate().filter_map(|(step, wrong)| Some((step, (*wrong)?))) {
         count(if wrong { Share::WrongStep } else { Share::CorrectStep }, (says(step) == Some(wrong)).into());
@@ -130,8 +131,15 @@ pub fn score(cases: &[Case], carry_forward: bool) -> StepScores {
         };
         let value = of(&whole);
         let interval = bootstrap.interval(value, resamples.iter().map(of).collect());
-        // Resamples of all misses, or of all hits, would pass for certainty.
-        Figure { value: Some(value), interval: interval.filter(|range| range.low < range.high), undefined: None }
+        // Resamples of all misses, or of all hits, would pass for certainty. Each share's own bounds stand in.
+        let bound = |end: fn(Interval) -> f64| {
+            let each = shares.iter().map(|&share| whole[share as usize]);
+            shares.len() as f64
+                / each.map(|[earned, most, traces]| 1.0 / end(wilson(earned / most, traces))).sum::<f64>()
+        };
+        let bounds = Interval { low: bound(|range| range.low).min(value), high: bound(|range| range.high).max(value) };
+        let interval = interval.filter(|range| range.low < range.high).unwrap_or(bounds);
+        Figure { value: Some(value), interval: Some(interval), undefined: None }
     };
     StepScores {
         first_error_f1: figure(&[Share::FirstError, Share::Clean]),
@@ -196,7 +204,9 @@ mod tests {
         let scores = score(&[(".x", ".x"), ("?x", "x."), (".?", "..")].map(case), false);
         assert_eq!(scores.first_error_f1.undefined.as_deref(), Some("the reference has no clean trace among these"));
         near(&scores.faulty_found, 1.0);
-        near(&score(&[(".x", ".."), ("..", "..")].map(case), false).first_error_f1, 0.0);
+        let missed = score(&[(".x", ".."), ("..", "..")].map(case), false).first_error_f1;
+        near(&missed, 0.0);
+        assert!(missed.interval.unwrap().high > 0.8);
     }
 
     proptest! {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use moot_core::codebook::same_name;
-use moot_core::problem::listing;
+use moot_core::problem::{count, listing};
 use moot_core::traces::reward_labels;
 use serde_json::{Map, Value as Json, json};
 
@@ -146,7 +146,7 @@ impl Exporter<'_> {
             })
         })?;
         let mut notes = Vec::from_iter(
-            (unrated > 0).then(|| format!("{unrated} traces are left out, since their first step is not rated.")),
+            (unrated > 0).then(|| format!("Left out, since the first step is not rated: {}.", count(unrated, "trace"))),
         );
         if coder.is_none() && raters.len() > 1 {
             notes.push(format!("A trace has a row for each of its raters ({all}). `--coder` keeps one."));

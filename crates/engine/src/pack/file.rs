@@ -95,9 +95,7 @@ pub fn damaged(cause: &str) -> Error {
 
 impl Pack {
     pub fn open(path: &Path) -> Result<Self> {
-        let refuse = |error: Error| {
-            Err(Error { hint: format!("{} Nothing was changed.", error.hint), ..error }.at(path.display()))
-        };
+        let refuse = |error: Error| Err(error.assuring("Nothing was changed.").at(path.display()));
         let mut lines = Lines::open(path)?;
         let first = lines.next().at_path(path)?.unwrap_or_default();
         match serde_json::from_slice::<Versioned<serde_json::Value>>(&first).map(|first| first.moot_pack) {

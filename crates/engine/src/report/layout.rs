@@ -5,6 +5,7 @@ mod coders;
 mod jury;
 mod scores;
 
+pub(super) use moot_core::problem::count;
 use moot_core::stats::{Figure, Interval};
 use moot_core::value::Value;
 use serde::Serialize;
@@ -157,10 +158,6 @@ pub(super) fn p_value(p: f64) -> String {
 
 pub(super) fn range(Interval { low, high }: Interval, shown: fn(f64) -> String) -> String {
     format!("{} to {}", shown(low), shown(high))
-}
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub(super) fn name(value: &Value) -> String {

@@ -50,8 +50,7 @@ pub fn run(context: &Context, AudioImport { files, coder }: AudioImport) -> Resu
         let added = add_takes(context, &study, &person, &matched);
         clear_drafts(&study).and(added).map(|added| (scribe, matched.len(), added))
     };
-    let (scribe, given, added) =
-        prepare().map_err(|error| Error { hint: format!("{} Nothing was imported.", error.hint), ..error })?;
+    let (scribe, given, added) = prepare().map_err(|error| error.assuring("Nothing was imported."))?;
     let resumes = "The recordings are in the study. `moot transcribe` or the desk goes on with them.";
     let done = scribe.catch_up(&context.task, drop).map_err(|error| Error { hint: resumes.into(), ..error })?;
 
