@@ -65,7 +65,7 @@
   /** A screen reader then reads it, and Page Down scrolls it. */
   function arrive(element: HTMLElement) {
     if (!document.activeElement?.matches('[name=answer]')) element.focus();
-    element.scrollIntoView({ block: 'nearest' });
+    element.closest('main')?.scrollTo(0, 0);
   }
 </script>
 
@@ -169,9 +169,6 @@
     color: var(--warn);
   }
   @media (pointer: coarse) {
-    header {
-      min-height: 44px;
-    }
     .button {
       padding-inline: 11px;
     }
@@ -185,8 +182,12 @@
     }
     .text {
       flex: none;
-      max-height: 45vh;
-      scroll-margin-top: 200px;
+    }
+    header {
+      position: sticky;
+      top: 0;
+      min-height: 44px;
+      background: var(--card);
     }
     p {
       font-size: 19px;

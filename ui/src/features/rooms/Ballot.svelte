@@ -27,7 +27,7 @@
   const standing = $derived.by(() => {
     if (draft !== undefined) return 'This is not your vote until you enter it.';
     if (cast && !cast.saved) return 'Sending your vote…';
-    if (isCovered) return 'Your vote is in, and hidden in case this screen is projected.';
+    if (isCovered) return 'Your vote is in, hidden for the projector.';
     if (!round.revealed) return own === null ? 'Your vote is blind.' : 'Your vote is in. You can still change it.';
     return own === null ? 'You can still vote, but no longer blind.' : 'If the talk convinces you, change your vote.';
   });

@@ -88,7 +88,7 @@
         {/if}
       {/snippet}
     </Loaded>
-    <p class="muted small">Your texts stay on this machine.</p>
+    <p class="muted small">Your texts stay on this machine unless you share them.</p>
   </div>
 </main>
 
