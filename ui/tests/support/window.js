@@ -32,7 +32,7 @@ export async function until(what, attempt, seconds = 15) {
   throw new Error(`gave up waiting for ${what}`, { cause });
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
