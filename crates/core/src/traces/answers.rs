@@ -26,8 +26,19 @@ pub fn stated(text: &str) -> Option<&str> {
 }
 
 pub fn same(a: &str, b: &str) -> bool {
-    let (a, b) = (canonical(a), canonical(b));
+    let (a, b) = (canonical(without_unit(a)), canonical(without_unit(b)));
     a == b || number(&a).zip(number(&b)).is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * a.abs().max(b.abs()))
+}
+
+/// "6 hours" is 6. A single letter may be a variable, and a word like "million" changes the number.
+fn without_unit(answer: &str) -> &str {
+    static MEASURED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\s*(\$?-?[\d,]*\.?\d+)(?: [A-Za-z]{2,})+\.?\s*$").expect("valid"));
+    static SCALED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\b(?:hundred|thousand|\w+illion|dozen|pi|or|and|squared)s?\b").expect("valid")
+    });
+    let number = MEASURED.captures(answer).and_then(|found| found.get(1)).filter(|_| !SCALED.is_match(answer));
+    number.map_or(answer, |number| number.as_str())
 }
 
 fn canonical(answer: &str) -> String {
@@ -80,9 +91,17 @@ mod tests {
             (r"\frac{1}{2}", "0.5"),
             ("Annie, balcony", "annie balcony"),
             (r"90^\circ", "90"),
+            ("6 hours a week.", "6 hours a week"),
+            ("1,200 square miles", "1200"),
         ];
-        let unlike =
-            [("(A), (B), or (D).", "(A)"), ("12", "-12"), ("1,2", "12"), ("1234567890123456", "1234567890123457")];
+        let unlike = [
+            ("(A), (B), or (D).", "(A)"),
+            ("12", "-12"),
+            ("2 million", "2"),
+            ("2 x", "2"),
+            ("1,2", "12"),
+            ("1234567890123456", "1234567890123457"),
+        ];
         assert!(alike.iter().all(|(a, b)| same(a, b)), "{:?}", alike.map(|(a, b)| same(a, b)));
         assert!(unlike.iter().all(|(a, b)| !same(a, b)), "{:?}", unlike.map(|(a, b)| same(a, b)));
     }
