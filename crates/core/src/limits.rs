@@ -6,3 +6,4 @@ pub const VARIABLES: usize = 200;
 pub const CATEGORIES: usize = 1_000;
 pub const MEMBERS: usize = 26;
 pub const STEPS: usize = 10_000;
+pub const CALLS_AT_ONCE: usize = 256;

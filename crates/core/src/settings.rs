@@ -1,6 +1,7 @@
 //! `study.yaml`. Every key is optional.
 
 mod rooms;
+mod servers;
 mod supervision;
 mod thinkaloud;
 mod traces;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use rooms::{Creators, RoomSettings};
+pub use servers::{ServerEntry, ServerSettings};
 pub use supervision::{Price, Supervision, SupervisorMode, SupervisorSettings};
 pub use thinkaloud::ThinkAloudSettings;
 pub use traces::TraceSettings;
@@ -29,6 +31,10 @@ pub struct Settings {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub families: BTreeMap<String, String>,
     pub jury: JurySettings,
+    /// With none, runs use this machine's Ollama, or the one in `OLLAMA_HOST`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<ServerEntry>>", optional)]
+    pub servers: Vec<ServerEntry>,
     /// `ThinkAloudSettings` reads it, when it is needed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thinkaloud: Option<serde_json::Value>,

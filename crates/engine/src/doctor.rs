@@ -61,6 +61,9 @@ fn server(Models { server, .. }: &Models) -> Check {
     } else {
         format!("running at {}", server.address)
     };
+    if server.version.is_empty() {
+        return good("Model server", place);
+    }
     good("Ollama", format!("version {}, {place}", server.version))
 }
 

@@ -115,11 +115,16 @@ pub struct Privacy {
     /// The machine-wide file that sets `local_only`, if one does.
     pub enforced_by: Option<PathBuf>,
     pub allowed_hosts: BTreeSet<String>,
-    /// The other machine that `OLLAMA_HOST` names, until the user confirms it.
+    /// Another machine that `OLLAMA_HOST` or the study's `servers` names, until the user confirms it.
     pub unconfirmed: Option<String>,
 }
 
 impl Privacy {
+    /// Where `local_only` is turned off.
+    pub(crate) fn setting(&self) -> String {
+        self.enforced_by.as_ref().map_or("`moot privacy local-only off`".into(), |file| file.display().to_string())
+    }
+
     pub fn describe(&self) -> String {
         match (&self.enforced_by, listing(self.allowed_hosts.iter().map(String::as_str))) {
             (Some(policy), _) => {
@@ -154,7 +159,14 @@ pub fn privacy(context: &Context, change: Option<PrivacyChange>) -> Result<Priva
         Some(PrivacyChange::LocalOnly(on)) => home.change(|preferences| preferences.local_only = on)?,
         None => {}
     }
-    home.privacy()
+    let mut privacy = home.privacy()?;
+    let listed =
+        context.open_study().and_then(|study| study.settings()).map(|settings| settings.servers).unwrap_or_default();
+    let addresses = listed.iter().filter_map(|server| ollama::Address::parse(&server.settings().url).ok());
+    let mut elsewhere = addresses.filter(|address| !address.is_loopback()).map(|address| address.to_string());
+    privacy.unconfirmed =
+        privacy.unconfirmed.take().or_else(|| elsewhere.find(|host| !privacy.allowed_hosts.contains(host)));
+    Ok(privacy)
 }
 
 pub fn set_person(context: &Context, name: String) -> Result<()> {

@@ -13,7 +13,7 @@ use moot_core::jury::seats::full_name;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::ollama::{Installed, Shown};
+use crate::ollama::{Installed, Pool, Shown};
 use crate::{Context, Result};
 use catalogue::CATALOGUE;
 
@@ -112,10 +112,15 @@ pub(crate) fn machine_memory() -> u64 {
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
 }
 
+/// Those of the study's servers, where it lists any. `server` is the first that answers.
 pub fn list(context: &Context, (): ()) -> Result<Models> {
-    let client = context.ollama()?;
-    let (present, memory) = (client.installed()?, machine_memory());
-    let described = present.iter().map(|model| {
+    let pool = Pool::connect(context, &context.open_study().and_then(|study| study.settings()).unwrap_or_default())?;
+    let (client, memory, mut names) = (pool.client(0), machine_memory(), HashSet::new());
+    let held =
+        pool.installed().flat_map(|(client, installed)| installed.iter().map(move |model| (client.clone(), model)));
+    let held = Vec::from_iter(held.filter(|(_, model)| names.insert(full_name(&model.name))));
+    let present = Vec::from_iter(held.iter().map(|(_, model)| (*model).clone()));
+    let described = held.iter().map(|(client, model)| {
         // Asking about a cloud model would itself call out, and one damaged model should not hide the others.
         let local = model.remote_host.is_empty() && !has_cloud_name(&model.name);
         Model::of(model, &local.then(|| client.show(&model.name).ok()).flatten().unwrap_or_default())

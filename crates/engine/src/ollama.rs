@@ -1,8 +1,10 @@
-//! Finding an Ollama to use, or starting one.
+//! Model servers: finding an Ollama or starting one, and the pool of servers that a run uses.
 
 mod address;
 mod chat;
 mod client;
+mod compatible;
+mod pool;
 mod private;
 
 use std::sync::Mutex;
@@ -11,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use address::Address;
 pub(crate) use chat::{ChatFault, ChatReply, ChatRequest};
 pub(crate) use client::{Client, Installed, Shown, agent_config};
+pub(crate) use pool::Pool;
 pub use private::keep_if_asked;
 pub(crate) use private::resumable_pull;
 
@@ -29,18 +32,10 @@ pub(crate) struct Servers {
 
 impl Servers {
     pub fn connect(&self, home: &Home) -> Result<Client> {
-        let client = match named_address()? {
+        check_version(match named_address()? {
             Some(address) => named_server(home, address)?,
             None => self.local_server(home)?,
-        };
-        let version: Vec<u32> = client.version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
-        // A build from source calls itself 0.0.0.
-        if version[..] < OLDEST_VERSION[..] && version != [0, 0, 0] {
-            let message =
-                format!("Ollama {} is too old: it would cut long texts short without saying so", client.version);
-            return Err(Error::new(message, "Update Ollama to 0.12.6 or later."));
-        }
-        Ok(client)
+        })
     }
 
     fn local_server(&self, home: &Home) -> Result<Client> {
@@ -75,22 +70,38 @@ pub(crate) fn named_address() -> Result<Option<Address>> {
     host.map(|host| Address::parse(&host).map_err(|error| error.at("OLLAMA_HOST"))).transpose()
 }
 
-fn named_server(home: &Home, address: Address) -> Result<Client> {
-    if !address.is_loopback() {
-        let (privacy, elsewhere) = (home.privacy()?, format!("OLLAMA_HOST names another machine, {address}"));
-        if privacy.local_only {
-            let setting =
-                privacy.enforced_by.map_or("`moot privacy local-only off`".into(), |file| file.display().to_string());
-            let hint = format!("Unset OLLAMA_HOST to use this machine, or change the setting: {setting}.");
-            return Err(Error::new(format!("{elsewhere}, and Moot is set to local only"), hint));
-        }
-        if privacy.unconfirmed.is_some() {
-            let hint = format!(
-                "If your texts may be sent there, confirm it once on the Models screen, or with `moot privacy allow {address}`."
-            );
-            return Err(Error::new(elsewhere, hint).with_code(Code::NeedsConsent));
-        }
+fn check_version(client: Client) -> Result<Client> {
+    let version: Vec<u32> = client.version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
+    // A build from source calls itself 0.0.0.
+    if client.is_ollama() && version[..] < OLDEST_VERSION[..] && version != [0, 0, 0] {
+        let message = format!("Ollama {} is too old: it would cut long texts short without saying so", client.version);
+        return Err(Error::new(message, format!("Update the one at {} to 0.12.6 or later.", client.address)));
     }
+    Ok(client)
+}
+
+/// `source` is where the address was given.
+fn check_consent(home: &Home, address: &Address, source: &str) -> Result<()> {
+    if address.is_loopback() {
+        return Ok(());
+    }
+    let (privacy, elsewhere) = (home.privacy()?, format!("{source} names another machine, {address}"));
+    if privacy.local_only {
+        let hint =
+            format!("Take it out of {source} to use this machine, or change the setting: {}.", privacy.setting());
+        return Err(Error::new(format!("{elsewhere}, and Moot is set to local only"), hint));
+    }
+    if !privacy.allowed_hosts.contains(&address.to_string()) {
+        let hint = format!(
+            "If your texts may be sent there, confirm it once on the Models screen, or with `moot privacy allow {address}`."
+        );
+        return Err(Error::new(elsewhere, hint).with_code(Code::NeedsConsent));
+    }
+    Ok(())
+}
+
+fn named_server(home: &Home, address: Address) -> Result<Client> {
+    check_consent(home, &address, "OLLAMA_HOST")?;
     Client::connect(address.clone(), false).map_err(|cause| {
         let hint = "Start it with `ollama serve`, or unset OLLAMA_HOST and Moot will start its own.";
         Error::new(format!("no Ollama answers at {address} ({cause})"), hint)

@@ -12,6 +12,7 @@ use crate::store::{Coder, CoderKind, FailureKind, Judgement, Key, Scope, Store};
 pub const ADJUDICATED: &str = "adjudicated";
 
 /// The study as it now stands: its codebook, its coders and its jury.
+#[derive(Clone)]
 pub struct Lens {
     pub codebook: Codebook,
     pub meanings: Vec<String>,

@@ -88,8 +88,7 @@ fn door<'a>(context: &'a Context) -> Result<&'a dyn Door> {
 pub fn serve(context: &Context, lan: bool, options: &SharingOptions) -> Result<Serving> {
     let (dir, privacy) = (context.open_study()?.dir, context.engine.home.privacy()?);
     if lan && privacy.local_only {
-        let setting =
-            privacy.enforced_by.map_or("`moot privacy local-only off`".into(), |file| file.display().to_string());
+        let setting = privacy.setting();
         return Err(Error::new(
             "sharing shows texts on other machines, and Moot is set to local only",
             format!("Change the setting: {setting}."),

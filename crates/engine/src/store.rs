@@ -96,6 +96,17 @@ impl Store {
         Ok(Self { db, clock })
     }
 
+    /// Among several workers, a commit does not wait for the disk, or they would all wait for each other. A kill still
+    /// loses nothing, and a power cut only the last answers, which are asked for again.
+    pub fn become_one_of(&self, workers: usize) -> Result<()> {
+        if workers > 1 {
+            self.db.execute_batch(
+                "PRAGMA synchronous = normal; PRAGMA cache_size = -1000; PRAGMA wal_autocheckpoint = 10000",
+            )?;
+        }
+        Ok(())
+    }
+
     /// Does all of `work` or none of it.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.begin()?;

@@ -28,6 +28,12 @@ pub(crate) enum Exclusive {
     Import,
 }
 
+impl AsRef<Self> for Study {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl Study {
     pub fn open(dir: &Path, clock: Clock) -> Result<Self> {
         let dir = files::expand(dir);

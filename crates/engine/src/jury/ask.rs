@@ -1,4 +1,4 @@
-//! Putting one question to one member, and storing the answer with the judgements that it holds.
+//! Putting questions to members, and storing each answer with the judgements that it holds.
 
 use moot_core::jury::prompt;
 use moot_core::jury::reply::{self, Answer, Exhibit};
@@ -14,18 +14,41 @@ use crate::store::{Failure, Item, Judgement, Key, TraceOrigin, TraceRow};
 use crate::traces::spell_labels;
 
 /// One member before one item.
-pub struct Asker<'a> {
-    pub sitting: &'a Sitting,
-    pub item: &'a Item,
-    pub exhibit: &'a Exhibit<'a>,
-    pub record: &'a Record,
-    pub member: &'a Member,
-    pub live: &'a Live,
+struct Asker<'a> {
+    sitting: &'a Sitting,
+    item: &'a Item,
+    exhibit: &'a Exhibit<'a>,
+    record: &'a Record,
+    member: &'a Member,
+    live: &'a Live,
+}
+
+/// Every vote and then every deliberation that is missing on these items, member by member.
+pub fn all(sitting: &Sitting, runner: &mut Runner, items: &[Key]) -> Result<()> {
+    let (store, voting) = (&sitting.study.store, sitting.live().map(|member| (member, true)));
+    // Backwards, so that the model which voted last is still loaded.
+    for ((member, live), blind) in voting.chain(sitting.live().rev().map(|member| (member, false))) {
+        for &key in items {
+            let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
+            let exhibit = Exhibit::new(&item.text, sitting.settings.jury.evidence);
+            let questions = match blind {
+                true => Vec::from_iter(sitting.vote_question(&record, &exhibit, member, live)),
+                false => sitting.deliberation_questions(&record, &exhibit, member, live)?,
+            };
+            let asker = Asker { sitting, item: &item, exhibit: &exhibit, record: &record, member, live };
+            for question in questions {
+                let failure = asker.ask(runner, question)?;
+                runner.count(&member.name, &format!("item {}", item.id), failure.as_ref())?;
+            }
+            runner.step()?;
+        }
+    }
+    Ok(())
 }
 
 impl Asker<'_> {
     /// Gives the failure if the member answered none of the variables.
-    pub fn ask(&self, runner: &mut Runner, mut question: Question) -> Result<Option<Failure>> {
+    fn ask(&self, runner: &mut Runner, mut question: Question) -> Result<Option<Failure>> {
         let (store, variables) = (&self.sitting.study.store, self.sitting.variables(&question.variables));
         let effort = Effort::of(self.sitting, &question).units();
         let attempt = match (question.blind && self.sitting.settings.jury.reasoning)
@@ -33,7 +56,7 @@ impl Asker<'_> {
             .transpose()?
         {
             Some(Err(failure)) => {
-                store.write(|| self.keep_judgements(&question, &vec![Err(failure.clone()); variables.len()], None))?;
+                runner.write(|| self.keep_judgements(&question, &vec![Err(failure.clone()); variables.len()], None))?;
                 return Ok(Some(failure));
             }
             reasoned => reasoned.and_then(Result::ok),
@@ -58,7 +81,7 @@ impl Asker<'_> {
             }
             Err(failure) => vec![Err(failure); variables.len()],
         };
-        store.write(|| {
+        runner.write(|| {
             let vote = runner.keep(&query, &answered, answers.iter().all(Result::is_ok))?;
             self.keep_judgements(&question, &answers, vote)?;
             let labels = variables

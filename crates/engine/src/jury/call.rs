@@ -1,29 +1,37 @@
-//! One call to a model on the server: sizing its context, waiting for a server that has gone, and naming what failed.
+//! One call to a model: sizing its context, finding a server for it, and naming what failed.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 use moot_core::jury::prompt::{Message, Role};
-use serde_json::Value as Json;
 
 use super::members::{self, Live};
-use crate::ollama::{ChatFault, ChatReply, ChatRequest, Client};
+use crate::ollama::{ChatFault, ChatReply, ChatRequest, Pool};
 use crate::store::{Failure, FailureKind, Reply, Usage};
-use crate::{Context, Error, Result};
+use crate::task::locked;
+use crate::{Context, Result};
 
 const SMALLEST_CONTEXT: usize = 2_048;
-/// How long a run waits for a server that has gone, before it stops.
-const PATIENCE: Duration = Duration::from_secs(30);
-const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
+/// Each worker of a run has a clone.
+#[derive(Clone)]
 pub struct Caller<'a> {
     context: &'a Context<'a>,
-    client: Option<Client>,
-    /// For each model digest that has been called.
-    pub calls: HashMap<String, Calls>,
+    pub pool: Option<Arc<Pool>>,
     longest: usize,
+    timings: Arc<Mutex<Timings>>,
+    /// For each model digest, the server that this worker last used.
+    usual: HashMap<String, usize>,
     /// What a failure calls the text that did not fit.
     pub subject: &'static str,
+}
+
+#[derive(Default)]
+pub struct Timings {
+    /// For each model digest that has been called.
+    pub calls: HashMap<String, Calls>,
+    /// Over all workers.
     pub loading_seconds: f64,
 }
 
@@ -49,14 +57,20 @@ pub fn cannot_fit<'t>(texts: impl IntoIterator<Item = &'t str>, context: usize) 
 
 impl<'a> Caller<'a> {
     /// `longest` is the tokens of the longest conversation to come.
-    pub fn new(context: &'a Context, client: Option<Client>, longest: usize) -> Self {
-        Self { context, client, calls: HashMap::new(), longest, subject: "item", loading_seconds: 0.0 }
+    pub fn new(context: &'a Context, pool: Option<Arc<Pool>>, longest: usize) -> Self {
+        Self { context, pool, longest, timings: Arc::default(), usual: HashMap::new(), subject: "item" }
     }
 
-    /// Whether every model called so far is still in the server's memory.
-    pub fn models_stay_loaded(&self) -> bool {
-        let loaded = self.client.as_ref().and_then(|client| client.loaded().ok()).unwrap_or_default();
-        self.calls.keys().all(|digest| loaded.iter().any(|model| model.digest == *digest))
+    pub fn timings(&self) -> MutexGuard<'_, Timings> {
+        locked(&self.timings)
+    }
+
+    /// Whether the models called so far stay in their servers' memory together. None until two have answered.
+    pub fn models_stay_loaded(&self) -> Option<bool> {
+        let called = Vec::from_iter(
+            self.timings().calls.iter().filter(|(_, calls)| calls.count > 0).map(|(digest, _)| digest.clone()),
+        );
+        Some(self.pool.as_ref().filter(|_| called.len() > 1)?.keeps_loaded(&called))
     }
 
     /// Gives a reply, a failure, or both where the reply was cut off. An error ends the run.
@@ -66,8 +80,7 @@ impl<'a> Caller<'a> {
         request: &ChatRequest,
         effort: f64,
     ) -> Result<(Option<Reply>, Option<Failure>)> {
-        let failed = |kind, message: String| Some(Failure { kind, message });
-        let subject = self.subject;
+        let (failed, subject) = (|kind, message: String| Some(Failure { kind, message }), self.subject);
         let too_long = || {
             let (limit, own) = (live.limit, live.model.context == Some(live.limit));
             let remedy = if own { "use a model with a longer context" } else { "raise jury.max_context" };
@@ -78,42 +91,39 @@ impl<'a> Caller<'a> {
             return too_long();
         }
         let (digest, mut tried_again) = (&live.model.digest, false);
-        let first_context = context_for(live, self.longest);
+        let first = || Calls { context: context_for(live, self.longest), ..Calls::default() };
+        let mut context = self.timings().calls.entry(digest.clone()).or_insert_with(first).context;
         loop {
-            let context = self
-                .calls
-                .entry(digest.clone())
-                .or_insert(Calls { context: first_context, ..Calls::default() })
-                .context;
-            let began = Instant::now();
-            let sent = self.send(request.body(&live.model.name, context))?;
-            let calls = self.calls.get_mut(digest).expect("entered above");
+            let (sent, seconds, server) = self.send(digest, request, context, !tried_again)?;
+            let mut timings = self.timings();
+            let Timings { calls, loading_seconds } = &mut *timings;
+            let calls = calls.get_mut(digest).expect("entered above");
             match sent {
                 Ok(reply) => {
-                    let loading = reply.load_duration as f64 / 1e9;
-                    self.loading_seconds += loading;
+                    *loading_seconds += reply.load_duration as f64 / 1e9;
+                    let reply = timed(reply, seconds);
                     if calls.count > 0 {
                         calls.effort += effort;
-                        calls.seconds += (began.elapsed().as_secs_f64() - loading).max(0.0);
+                        calls.seconds += reply.usage.model_seconds;
                     }
                     calls.count += 1;
-                    return Ok((Some(timed(reply, began)), None));
+                    return Ok((Some(reply), None));
                 }
                 // The context was sized from an estimate of tokens, which an unusual text can beat.
-                Err(ChatFault::TooLong) if context < live.limit => calls.context = (2 * context).min(live.limit),
+                Err(ChatFault::TooLong) if context < live.limit => {
+                    context = (2 * context).min(live.limit).max(calls.context);
+                    calls.context = context;
+                }
                 Err(ChatFault::TooLong) => return too_long(),
                 Err(ChatFault::CutOff(reply)) => {
                     let message = format!("the reply was cut off after {} tokens", reply.eval_count);
-                    return Ok((Some(timed(*reply, began)), failed(FailureKind::CutOff, message)));
+                    return Ok((Some(timed(*reply, seconds)), failed(FailureKind::CutOff, message)));
                 }
                 Err(ChatFault::NoSuchModel) => return Err(members::missing(&live.model.name, &[])),
                 // A dying server fails the call that it is in. A second try tells that from a fault of the request.
-                Err(_) if !tried_again => {
-                    tried_again = true;
-                    self.context.task.sleep(RETRY_PAUSE)?;
-                }
+                Err(_) if !tried_again => tried_again = true,
                 Err(ChatFault::Other(cause) | ChatFault::Away(cause)) => {
-                    return Ok((None, failed(FailureKind::Server, format!("Ollama failed: {cause}"))));
+                    return Ok((None, failed(FailureKind::Server, format!("{server} failed: {cause}"))));
                 }
             }
         }
@@ -122,7 +132,9 @@ impl<'a> Caller<'a> {
     /// Starts two conversations at once, so that each takes a slot of the private server, where later turns find it.
     /// One after the other, both would go to the slot with the longer match and push each other out.
     pub fn fill_two_slots(&mut self, live: &Live, briefings: [Vec<Message>; 2]) -> Result<()> {
-        let Some(client) = self.client.clone().filter(|client| client.private) else { return Ok(()) };
+        let Some(client) = self.pool.as_ref().map(|pool| pool.client(0)).filter(|client| client.private) else {
+            return Ok(());
+        };
         let (began, context, turn) = (Instant::now(), context_for(live, self.longest), Message::new(Role::User, "."));
         // A reply that ended in the server's first pass would free its slot for the other.
         let lasting = serde_json::json!({"type": "array", "items": {"type": "integer"}, "minItems": 8});
@@ -136,43 +148,50 @@ impl<'a> Caller<'a> {
                 think,
                 probabilities: false,
             };
-            request.body(&live.model.name, context)
+            client.body(&request, &live.model.name, context)
         });
         // If one fails, the debate is only slower.
         self.context.task.wait_for(move || {
             std::thread::scope(|threads| bodies.iter().for_each(|body| drop(threads.spawn(|| client.chat(body)))));
         })?;
-        self.loading_seconds += began.elapsed().as_secs_f64();
+        self.timings().loading_seconds += began.elapsed().as_secs_f64();
         Ok(())
     }
 
-    /// Sends a request, and waits a while for a server that has gone.
-    fn send(&mut self, body: Json) -> Result<Result<ChatReply, ChatFault>> {
-        let (task, mut gone_since) = (&self.context.task, None);
+    /// Tries servers until one is there. Gives what it said, the seconds that it took, and its name.
+    fn send(
+        &mut self,
+        digest: &str,
+        request: &ChatRequest,
+        context: usize,
+        is_first_try: bool,
+    ) -> Result<(Result<ChatReply, ChatFault>, f64, String)> {
+        let (task, pool) = (&self.context.task, self.pool.as_ref().expect("a live member has a server"));
         loop {
-            let client = self.client.clone().expect("a live member has a server");
-            let (address, private, body) = (client.address.to_string(), client.private, body.clone());
-            let cause = match task.wait_for(move || client.chat(&body))? {
-                Err(ChatFault::Away(cause)) => cause,
-                result => return Ok(result),
-            };
-            if gone_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-                let hint =
-                    "Start it again and repeat the run. Every answer so far is kept, and only the rest is asked.";
-                return Err(Error::new(format!("Ollama at {address} stopped answering ({cause})"), hint));
+            let turn = pool.take(task, digest, self.usual.get(digest).copied())?;
+            self.usual.insert(digest.into(), turn.server);
+            let (client, name, began) = (turn.client.clone(), turn.client.name(), Instant::now());
+            let body = client.body(request, pool.name_on(turn.server, digest).expect("it holds the model"), context);
+            let sent = task.wait_for(move || client.chat(&body))?;
+            match &sent {
+                Err(ChatFault::Away(cause)) => {
+                    if turn.client.private {
+                        turn.replace_client(self.context.ollama()?);
+                    }
+                    turn.end(Some(cause));
+                    continue;
+                }
+                Err(ChatFault::Other(cause)) if is_first_try => turn.end(Some(cause)),
+                _ => turn.end(None),
             }
-            task.update(|progress| progress.detail = "Ollama is not answering; waiting for it".into());
-            task.sleep(RETRY_PAUSE)?;
-            if private {
-                self.client = Some(self.context.ollama()?);
-            }
+            return Ok((sent, began.elapsed().as_secs_f64(), name));
         }
     }
 }
 
 /// The time to load a model is left out: it says nothing of what the answer cost.
-fn timed(reply: ChatReply, began: Instant) -> Reply {
-    let model_seconds = (began.elapsed().as_secs_f64() - reply.load_duration as f64 / 1e9).max(0.0);
+fn timed(reply: ChatReply, seconds: f64) -> Reply {
+    let model_seconds = (seconds - reply.load_duration as f64 / 1e9).max(0.0);
     Reply {
         usage: Usage {
             calls: 1,

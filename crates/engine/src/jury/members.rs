@@ -1,6 +1,7 @@
 //! Turning the names in the settings into members that can sit.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use moot_core::codebook::{Codebook, same_name};
 use moot_core::digest;
@@ -10,7 +11,7 @@ use moot_core::settings::Settings;
 use serde_json::{Value as Json, json};
 
 use crate::models::{self, Model, ModelKind, add::cloud_refusal};
-use crate::ollama::{Client, Installed};
+use crate::ollama::{Installed, Pool};
 use crate::record::Lens;
 use crate::store::{CoderKind, Key, Manifest, MemberRecord, Origin};
 use crate::{Context, Error, Result};
@@ -18,6 +19,7 @@ use crate::{Context, Error, Result};
 /// Some models think even when told not to, and may spend this much on it.
 const THINKING_TOKENS: usize = 2_048;
 
+#[derive(Clone)]
 pub struct Member {
     pub name: String,
     /// Below zero for a member that has not sat in this study yet.
@@ -49,19 +51,18 @@ impl Live {
 }
 
 /// Models that need not be coders of the study, with their server.
-pub fn seat_models(context: &Context, settings: &Settings, seats: &[Seat]) -> Result<(Client, Vec<Live>)> {
+pub fn seat_models(context: &Context, settings: &Settings, seats: &[Seat]) -> Result<(Arc<Pool>, Vec<Live>)> {
     if let Some(seat) = seats.iter().find(|seat| models::has_cloud_name(&seat.model)) {
         return Err(cloud_refusal(&seat.model));
     }
-    let client = context.ollama()?;
-    let installed = client.installed()?;
-    let lives = seats.iter().map(|seat| live(&client, &installed, seat, settings)).collect::<Result<_>>()?;
-    Ok((client, lives))
+    let pool = Pool::connect(context, settings)?;
+    let lives = seats.iter().map(|seat| live(context, &pool, seat, settings)).collect::<Result<_>>()?;
+    Ok((pool.into(), lives))
 }
 
 /// The manifest of a run by such models.
 pub fn manifest<'a>(
-    client: &Client,
+    pool: &Pool,
     prompt_version: u32,
     seats: impl IntoIterator<Item = (&'a str, &'a Live)>,
     codebook: &Codebook,
@@ -76,7 +77,7 @@ pub fn manifest<'a>(
     };
     Manifest {
         moot: env!("CARGO_PKG_VERSION").into(),
-        ollama: Some(client.version.clone()),
+        ollama: pool.ollama_version(),
         prompt_version,
         members: seats.into_iter().map(record).collect(),
         codebook: codebook.clone(),
@@ -84,9 +85,9 @@ pub fn manifest<'a>(
     }
 }
 
-/// The members in order, and the server if any of them needs one.
-pub fn seat(context: &Context, lens: &Lens, settings: &Settings) -> Result<(Vec<Member>, Option<Client>)> {
-    let mut server: Option<(Client, Vec<Installed>)> = None;
+/// The members in order, and the servers if any of them needs one.
+pub fn seat(context: &Context, lens: &Lens, settings: &Settings) -> Result<(Vec<Member>, Option<Arc<Pool>>)> {
+    let mut pool = None;
     let mut members = vec![];
     for (seat, placeholder) in seats::seat(&settings.jury.members)?.into_iter().zip(1..) {
         let coder = lens.coder(&seat.name);
@@ -101,13 +102,10 @@ pub fn seat(context: &Context, lens: &Lens, settings: &Settings) -> Result<(Vec<
             }
             _ if models::has_cloud_name(&seat.model) => return Err(cloud_refusal(&seat.model)),
             _ => {
-                let (client, installed) = match &server {
-                    Some(server) => server,
-                    None => {
-                        server.insert(context.ollama().and_then(|client| client.installed().map(|all| (client, all)))?)
-                    }
-                };
-                Some(live(client, installed, &seat, settings)?)
+                if pool.is_none() {
+                    pool = Some(Pool::connect(context, settings)?);
+                }
+                pool.as_ref().map(|pool| live(context, pool, &seat, settings)).transpose()?
             }
         };
         let reported = live.as_ref().map(|live| live.model.family.clone()).filter(|family| !family.is_empty());
@@ -118,15 +116,27 @@ pub fn seat(context: &Context, lens: &Lens, settings: &Settings) -> Result<(Vec<
             live,
         });
     }
-    Ok((members, server.map(|(client, _)| client)))
+    Ok((members, pool.map(Arc::new)))
 }
 
 pub fn stated_family(settings: &Settings, coder: &str) -> Option<String> {
     settings.families.iter().find(|(name, _)| same_name(name, coder)).map(|(_, family)| family.to_lowercase())
 }
 
-fn live(client: &Client, installed: &[Installed], seat: &Seat, settings: &Settings) -> Result<Live> {
-    let found = models::find(installed, &seat.model).ok_or_else(|| missing(&seat.model, installed))?;
+/// The first server that has a model says which build it is. Only servers with that build are asked.
+fn live(context: &Context, pool: &Pool, seat: &Seat, settings: &Settings) -> Result<Live> {
+    let mut holders =
+        pool.installed().filter_map(|(client, installed)| Some((client, models::find(installed, &seat.model)?)));
+    let everything = || Vec::from_iter(pool.installed().flat_map(|(_, installed)| installed).cloned());
+    let (client, found) = holders.next().ok_or_else(|| missing(&seat.model, &everything()))?;
+    for (other, _) in holders.filter(|(_, model)| model.digest != found.digest) {
+        context.task.note(format!(
+            "{} is not asked of {}, whose build of it is not that of {}.",
+            seat.model,
+            other.name(),
+            client.name()
+        ));
+    }
     if !found.remote_host.is_empty() {
         return Err(cloud_refusal(&seat.model));
     }

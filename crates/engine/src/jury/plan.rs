@@ -181,7 +181,8 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                 .copied()
                 .unwrap_or(UNTIMED_OVERHEAD + UNTIMED_PACE * live.model.size as f64 / 1e9 / cores)
         });
-        let seconds = pace * (voting.units() + deliberating.units());
+        let at_once = sitting.pool.as_ref().map_or(1, |pool| pool.concurrency(&sitting.digests()));
+        let seconds = pace * (voting.units() + deliberating.units()) / at_once.min(plan.to_ask.len().max(1)) as f64;
         plan.calls += votes + deliberations + if sitting.settings.jury.reasoning { votes } else { 0 };
         plan.input_tokens += (voting.input + deliberating.input) as usize;
         plan.output_tokens += (voting.output + deliberating.output) as usize;

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 use std::time::Instant;
 
-use moot_core::jury::{FINAL, FIRST_ROUND, prompt, reply::Exhibit, rules::Stage};
+use moot_core::jury::{FINAL, FIRST_ROUND, prompt, rules::Stage};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::ask::Asker;
+use super::ask;
 use super::call::context_for;
-use super::members::{Live, Member};
+use super::members::Member;
 use super::plan::{self, Plan};
 use super::runner::{Runner, Standing};
 use super::{JuryRequest, sitting::Sitting};
@@ -53,27 +53,22 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<RunSummary> {
     let questions = edited_variables(store, &sitting.lens)?.into_iter().filter_map(|edited| edited.question());
     plan.notes.iter().cloned().chain(questions).for_each(|note| context.task.note(note));
 
-    let (basis, client) = ((Purpose::Labels, sitting.lens.basis()), sitting.client.clone());
+    let (basis, pool) = ((Purpose::Labels, sitting.lens.basis()), sitting.pool.clone());
+    let mut runner = Runner::begin(context, store, basis, &manifest(&sitting, &plan), pool, plan.longest)?;
     let mut labelling = Labelling {
         sitting: &sitting,
         plan: &plan,
-        runner: Runner::begin(context, store, basis, &manifest(&sitting, &plan), client, plan.longest)?,
         sources,
-        steps: 0,
         voters: HashMap::new(),
         failures: HashMap::new(),
         summary: RunSummary { items: sitting.items.len(), ..RunSummary::default() },
     };
-    let ended = labelling.all_items();
-    let (finished, usage) = labelling.runner.end(ended)?;
+    let ended = labelling.all_items(&mut runner);
+    let (finished, usage) = runner.end(ended)?;
 
-    let timed: Vec<_> = labelling
-        .runner
-        .caller
-        .calls
-        .iter()
-        .filter(|(_, calls)| calls.count > 2 && !sitting.settings.jury.reasoning)
-        .collect();
+    let timings = runner.caller.timings();
+    let timed =
+        Vec::from_iter(timings.calls.iter().filter(|(_, calls)| calls.count > 2 && !sitting.settings.jury.reasoning));
     if !timed.is_empty() {
         let paces = timed.into_iter().map(|(digest, calls)| (digest.clone(), calls.seconds / calls.effort));
         context.engine.home.change(|preferences| preferences.paces.extend(paces))?;
@@ -108,7 +103,7 @@ fn manifest(sitting: &Sitting, plan: &Plan) -> Manifest {
     };
     Manifest {
         moot: env!("CARGO_PKG_VERSION").into(),
-        ollama: sitting.client.as_ref().map(|client| client.version.clone()),
+        ollama: sitting.pool.as_ref().and_then(|pool| pool.ollama_version()),
         prompt_version: prompt::VERSION,
         members: sitting.members.iter().map(record).collect(),
         codebook: sitting.lens.codebook.clone(),
@@ -119,10 +114,7 @@ fn manifest(sitting: &Sitting, plan: &Plan) -> Manifest {
 struct Labelling<'a> {
     sitting: &'a Sitting,
     plan: &'a Plan,
-    runner: Runner<'a>,
     sources: [Key; 2],
-    /// A step is one member's turn to vote or to deliberate on an item that needs asking about.
-    steps: usize,
     /// For each member: whether it has cast any vote, or else why not.
     voters: HashMap<Key, Result<(), String>>,
     failures: HashMap<FailureKind, String>,
@@ -130,51 +122,30 @@ struct Labelling<'a> {
 }
 
 impl Labelling<'_> {
-    fn all_items(&mut self) -> Result<()> {
+    fn all_items(&mut self, runner: &mut Runner) -> Result<()> {
+        let sitting = self.sitting;
         let (to_ask, idle): (Vec<Key>, Vec<Key>) =
-            self.sitting.items.iter().partition(|item| self.plan.to_ask.contains(item));
-        idle.chunks(BATCH_WHEN_IDLE).try_for_each(|batch| self.settle(batch))?;
-
-        let mut rest = &to_ask[..];
-        while let Some(batch) = self.runner.next_batch(&mut rest) {
-            let sitting = self.sitting;
-            let voting = sitting.live().map(|member| (member, true));
-            // Backwards, so that the model which voted last is still loaded.
-            for (member, blind) in voting.chain(sitting.live().rev().map(|member| (member, false))) {
-                batch.iter().try_for_each(|&item| self.step(item, member, blind))?;
-            }
-            self.settle(batch)?;
-        }
+            sitting.items.iter().partition(|item| self.plan.to_ask.contains(item));
+        idle.chunks(BATCH_WHEN_IDLE).try_for_each(|batch| self.settle(runner, batch))?;
+        runner.spread(
+            (&to_ask, &sitting.digests()),
+            |study| sitting.fork(study),
+            ask::all,
+            |runner, items| self.settle(runner, items),
+        )?;
         self.check_that_each_member_voted()
     }
 
-    fn step(&mut self, key: Key, (member, live): (&Member, &Live), blind: bool) -> Result<()> {
-        self.report_progress()?;
-        let (sitting, store) = (self.sitting, &self.sitting.study.store);
-        let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
-        let exhibit = Exhibit::new(&item.text, sitting.settings.jury.evidence);
-        let questions = match blind {
-            true => Vec::from_iter(sitting.vote_question(&record, &exhibit, member, live)),
-            false => sitting.deliberation_questions(&record, &exhibit, member, live)?,
-        };
-        let asker = Asker { sitting, item: &item, exhibit: &exhibit, record: &record, member, live };
-        for question in questions {
-            let failure = asker.ask(&mut self.runner, question)?;
-            self.runner.count(&member.name, &format!("item {}", item.id), failure.as_ref())?;
-        }
-        self.steps += 1;
-        Ok(())
-    }
-
     /// Applies the rules to each item, and stores whatever that changes.
-    fn settle(&mut self, items: &[Key]) -> Result<()> {
-        let store = &self.sitting.study.store;
-        store.write(|| {
-            items.iter().try_for_each(|&item| self.settle_item(item))?;
-            store.count_decided(self.runner.key, items.len())
-        })?;
+    fn settle(&mut self, runner: &Runner, items: &[Key]) -> Result<()> {
+        if !items.is_empty() {
+            runner.write(|| {
+                items.iter().try_for_each(|&item| self.settle_item(item))?;
+                runner.store.count_decided(runner.key, items.len())
+            })?;
+        }
         self.summary.decided += items.len();
-        self.report_progress()
+        self.report_progress(runner)
     }
 
     fn settle_item(&mut self, item: Key) -> Result<()> {
@@ -246,15 +217,16 @@ impl Labelling<'_> {
         })
     }
 
-    fn report_progress(&self) -> Result<()> {
+    fn report_progress(&self, runner: &Runner) -> Result<()> {
         let RunSummary { items, decided, stages, failed_votes, .. } = &self.summary;
         let counts =
             stages.iter().map(|(stage, count)| (stage.words(), *count)).chain([("failed votes", *failed_votes)]);
-        self.runner.report(Standing {
+        runner.report(Standing {
             step: "Labelling",
             done: *decided,
             total: *items,
-            asked: self.steps as f64 / (2 * self.sitting.live().count()).max(1) as f64,
+            // A step is one member's turn to vote or to deliberate on an item that needs asking about.
+            asked: runner.steps() / (2 * self.sitting.live().count()).max(1) as f64,
             to_ask: self.plan.items_to_ask,
             planned_seconds: Some(self.plan.seconds),
             counts: counts.collect(),

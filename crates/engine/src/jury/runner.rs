@@ -1,7 +1,11 @@
-//! What every run shares, whether it labels items or judges traces: its record, the cache of answers, the order of
-//! work, its progress, and stopping on a run of failures.
+//! What every run shares, whether it labels items or judges traces: its record, the cache of answers, its
+//! progress, and stopping on a run of failures.
+
+mod spread;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use moot_core::digest;
@@ -9,15 +13,13 @@ use serde_json::Value as Json;
 
 use super::call::Caller;
 use super::members::Live;
-use crate::ollama::{ChatRequest, Client};
+use crate::ollama::{ChatRequest, Pool};
 use crate::store::{
     Conversation, Failure, FailureKind, Key, Manifest, NewAnswer, Purpose, Reply, RunStatus, Store, Usage,
 };
-use crate::task::Progress;
+use crate::task::{Progress, locked};
 use crate::{Code, Context, Error, Result};
 
-/// Where the models do not fit in memory together, each takes this many items before the next is loaded.
-const BATCH_WHEN_SWAPPING: usize = 50;
 const FAILURES_IN_A_ROW: usize = 5;
 
 pub struct Runner<'a> {
@@ -26,8 +28,18 @@ pub struct Runner<'a> {
     pub key: Key,
     pub caller: Caller<'a>,
     began: Instant,
-    streaks: HashMap<String, usize>,
-    swapping: bool,
+    workers: usize,
+    shared: Arc<Shared>,
+}
+
+/// Among a run's workers.
+#[derive(Default)]
+struct Shared {
+    streaks: Mutex<HashMap<String, usize>>,
+    steps: AtomicUsize,
+    halted: AtomicBool,
+    /// SQLite has writers poll for their turn, which wastes most of it.
+    writing: Mutex<()>,
 }
 
 /// One call to make, unless its answer is stored.
@@ -100,11 +112,11 @@ impl<'a> Runner<'a> {
         store: &'a Store,
         (purpose, basis): (Purpose, &str),
         manifest: &Manifest,
-        client: Option<Client>,
+        pool: Option<Arc<Pool>>,
         longest: usize,
     ) -> Result<Self> {
-        let (key, caller) = (store.begin_run(purpose, basis, manifest)?, Caller::new(context, client, longest));
-        Ok(Self { context, store, key, caller, began: Instant::now(), streaks: HashMap::new(), swapping: false })
+        let (key, caller) = (store.begin_run(purpose, basis, manifest)?, Caller::new(context, pool, longest));
+        Ok(Self { context, store, key, caller, began: Instant::now(), workers: 1, shared: Arc::default() })
     }
 
     /// Records how the work ended. Gives whether it finished, and not only paused, and what it cost.
@@ -120,14 +132,26 @@ impl<'a> Runner<'a> {
         Ok((status == RunStatus::Finished, self.store.usage_of_run(self.key)?))
     }
 
-    /// Item by item, a later turn finds its conversation still cached. That pays only while no model is reloaded.
-    pub fn next_batch<'k>(&mut self, rest: &mut &'k [Key]) -> Option<&'k [Key]> {
-        self.swapping = self.swapping || (self.caller.calls.len() > 1 && !self.caller.models_stay_loaded());
-        let size = rest.len().min(if self.swapping { BATCH_WHEN_SWAPPING } else { 1 });
-        rest.split_off(..size).filter(|batch| !batch.is_empty())
+    /// Does all of `work` or none of it.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _turn = locked(&self.shared.writing);
+        self.store.write(work)
+    }
+
+    /// Counts one of the parts that an item's work is made of, for the progress. Fails if the run is to stop.
+    pub fn step(&self) -> Result<()> {
+        self.shared.steps.fetch_add(1, Ordering::Relaxed);
+        self.context.task.check()
+    }
+
+    pub fn steps(&self) -> f64 {
+        self.shared.steps.load(Ordering::Relaxed) as f64
     }
 
     pub fn ask(&mut self, query: &Query) -> Result<Answered> {
+        if self.shared.halted.load(Ordering::Relaxed) {
+            return Err(Error::new("stopped", "Another part of the run has failed.").with_code(Code::Stopped));
+        }
         let Query { live, conversation, schema, most_tokens, probabilities, effort, .. } = query;
         let chat = ChatRequest {
             messages: conversation.messages().collect(),
@@ -162,13 +186,14 @@ impl<'a> Runner<'a> {
     pub fn hear<T>(&mut self, query: &Query, read: impl FnOnce(&Reply) -> Result<T, String>) -> Result<Heard<T>> {
         let answered = self.ask(query)?;
         let outcome = answered.reply().and_then(|reply| read(reply).map_err(Failure::outside_schema));
-        let answer = self.store.write(|| self.keep(query, &answered, outcome.is_ok()))?;
+        let answer = self.write(|| self.keep(query, &answered, outcome.is_ok()))?;
         Ok(Heard { outcome, answer, usage: answered.reply.map(|reply| reply.usage).unwrap_or_default() })
     }
 
     /// Ends the run once `who` has failed too often in a row.
-    pub fn count(&mut self, who: &str, place: &str, failure: Option<&Failure>) -> Result<()> {
-        let streak = self.streaks.entry(who.into()).or_default();
+    pub fn count(&self, who: &str, place: &str, failure: Option<&Failure>) -> Result<()> {
+        let mut streaks = locked(&self.shared.streaks);
+        let streak = streaks.entry(who.into()).or_default();
         match failure {
             None => *streak = 0,
             // That is the item's doing, and says nothing about the next.
@@ -190,14 +215,20 @@ impl<'a> Runner<'a> {
         &self,
         Standing { step, done, total, asked, to_ask, planned_seconds, counts }: Standing,
     ) -> Result<()> {
-        let seconds = (self.began.elapsed().as_secs_f64() - self.caller.loading_seconds).max(1e-3);
+        let seconds = (self.began.elapsed().as_secs_f64()
+            - self.caller.timings().loading_seconds / self.workers.max(1) as f64)
+            .max(1e-3);
         let per_second = (asked >= 1.0).then(|| asked / seconds);
         // The plan's figure gives way to the observed rate as items come in.
         let (planned, trust) = (planned_seconds.map(|all| all / to_ask.max(1) as f64), asked / (asked + 3.0));
         let observed = per_second.map(|rate| 1.0 / rate);
         let blended = planned.zip(observed).map(|(planned, observed)| trust * observed + (1.0 - trust) * planned);
-        let detail: Vec<_> =
-            counts.iter().filter(|(_, count)| *count > 0).map(|(words, count)| format!("{count} {words}")).collect();
+        let detail: Vec<_> = counts
+            .iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(words, count)| format!("{count} {words}"))
+            .chain(self.caller.pool.as_ref().and_then(|pool| pool.trouble()))
+            .collect();
         self.context.task.update(|progress| {
             *progress = Progress {
                 step: step.into(),

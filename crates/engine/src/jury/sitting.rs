@@ -14,7 +14,7 @@ use moot_core::settings::Settings;
 
 use super::JuryRequest;
 use super::members::{self, Live, Member};
-use crate::ollama::Client;
+use crate::ollama::Pool;
 use crate::record::{Jury, Lens, Record};
 use crate::store::{Conversation, Judgement, Key, Purpose, RunStatus};
 use crate::study::Study;
@@ -25,7 +25,7 @@ pub struct Sitting {
     pub settings: Settings,
     pub lens: Lens,
     pub members: Vec<Member>,
-    pub client: Option<Client>,
+    pub pool: Option<Arc<Pool>>,
     pub items: Vec<Key>,
     retry_failed: bool,
     briefings: RefCell<HashMap<Vec<usize>, Arc<Vec<Message>>>>,
@@ -39,6 +39,12 @@ pub struct Question {
     /// True for a vote, and false for a deliberation.
     pub blind: bool,
     pub shape: Shape,
+}
+
+impl AsRef<Study> for Sitting {
+    fn as_ref(&self) -> &Study {
+        &self.study
+    }
 }
 
 impl Sitting {
@@ -59,7 +65,7 @@ impl Sitting {
                 "Import them on the Items screen, or with `moot import items FILE`.",
             ));
         }
-        let (members, client) = members::seat(context, &lens, &settings)?;
+        let (members, pool) = members::seat(context, &lens, &settings)?;
         let mut sitting = Self {
             items: study.store.sample()?.into_iter().map(|(item, _)| item).collect(),
             // What failed in a run that broke down was more likely the server's fault than the item's.
@@ -70,10 +76,29 @@ impl Sitting {
             settings,
             lens,
             members,
-            client,
+            pool,
         };
         sitting.look_as_this_jury();
         Ok(sitting)
+    }
+
+    /// The same jury on another connection to the study, for a worker.
+    pub fn fork(&self, study: Study) -> Self {
+        let (settings, lens, members) = (self.settings.clone(), self.lens.clone(), self.members.clone());
+        Self {
+            study,
+            settings,
+            lens,
+            members,
+            pool: None,
+            items: vec![],
+            retry_failed: self.retry_failed,
+            briefings: RefCell::default(),
+        }
+    }
+
+    pub fn digests(&self) -> Vec<&str> {
+        self.live().map(|(_, live)| &*live.model.digest).collect()
     }
 
     pub fn look_as_this_jury(&mut self) {

@@ -9,9 +9,9 @@ use serde_json::{Value as Json, json};
 use super::client::{Client, Fault};
 
 /// A large model reading a long text on a CPU really does take this long.
-const SLOWEST_CALL: Duration = Duration::from_secs(2 * 3600);
+pub(super) const SLOWEST_CALL: Duration = Duration::from_secs(2 * 3600);
 /// The most that Ollama gives.
-const ALTERNATIVES: usize = 20;
+pub(super) const ALTERNATIVES: usize = 20;
 
 /// All that an answer depends on.
 #[derive(serde::Serialize)]
@@ -33,8 +33,8 @@ pub struct ChatReply {
     pub eval_count: u64,
     /// Nanoseconds.
     pub load_duration: u64,
-    done_reason: String,
-    error: String,
+    pub(super) done_reason: String,
+    pub(super) error: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -56,7 +56,7 @@ pub enum ChatFault {
 }
 
 impl ChatRequest<'_> {
-    pub fn body(&self, model: &str, context: usize) -> Json {
+    fn body(&self, model: &str, context: usize) -> Json {
         let mut body = json!({
             "model": model,
             "messages": self.messages,
@@ -80,22 +80,44 @@ impl ChatRequest<'_> {
     }
 }
 
-impl Client {
-    pub fn chat(&self, body: &Json) -> Result<ChatReply, ChatFault> {
-        let reply: ChatReply = self.post("chat", body, SLOWEST_CALL).map_err(|fault| match fault {
-            Fault::Unreachable(cause) | Fault::Refused(429 | 502 | 503, cause) => ChatFault::Away(cause),
-            Fault::Refused(404, _) => ChatFault::NoSuchModel,
-            Fault::Refused(_, cause) if cause.contains("context length") => ChatFault::TooLong,
-            Fault::Refused(_, cause) => ChatFault::Other(cause),
-        })?;
-        let filled_context =
-            Some(reply.prompt_eval_count + reply.eval_count + 1) >= body["options"]["num_ctx"].as_u64();
-        match reply.done_reason.as_str() {
-            _ if !reply.error.is_empty() => Err(ChatFault::Other(reply.error)),
-            "stop" => Ok(reply),
+impl From<Fault> for ChatFault {
+    fn from(fault: Fault) -> Self {
+        let is_too_long = |cause: &str| {
+            ["context length", "context size", "maximum model length"].iter().any(|words| cause.contains(words))
+        };
+        match fault {
+            Fault::Unreachable(cause) | Fault::Refused(429 | 502 | 503 | 504, cause) => Self::Away(cause),
+            Fault::Refused(404, _) => Self::NoSuchModel,
+            Fault::Refused(_, cause) if is_too_long(&cause) => Self::TooLong,
+            Fault::Refused(_, cause) => Self::Other(cause),
+        }
+    }
+}
+
+impl ChatReply {
+    pub(super) fn finished(self, filled_context: bool) -> Result<Self, ChatFault> {
+        match self.done_reason.as_str() {
+            _ if !self.error.is_empty() => Err(ChatFault::Other(self.error)),
+            "stop" => Ok(self),
             "length" if filled_context => Err(ChatFault::TooLong),
-            "length" => Err(ChatFault::CutOff(reply.into())),
+            "length" => Err(ChatFault::CutOff(self.into())),
             _ => Err(ChatFault::Other("the reply was cut off before its end".into())),
         }
+    }
+}
+
+impl Client {
+    pub fn body(&self, request: &ChatRequest, model: &str, context: usize) -> Json {
+        if self.is_ollama() { request.body(model, context) } else { request.compatible_body(model) }
+    }
+
+    pub fn chat(&self, body: &Json) -> Result<ChatReply, ChatFault> {
+        if !self.is_ollama() {
+            return self.compatible_chat(body);
+        }
+        let reply: ChatReply = self.post("chat", body, SLOWEST_CALL)?;
+        let filled_context =
+            Some(reply.prompt_eval_count + reply.eval_count + 1) >= body["options"]["num_ctx"].as_u64();
+        reply.finished(filled_context)
     }
 }

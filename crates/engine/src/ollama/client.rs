@@ -6,14 +6,15 @@
 use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 
+use moot_core::limits::CALLS_AT_ONCE;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 use ureq::config::ConfigBuilder;
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
-use ureq::{Agent, Body, SendBody, typestate::AgentScope};
+use ureq::{Agent, Body, RequestBuilder, SendBody, typestate::AgentScope};
 
-use super::Address;
+use super::{Address, compatible::KEY_VARIABLE};
 use crate::{Error, Result};
 
 const QUICK_CALL: Duration = Duration::from_secs(30);
@@ -25,6 +26,17 @@ pub struct Client {
     pub version: String,
     /// Whether Moot started it.
     pub private: bool,
+    api: Api,
+}
+
+#[derive(Clone)]
+enum Api {
+    Ollama,
+    /// OpenAI's, under this URL.
+    Compatible {
+        base: String,
+        thinking: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -56,7 +68,7 @@ pub struct Shown {
     pub capabilities: Vec<String>,
     pub remote_host: String,
     pub template: String,
-    model_info: Option<serde_json::Map<String, Json>>,
+    pub(super) model_info: Option<serde_json::Map<String, Json>>,
 }
 
 /// A line of a pull's or an import's progress.
@@ -67,6 +79,15 @@ pub struct Status {
     pub total: u64,
     pub completed: u64,
     error: String,
+}
+
+impl Fault {
+    fn cause(self) -> String {
+        match self {
+            Self::Refused(401, _) => format!("it wants a key, which Moot takes from {KEY_VARIABLE}"),
+            Self::Unreachable(cause) | Self::Refused(_, cause) => cause,
+        }
+    }
 }
 
 impl Shown {
@@ -92,17 +113,50 @@ pub fn agent_config() -> ConfigBuilder<AgentScope> {
 impl Client {
     /// Fails with the reason why no Ollama answers there.
     pub fn connect(address: Address, private: bool) -> Result<Self, String> {
+        Self::new(address, private, Api::Ollama).with_version().map_err(Fault::cause)
+    }
+
+    /// An Ollama is spoken to in its own way even under /v1, where it would cut long texts short.
+    pub fn connect_to_either(address: Address, thinking: bool) -> Result<Self, String> {
+        let root = address.to_string().trim_end_matches("/v1").to_owned();
+        match Self::new(Address::parse(&root).map_err(|error| error.message)?, false, Api::Ollama).with_version() {
+            Err(Fault::Refused(..)) => {}
+            found => return found.map_err(Fault::cause),
+        }
+        let client = Self::new(address, false, Api::Compatible { base: format!("{root}/v1"), thinking });
+        client.compatible_models(thinking).map(|_| client).map_err(Fault::cause)
+    }
+
+    fn new(address: Address, private: bool, api: Api) -> Self {
         // A proxy or a redirect would carry texts to a machine that nobody confirmed.
-        let agent = agent_config().proxy(None).max_redirects(0).build().into();
-        let mut client = Self { agent, address, version: String::new(), private };
-        let reply =
-            client.get::<Json>("version").map_err(|(Fault::Unreachable(cause) | Fault::Refused(_, cause))| cause)?;
-        client.version = reply["version"].as_str().ok_or("another program is there")?.to_owned();
-        Ok(client)
+        let config = agent_config().proxy(None).max_redirects(0);
+        let agent =
+            config.max_idle_connections(CALLS_AT_ONCE).max_idle_connections_per_host(CALLS_AT_ONCE).build().into();
+        Self { agent, address, version: String::new(), private, api }
+    }
+
+    fn with_version(self) -> Result<Self, Fault> {
+        let version = self.get::<Json>("version")?["version"].as_str().map(String::from);
+        Ok(Self { version: version.ok_or_else(|| Fault::Refused(200, "another program is there".into()))?, ..self })
+    }
+
+    pub fn is_ollama(&self) -> bool {
+        matches!(self.api, Api::Ollama)
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} at {}", if self.is_ollama() { "Ollama" } else { "the server" }, self.address)
+    }
+
+    /// None for an Ollama.
+    fn described(&self) -> Option<Result<Vec<(Installed, Shown)>>> {
+        let Api::Compatible { thinking, .. } = self.api else { return None };
+        Some(self.compatible_models(thinking).map_err(|fault| self.explain(fault)))
     }
 
     pub fn installed(&self) -> Result<Vec<Installed>> {
-        self.models("tags")
+        self.described()
+            .map_or_else(|| self.models("tags"), |models| Ok(models?.into_iter().map(|(model, _)| model).collect()))
     }
 
     /// The models now in memory.
@@ -119,6 +173,13 @@ impl Client {
     }
 
     pub fn show(&self, model: &str) -> Result<Shown> {
+        if let Some(models) = self.described() {
+            return Ok(models?
+                .into_iter()
+                .find(|(one, _)| one.name == model)
+                .map(|(_, shown)| shown)
+                .unwrap_or_default());
+        }
         self.post("show", &json!({"model": model}), QUICK_CALL).map_err(|fault| self.explain(fault))
     }
 
@@ -145,22 +206,34 @@ impl Client {
         Err(self.explain(Fault::Unreachable("its reply broke off".into())))
     }
 
-    fn get<T: DeserializeOwned>(&self, call: &str) -> Result<T, Fault> {
-        read(self.agent.get(self.url(call)).config().timeout_global(Some(QUICK_CALL)).build().call())
+    pub(super) fn get<T: DeserializeOwned>(&self, call: &str) -> Result<T, Fault> {
+        read(self.keyed(self.agent.get(self.url(call))).config().timeout_global(Some(QUICK_CALL)).build().call())
     }
 
     pub(super) fn post<T: DeserializeOwned>(&self, call: &str, body: &Json, patience: Duration) -> Result<T, Fault> {
-        read(self.agent.post(self.url(call)).config().timeout_global(Some(patience)).build().send_json(body))
+        read(
+            self.keyed(self.agent.post(self.url(call))).config().timeout_global(Some(patience)).build().send_json(body),
+        )
     }
 
     fn url(&self, call: &str) -> String {
-        format!("{}/api/{call}", self.address)
+        match &self.api {
+            Api::Ollama => format!("{}/api/{call}", self.address),
+            Api::Compatible { base, .. } => format!("{base}/{call}"),
+        }
+    }
+
+    fn keyed<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        match std::env::var(KEY_VARIABLE).ok().filter(|_| !self.is_ollama()) {
+            Some(key) => request.header("authorization", format!("Bearer {}", key.trim())),
+            None => request,
+        }
     }
 
     fn explain(&self, fault: Fault) -> Error {
         match fault {
             Fault::Unreachable(cause) => Error::new(
-                format!("Ollama at {} stopped answering ({cause})", self.address),
+                format!("{} stopped answering ({cause})", self.name()),
                 "Check that it is running, and try again.",
             ),
             Fault::Refused(_, cause) => Error::new(format!("Ollama says: {cause}"), "`moot doctor` checks the set-up."),
@@ -173,7 +246,11 @@ fn accepted(sent: Result<Response<Body>, ureq::Error>) -> Result<Body, Fault> {
     if head.status.is_success() {
         return Ok(body);
     }
-    let said = body.read_json::<Json>().ok().and_then(|reply| reply["error"].as_str().map(str::to_owned));
+    let reply = body.read_json::<Json>().unwrap_or_default();
+    let said = [&reply["error"], &reply["error"]["message"], &reply["message"]]
+        .into_iter()
+        .find_map(Json::as_str)
+        .map(str::to_owned);
     Err(Fault::Refused(head.status.as_u16(), said.unwrap_or_else(|| format!("HTTP {}", head.status))))
 }
 

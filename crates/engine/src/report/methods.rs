@@ -97,7 +97,7 @@ fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
         count(run.members.len(), "model"),
         run.moot
     )];
-    if run.ollama.is_some() {
+    if run.members.iter().any(|member| member.digest.is_some()) {
         let evidence =
             if run.settings.jury.evidence == EvidenceForm::Quote { "quoted a passage" } else { "cited a sentence" };
         said.push(format!("Each {evidence} as evidence, and where they differed they saw one another's answers once, unnamed, and could change."));

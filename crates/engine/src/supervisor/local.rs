@@ -19,13 +19,13 @@ pub struct Local<'a> {
 impl<'a> Local<'a> {
     /// `longest` is the tokens of the longest request.
     pub fn new(context: &'a Context, settings: &Settings, model: &str, longest: usize) -> Result<Self> {
-        let (client, mut lives) = members::seat_models(context, settings, &seats::seat(&[model.into()])?)?;
+        let (pool, mut lives) = members::seat_models(context, settings, &seats::seat(&[model.into()])?)?;
         let live = lives.remove(0);
         if settings.jury.members.iter().any(|member| seats::full_name(member) == seats::full_name(model)) {
             context.task.note(format!("{model} is on the jury too, so it will tend to confirm its own answers."));
         }
         Ok(Self {
-            caller: Caller::new(context, Some(client), longest + supervision::MOST_TOKENS + live.thinking_tokens),
+            caller: Caller::new(context, Some(pool), longest + supervision::MOST_TOKENS + live.thinking_tokens),
             live,
         })
     }

@@ -16,7 +16,6 @@ use crate::jury::runner::{Runner, Standing};
 use crate::store::{Failure, FailureKind, Key, Purpose, Usage, Verdict};
 use crate::study::Exclusive;
 use crate::{Context, Error, Result};
-use hearing::Hearing;
 use panel::Panel;
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -143,20 +142,19 @@ pub fn run(context: &Context, request: JudgeRequest) -> Result<JudgeSummary> {
     docket.notes.iter().for_each(|note| context.task.note(note));
 
     let (manifest, basis) = (panel.manifest(&library.lens.codebook), &panel.asked().basis);
-    let runner =
-        Runner::begin(context, store, (Purpose::Traces, basis), &manifest, Some(panel.client.clone()), docket.longest)?;
+    let mut runner =
+        Runner::begin(context, store, (Purpose::Traces, basis), &manifest, Some(panel.pool.clone()), docket.longest)?;
     store.write(|| store.seat_judges(panel.judges()))?;
     let traces = docket.settled.len() + docket.open.len();
     let mut court = Court {
         library: &library,
-        hearing: Hearing { panel: &panel, runner },
+        panel: &panel,
         to_ask: docket.open.len(),
-        steps: 0,
         failures: HashMap::new(),
         summary: JudgeSummary { traces, mode: panel.settings.traces.mode, ..JudgeSummary::default() },
     };
-    let ended = court.all_traces(&docket);
-    let (finished, usage) = court.hearing.runner.end(ended)?;
+    let ended = court.all_traces(&mut runner, &docket);
+    let (finished, usage) = runner.end(ended)?;
     let mut failures: Vec<String> = court.failures.into_values().collect();
     failures.sort();
     Ok(JudgeSummary { finished, usage, failures, seconds: began.elapsed().as_secs_f64(), ..court.summary })
@@ -164,37 +162,25 @@ pub fn run(context: &Context, request: JudgeRequest) -> Result<JudgeSummary> {
 
 struct Court<'a> {
     library: &'a Library<'a>,
-    hearing: Hearing<'a>,
+    panel: &'a Panel,
     to_ask: usize,
-    /// A step is one juror's reading of a trace that needs judging, or all of phase 2 on it.
-    steps: usize,
     failures: HashMap<(String, FailureKind), String>,
     summary: JudgeSummary,
 }
 
 impl Court<'_> {
-    fn all_traces(&mut self, docket: &Docket) -> Result<()> {
-        let (library, panel) = (self.library, self.hearing.panel);
-        docket.settled.iter().try_for_each(|&key| self.count(&library.trace(key)?).map(drop))?;
+    fn all_traces(&mut self, runner: &mut Runner, docket: &Docket) -> Result<()> {
+        let panel = self.panel;
+        self.take_in(runner, &docket.settled)?;
         if !docket.open.is_empty() {
-            self.report()?;
-            self.hearing.give_the_moderator_a_slot()?;
+            hearing::give_the_moderator_a_slot(panel, runner)?;
         }
-        let mut rest = &docket.open[..];
-        while let Some(batch) = self.hearing.runner.next_batch(&mut rest) {
-            for juror in &panel.jurors {
-                for &key in batch {
-                    self.report()?;
-                    let trace = library.trace(key)?;
-                    if panel.opening(library.store, &trace, juror)?.is_none() {
-                        let verdict = self.hearing.read_alone(&trace, juror)?;
-                        self.keep(&trace, &juror.judge, &verdict)?;
-                    }
-                    self.steps += 1;
-                }
-            }
-            batch.iter().try_for_each(|&key| self.conclude(&library.trace(key)?))?;
-        }
+        runner.spread(
+            (&docket.open, &panel.digests()),
+            |study| study,
+            |study, runner, traces| hearing::all(panel, study, runner, traces),
+            |runner, traces| self.take_in(runner, traces),
+        )?;
         match self
             .failures
             .values()
@@ -209,28 +195,13 @@ impl Court<'_> {
         }
     }
 
-    fn conclude(&mut self, trace: &Trace) -> Result<()> {
-        self.report()?;
-        let (store, panel) = (self.library.store, self.hearing.panel);
-        let stored = panel.jurors.iter().map(|juror| store.verdict(trace.row.key, &trace.content, &juror.judge));
-        // A transcript that was corrected meanwhile is left to the next run.
-        let Some(openings) = stored.collect::<Result<Option<Vec<Verdict>>>>()? else { return Ok(()) };
-        for (mode, judge) in panel.owed(store, trace, &openings)? {
-            let verdict = self.hearing.conclude(trace, *mode, &openings)?;
-            self.keep(trace, judge, &verdict)?;
-        }
-        self.steps += 1;
-        let failure = self.count(trace)?;
-        self.hearing.runner.count("the jury", &format!("trace {}", trace.row.id), failure.as_ref())
+    fn take_in(&mut self, runner: &Runner, traces: &[Key]) -> Result<()> {
+        traces.iter().try_for_each(|&key| self.count(&self.library.trace(key)?))?;
+        self.report(runner)
     }
 
-    fn keep(&self, trace: &Trace, judge: &crate::store::Judge, verdict: &Verdict) -> Result<()> {
-        self.library.store.put_verdict(trace.row.key, &trace.content, judge, verdict)
-    }
-
-    /// Adds a trace to the summary, and gives the failure if the jury has no verdict on it.
-    fn count(&mut self, trace: &Trace) -> Result<Option<Failure>> {
-        let (panel, summary, mut undecided) = (self.hearing.panel, &mut self.summary, None);
+    fn count(&mut self, trace: &Trace) -> Result<()> {
+        let (panel, summary) = (self.panel, &mut self.summary);
         summary.judged += 1;
         for judge in panel.judges() {
             let Some(verdict) = self.library.store.verdict(trace.row.key, &trace.content, judge)? else { continue };
@@ -253,20 +224,20 @@ impl Court<'_> {
                     summary.flagged += usize::from(is_flagged(&findings.defects));
                     summary.defects += findings.defects.len();
                 }
-                Err(failure) => undecided = Some(failure),
+                Err(_) => summary.undecided += 1,
             }
         }
-        summary.undecided += usize::from(undecided.is_some());
-        Ok(undecided)
+        Ok(())
     }
 
-    fn report(&self) -> Result<()> {
+    fn report(&self, runner: &Runner) -> Result<()> {
         let JudgeSummary { traces, judged, flagged, debated, failed_calls, .. } = self.summary;
-        self.hearing.runner.report(Standing {
+        runner.report(Standing {
             step: "Judging",
             done: judged,
             total: traces,
-            asked: self.steps as f64 / (self.hearing.panel.jurors.len() + 1) as f64,
+            // A step is one juror's reading of a trace that needs judging, or all of phase 2 on it.
+            asked: runner.steps() / (self.panel.jurors.len() + 1) as f64,
             to_ask: self.to_ask,
             planned_seconds: None,
             counts: vec![("flagged", flagged), ("debated", debated), ("failed calls", failed_calls)],

@@ -86,13 +86,12 @@ pub fn run(context: &Context, RetryRequest { model, feedback, limit }: RetryRequ
         ));
     }
 
-    let (client, mut lives) = members::seat_models(context, &settings, std::slice::from_ref(&seat))?;
+    let (pool, mut lives) = members::seat_models(context, &settings, std::slice::from_ref(&seat))?;
     let (live, room) = (lives.remove(0).thinking(settings.traces.thinking_tokens), attempt::FOR_A_PROBLEM);
-    let manifest =
-        members::manifest(&client, prompt::VERSION, [(&*seat.name, &live)], &library.lens.codebook, &settings);
+    let manifest = members::manifest(&pool, prompt::VERSION, [(&*seat.name, &live)], &library.lens.codebook, &settings);
     let longest = longest + room.budget() + live.thinking_tokens;
     let mut runner =
-        Runner::begin(context, store, (Purpose::Traces, &digest::of(&manifest)), &manifest, Some(client), longest)?;
+        Runner::begin(context, store, (Purpose::Traces, &digest::of(&manifest)), &manifest, Some(pool), longest)?;
     let ended = to_ask.iter().enumerate().try_for_each(|(done, &key)| {
         runner.report(Standing::even("Retrying", done, to_ask.len()))?;
         let trace = library.trace(key)?;

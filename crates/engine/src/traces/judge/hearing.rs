@@ -11,14 +11,15 @@ use serde_json::Value as Json;
 use super::panel::{self, Juror, Panel};
 use crate::Result;
 use crate::jury::runner::{Heard, Query, Runner};
-use crate::store::{Conversation, Failure, Verdict};
-use crate::traces::Trace;
+use crate::store::{Conversation, Failure, Judge, Key, Verdict};
+use crate::study::Study;
+use crate::traces::{Library, Trace};
 
 pub const NO_JUROR: &str = "no juror has a verdict";
 
-pub struct Hearing<'a> {
-    pub panel: &'a Panel,
-    pub runner: Runner<'a>,
+struct Hearing<'a, 'r> {
+    panel: &'a Panel,
+    runner: &'a mut Runner<'r>,
 }
 
 /// A model in a debate, with its conversation so far. A turn only adds to that, so the server has the rest cached.
@@ -39,20 +40,47 @@ impl Verdict {
     }
 }
 
-impl Hearing<'_> {
-    /// Where one model both moderates and judges, keeps each role's conversation cached.
-    pub fn give_the_moderator_a_slot(&mut self) -> Result<()> {
-        let panel = self.panel;
-        match panel.debates() && panel.moderator_is_a_juror() {
-            true => self
-                .runner
-                .caller
-                .fill_two_slots(&panel.moderator.live, [prompt::briefing(), prompt::moderator_briefing()]),
-            false => Ok(()),
+/// Where one model both moderates and judges, keeps each role's conversation cached.
+pub fn give_the_moderator_a_slot(panel: &Panel, runner: &mut Runner) -> Result<()> {
+    match panel.debates() && panel.moderator_is_a_juror() {
+        true => runner.caller.fill_two_slots(&panel.moderator.live, [prompt::briefing(), prompt::moderator_briefing()]),
+        false => Ok(()),
+    }
+}
+
+/// Every verdict that is missing on these traces: juror by juror, and then phase 2.
+pub fn all(panel: &Panel, study: &Study, runner: &mut Runner, traces: &[Key]) -> Result<()> {
+    let (library, store, mut hearing) = (Library::new(study)?, &study.store, Hearing { panel, runner });
+    for (juror, &key) in panel.jurors.iter().flat_map(|juror| traces.iter().map(move |key| (juror, key))) {
+        let trace = library.trace(key)?;
+        if panel.opening(store, &trace, juror)?.is_none() {
+            let verdict = hearing.read_alone(&trace, juror)?;
+            hearing.keep(&trace, &juror.judge, &verdict)?;
         }
+        hearing.runner.step()?;
+    }
+    for &key in traces {
+        let trace = library.trace(key)?;
+        let stored = panel.jurors.iter().map(|juror| store.verdict(key, &trace.content, &juror.judge));
+        // A transcript that was corrected meanwhile is left to the next run.
+        let Some(openings) = stored.collect::<Result<Option<Vec<Verdict>>>>()? else { continue };
+        for (mode, judge) in panel.owed(store, &trace, &openings)? {
+            let verdict = hearing.conclude(&trace, *mode, &openings)?;
+            hearing.keep(&trace, judge, &verdict)?;
+        }
+        let failure = store.verdict(key, &trace.content, panel.asked())?.and_then(|verdict| verdict.outcome.err());
+        hearing.runner.count("the jury", &format!("trace {}", trace.row.id), failure.as_ref())?;
+        hearing.runner.step()?;
+    }
+    Ok(())
+}
+
+impl Hearing<'_, '_> {
+    fn keep(&self, trace: &Trace, judge: &Judge, verdict: &Verdict) -> Result<()> {
+        self.runner.write(|| self.runner.store.put_verdict(trace.row.key, &trace.content, judge, verdict))
     }
 
-    pub fn read_alone(&mut self, trace: &Trace, juror: &Juror) -> Result<Verdict> {
+    fn read_alone(&mut self, trace: &Trace, juror: &Juror) -> Result<Verdict> {
         self.list_defects(trace, juror, &self.panel.conversation(trace))
     }
 
@@ -69,7 +97,7 @@ impl Hearing<'_> {
     }
 
     /// Phase 2. A juror that failed takes no part in it.
-    pub fn conclude(&mut self, trace: &Trace, mode: Mode, openings: &[Verdict]) -> Result<Verdict> {
+    fn conclude(&mut self, trace: &Trace, mode: Mode, openings: &[Verdict]) -> Result<Verdict> {
         let lists: Vec<&[Defect]> =
             openings.iter().filter_map(|one| Some(&one.outcome.as_ref().ok()?.defects[..])).collect();
         let found = |defects| verdict_of(Ok(Findings { defects, ..Findings::default() }));

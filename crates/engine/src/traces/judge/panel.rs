@@ -11,7 +11,7 @@ use moot_core::traces::{Mode, debate, defects, prompt};
 
 use super::JudgeRequest;
 use crate::jury::members::{self, Live};
-use crate::ollama::Client;
+use crate::ollama::Pool;
 use crate::store::{Conversation, Failure, Judge, Manifest, Purpose, RunStatus, Store, Verdict};
 use crate::study::Study;
 use crate::traces::Trace;
@@ -27,7 +27,7 @@ pub struct Juror {
 
 pub struct Panel {
     pub settings: Settings,
-    pub client: Client,
+    pub pool: Arc<Pool>,
     pub jurors: Vec<Juror>,
     pub moderator: Juror,
     /// The one that was asked for comes last.
@@ -58,7 +58,7 @@ impl Panel {
         }
         seats.push(chair);
 
-        let (client, lives) = members::seat_models(context, &settings, &seats)?;
+        let (pool, lives) = members::seat_models(context, &settings, &seats)?;
         let juror = |(seat, live): (Seat, Live)| {
             let live = live.thinking(chosen.thinking_tokens);
             let basis = digest::of(&(&live.model.digest, &live.sampling, live.thinking_tokens, prompt::VERSION));
@@ -76,7 +76,7 @@ impl Panel {
         // What failed in a run that broke down was more likely the server's fault than the trace's.
         let broke_down = study.store.last_run(Purpose::Traces)?.is_some_and(|run| run.status == RunStatus::Failed);
         let (retry_failed, briefing) = (request.retry_failed || broke_down, prompt::briefing());
-        Ok(Self { settings, client, jurors, moderator, modes, retry_failed, briefing })
+        Ok(Self { settings, pool, jurors, moderator, modes, retry_failed, briefing })
     }
 
     /// In the order of seating, which is the reverse of the order in which they are shown.
@@ -96,6 +96,10 @@ impl Panel {
             .fold((usize::MAX, 0), |(least, most), juror| (least.min(juror.live.limit), most.max(juror.live.limit)))
     }
 
+    pub fn digests(&self) -> Vec<&str> {
+        self.jurors.iter().map(|juror| &*juror.live.model.digest).collect()
+    }
+
     pub fn debates(&self) -> bool {
         self.settings.traces.mode.gives(Mode::Deliberate) && self.jurors.len() > 1
     }
@@ -110,12 +114,14 @@ impl Panel {
              that is not a juror makes debates quicker.",
             self.moderator.judge.name
         );
-        Vec::from_iter((self.debates() && self.moderator_is_a_juror() && !self.client.private).then_some(slower))
+        Vec::from_iter(
+            (self.debates() && self.moderator_is_a_juror() && !self.pool.client(0).private).then_some(slower),
+        )
     }
 
     pub fn manifest(&self, codebook: &Codebook) -> Manifest {
         let seats = self.jurors.iter().chain([&self.moderator]).map(|juror| (&*juror.judge.name, &juror.live));
-        members::manifest(&self.client, prompt::VERSION, seats, codebook, &self.settings)
+        members::manifest(&self.pool, prompt::VERSION, seats, codebook, &self.settings)
     }
 
     /// The briefing, and then this message.

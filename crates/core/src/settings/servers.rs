@@ -1,0 +1,39 @@
+//! The key `servers` of `study.yaml`.
+
+use std::num::NonZeroU8;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// An Ollama, or an OpenAI-compatible endpoint.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(untagged, expecting = "a server is an address, or has the keys url, concurrency (1 to 255) and thinking")]
+pub enum ServerEntry {
+    Address(String),
+    Settings(ServerSettings),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct ServerSettings {
+    pub url: String,
+    /// How many calls it is sent at once.
+    #[serde(default = "one")]
+    pub concurrency: NonZeroU8,
+    /// Whether its models think before they answer. Ollama says so itself, and other servers do not.
+    #[serde(default)]
+    pub thinking: bool,
+}
+
+fn one() -> NonZeroU8 {
+    NonZeroU8::MIN
+}
+
+impl ServerEntry {
+    pub fn settings(&self) -> ServerSettings {
+        match self {
+            Self::Address(url) => ServerSettings { url: url.clone(), concurrency: one(), thinking: false },
+            Self::Settings(settings) => settings.clone(),
+        }
+    }
+}
