@@ -104,4 +104,26 @@ fn a_pack_carries_transcripts_and_never_sound() {
     assert_says(here["text"].as_str().unwrap(), &["pavement"]);
     assert_eq!(lab.column("traces", &["id", "answer"]), ["1/north topic: roads"]);
     assert!(!lab.path("audio").exists());
+    lab.ok("erase --coder north --all");
+    assert_eq!(lab.json("pack import back")["transcripts"], 0);
+    assert!(lab.export("thinkaloud").is_empty());
+}
+
+#[test]
+fn a_coders_folder_stays_theirs_and_keeps_the_newest_codebook() {
+    let lab = Lab::new().with_items(2);
+    lab.ok("pack export --coder north older");
+    lab.edit("codebook.yaml", "Housing costs.", "What homes cost.");
+    lab.ok("pack export --coder north newer");
+    lab.ok("pack export --coder south other");
+    lab.ok("-C north pack import newer");
+    lab.ok("-C north pack import older");
+    assert_says(&fs::read_to_string(lab.path("north/codebook.yaml")).unwrap(), &["What homes cost."]);
+    lab.fails("-C north pack import other", &["is for south", "the work of north"]);
+
+    lab.write("own.csv", "id,topic\n1,parks\n");
+    lab.ok("-C north import labels own.csv --kind human --coder login");
+    assert_says(&lab.both("-C north pack export back").1, &["login gave here go back as those of north"]);
+    lab.ok("pack import back");
+    assert_eq!(lab.column("labels", &["coder", "value"]), ["north parks"]);
 }

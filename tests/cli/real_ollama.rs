@@ -219,7 +219,7 @@ fn real_models_reason_judge_debate_and_retry() {
     let verdicts = shown["revealed"]["verdicts"].as_array().unwrap();
     assert_eq!(verdicts.len(), 5);
     assert_eq!(lab.json("traces score --coder smollm2:1.7b")["faulty_found"], 1.0, "{shown}");
-    assert_eq!(lab.json("traces judge")["calls"], 0);
+    assert_eq!(lab.json("traces judge --mode all")["calls"], 0);
 
     lab.ok("traces judge --members smollm2:1.7b --mode majority");
     let accuracy = &lab.json("traces retry --model smollm2:1.7b --feedback full")["accuracy"][0];

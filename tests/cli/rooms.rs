@@ -84,6 +84,21 @@ fn votes_are_withheld_until_the_reveal_and_blind_ones_survive_a_change() {
     );
     assert_says(&lab.ok(&format!("rooms {code}")), &["parks against roads", "south on roads: =Paths count too."]);
     assert_says(&lab.ok("rooms"), &[code, "closed"]);
+    let reported = lab.json("report")["variables"][0]["conformity"].take();
+    let kept = reported.as_array().unwrap().iter().find(|one| one["coder"] == "south").unwrap();
+    assert_eq!((&kept["reconsidered"], &kept["changed"]), (&json!(1), &json!(0)));
+}
+
+#[test]
+fn a_request_is_known_by_its_browser_and_room_even_if_it_changed_nothing() {
+    let lab = lab();
+    let served = Served::start(&lab, "--port 0");
+    for (room, _) in [served.open(norming()), served.open(norming())] {
+        for (request, value) in [("1", "roads"), ("2", "roads"), ("3", "rents"), ("2", "roads")] {
+            served.host.act(&room, json!({"act": "vote", "position": 0, "value": value, "request": request}));
+        }
+        assert_eq!(served.host.view(&room)["round"]["own"], "rents");
+    }
 }
 
 #[test]
@@ -250,4 +265,5 @@ fn a_coder_labels_their_assignment_in_a_browser_while_a_trainee_watches() {
     south.fails("act_at_desk", json!({"act": "back"}), "forbidden");
     // What has been labelled stays where it is when the team grows.
     assert_eq!(lab.json("team assign --coders north,south,west")["coders"][2]["assigned"], 4);
+    north.fails("act_at_desk", json!({"act": "back"}), "desk_closed");
 }

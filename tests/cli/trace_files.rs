@@ -57,6 +57,10 @@ fn an_export_imports_as_it_was() {
     let lab = Lab::with_codebook("variables: []");
     lab.write("sums.jsonl", lines(sums()));
     lab.ok("import traces sums.jsonl");
+    let seen = json!({"id": "c", "problem": "p", "steps": ["a", "b"], "ratings": {"x": [1, 0]}, "blind_ratings": {"x": [0, null]}});
+    lab.write("seen.json", seen.to_string());
+    lab.ok("import traces seen.json");
+    assert_eq!(lab.export("traces")[3]["blind_ratings"], json!({"x": ["wrong", null]}));
     for (name, format) in [("out.jsonl", "jsonl"), ("out.csv", "csv")] {
         let other = Lab::with_codebook("variables: []");
         other.write(name, lab.ok(&format!("export traces --format {format}")));

@@ -103,12 +103,13 @@ fn modes_share_phase_1_and_are_scored_with_their_cost() {
         "traces: { prices: { a: {input: 1, output: 2}, b: {input: 1, output: 2}, c: {input: 1, output: 2} } }",
     );
     assert_eq!(lab.json("traces judge --members a,b,c --moderator d --mode majority --limit 2")["calls"], 6);
-    assert_eq!(lab.json("traces judge")["calls"], 3);
+    assert_eq!(lab.json("traces judge --mode majority")["calls"], 3);
     server.take_chats();
     assert_eq!(lab.json("traces judge --mode consolidate")["calls"], 2);
     assert_says(server.take_chats()[0].said(0), &["zebra", "Juror A on STEP-2", "Juror C found no defect"]);
     assert_says(&lab.ok("traces judge --mode all"), &["First-error F1", "deliberate", "errors do not carry"]);
-    assert_eq!(lab.json("traces judge")["calls"], 0);
+    let again = lab.json("traces judge");
+    assert_eq!((&again["calls"], &again["mode"]), (&json!(0), &json!("deliberate")));
 
     let f1 = |coder: &str| lab.json(&format!("traces score --coder {coder}"))["first_error_f1"].clone();
     assert_eq!(["deliberate", "consolidate", "majority", "a", "b"].map(f1), [1.0, 1.0, 0.0, 1.0, 0.0]);

@@ -197,7 +197,7 @@ impl Room {
     /// An event as it may be shown or exported. A vote's value is withheld from everyone until its item is revealed.
     pub fn redacted(&self, event: &Event) -> Event {
         let what = match &event.what {
-            Happening::Voted { position, blind, .. } if !self.rounds[*position].revealed => {
+            Happening::Voted { position, blind, .. } if !self.rounds[*position].shows(&event.by, *blind) => {
                 Happening::Voted { position: *position, value: None, blind: *blind }
             }
             what => what.clone(),
@@ -207,6 +207,11 @@ impl Room {
 }
 
 impl Round {
+    /// The blind vote of someone who left before the reveal is dropped, and so never shown.
+    fn shows(&self, voter: &str, blind: bool) -> bool {
+        self.revealed && (!blind || self.votes.get(voter).is_some_and(|vote| vote.blind.is_some()))
+    }
+
     pub fn others(&self, name: &str) -> Vec<&Value> {
         self.votes.iter().filter(|(voter, _)| *voter != name).map(|(_, vote)| &vote.current).collect()
     }

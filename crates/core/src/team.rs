@@ -71,6 +71,14 @@ pub fn merge(stored: &[Entry], incoming: &[Entry]) -> Vec<Entry> {
     added
 }
 
+/// Both notes, in one order whichever came first, and without one that another goes on from.
+pub fn merge_notes(stored: &str, incoming: &str) -> String {
+    const BETWEEN: &str = "\n\n* * *\n\n";
+    let notes = std::collections::BTreeSet::from_iter(stored.split(BETWEEN).chain(incoming.split(BETWEEN)));
+    let is_whole = |note: &&str| !notes.iter().any(|other| other != note && other.starts_with(note));
+    Vec::from_iter(notes.iter().copied().filter(is_whole)).join(BETWEEN)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -88,6 +96,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn notes_merge_alike_in_any_order(notes in prop::collection::vec("[ab]{0,3}", 3)) {
+            let merged = |order: [usize; 3]| order.iter().fold(String::new(), |stored, &at| merge_notes(&stored, &notes[at]));
+            prop_assert_eq!(merged([0, 1, 2]), merged([2, 0, 1]));
+            prop_assert!(notes.iter().all(|note| merged([0, 1, 2]).contains(note)));
+        }
 
         #[test]
         fn loads_differ_by_one_at_most(coders in 1..7usize, needs in prop::collection::vec(1..4usize, 0..40)) {

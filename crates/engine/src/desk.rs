@@ -52,6 +52,8 @@ struct Desk {
     /// The supervisor's requests, at the review desk.
     docket: Option<Docket>,
     queue: Vec<Key>,
+    /// How often items had been assigned when the queue was read.
+    deals: u64,
     /// The items of the queue that lack a label.
     unfinished: HashSet<Key>,
     /// The place in the queue, which is its length once the end is reached.
@@ -106,6 +108,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     if actor.visitor.is_some() && !matches!(pile, Pile::Flagged | Pile::Skipped) {
         pile = Pile::Assigned;
     }
+    let deals = store.deals()?;
     let mut queue = store.pile(&person, pile)?;
     if actor.visitor.is_some() && pile != Pile::Assigned {
         let assigned: HashSet<Key> = store.pile(&person, Pile::Assigned)?.into_iter().collect();
@@ -145,6 +148,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
         pile,
         docket,
         queue,
+        deals,
         at: start,
         visit: None,
         revisiting: false,
@@ -178,7 +182,13 @@ fn slot(context: &Context) -> Result<(Actor, Slot)> {
 fn with<T>(context: &Context, work: impl FnOnce(&mut Desk, &Actor) -> Result<T>) -> Result<T> {
     let (actor, slot) = slot(context)?;
     let closed = || Error::new("the desk is not open", "Open it again.").with_code(Code::DeskClosed);
-    work(locked(&slot).as_mut().ok_or_else(closed)?, &actor)
+    let mut slot = locked(&slot);
+    let desk = slot.as_mut().ok_or_else(closed)?;
+    // Any process may have assigned the items anew.
+    if actor.visitor.is_some() && desk.study.store.deals()? != desk.deals {
+        return Err(closed());
+    }
+    work(desk, &actor)
 }
 
 /// Someone who reviews first and labels later leaves the hardest items out of the study's only reference.
@@ -197,7 +207,7 @@ pub fn close(context: &Context, (): ()) -> Result<()> {
 }
 
 impl Desks {
-    /// Has each browser open its desk again, and so find its new assignment or the new codebook.
+    /// Has each browser open its desk again, and so find the new codebook.
     pub fn renew_visitors(&self) {
         let slots = std::mem::take(&mut *locked(&self.visitors));
         // At worst the time spent on one item goes uncounted.

@@ -16,7 +16,7 @@ use file::Pack;
 
 #[derive(Debug, Deserialize, TS)]
 pub struct PackExport {
-    /// On the way back, null is whoever the pack was for, or else this person.
+    /// On the way back, null is whoever the pack was for.
     pub coder: Option<String>,
     pub path: PathBuf,
     pub overwrite: bool,

@@ -17,7 +17,7 @@ use moot_core::rooms::events::{Event, Happening};
 use moot_core::rooms::{Actor, Room, Standing, measures::Meter};
 
 use crate::access::forbidden;
-use crate::store::{Key, Store};
+use crate::store::{Key, RoomRequest, Store};
 use crate::study::Study;
 use crate::task::locked;
 use crate::{Context, Error, Result};
@@ -127,24 +127,25 @@ impl Hall {
     }
 
     /// Stores the events that `decide` gives, in one write with the labels that follow from them. They are on the disk
-    /// before anyone is told. A request that has had its effect has no other. Gives the room, if anything happened.
+    /// before anyone is told. A request that has had its effect has no other. Gives the room.
     pub fn write(
         &self,
         by: &str,
-        request: Option<&str>,
+        request: Option<RoomRequest>,
         decide: impl FnOnce(&Study, &Rooms) -> Result<Decided>,
     ) -> Result<Option<Key>> {
-        if request.is_some_and(|request| request.len() > LONGEST_REQUEST) {
+        if request.as_ref().is_some_and(|request| request.name.len() > LONGEST_REQUEST) {
             return Err(Error::new("a request's name may have 100 bytes", "Use a shorter one."));
         }
         let study = locked(&self.writer);
         let store = &study.store;
         let room = store.write(|| {
-            if let Some(done) = request.map(|request| store.room_of_request(by, request)).transpose()?.flatten() {
+            if let Some(done) = request.as_ref().map(|request| store.room_of_request(request)).transpose()?.flatten() {
                 return Ok(Some(done));
             }
             let rooms = self.rooms()?;
-            let Some((mut key, happenings)) = decide(&study, &rooms)? else { return Ok(None) };
+            let (mut key, happenings) =
+                decide(&study, &rooms)?.unwrap_or((request.as_ref().and_then(|request| request.within), vec![]));
             let room = key.and_then(|key| rooms.rooms.get(&key));
             for (added, mut what) in happenings.into_iter().enumerate() {
                 room.map_or(Ok(()), |room| effects::follow(&study, room, by, &mut what))?;
@@ -154,8 +155,10 @@ impl Hall {
                     by: by.into(),
                     what,
                 };
-                key = Some(store.add_room_event(key, request.filter(|_| added == 0), &event)?);
+                key = Some(store.add_room_event(key, &event)?);
             }
+            // Also where it changed nothing: sent again after other acts, it might.
+            request.zip(key).map(|(request, room)| store.add_room_request(&request, room)).transpose()?;
             Ok(key)
         })?;
         drop((self.rooms()?, study));

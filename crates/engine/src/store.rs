@@ -34,6 +34,7 @@ pub use items::{Item, ItemFilter, Metadata};
 pub use judgements::{Failure, FailureKind, Judgement};
 pub use people::Carryover;
 pub use reviews::{MarkKind, NewMark, RatedSteps, TraceMark};
+pub use rooms::RoomRequest;
 pub use rulings::Ruling;
 pub use runs::{Manifest, MemberRecord, Purpose, Run, RunStatus};
 pub use sample::{Draw, Stratum};

@@ -121,7 +121,6 @@ pub fn assign(context: &Context, Assigning { coders, corpus, overlap, shared }: 
         }
         Ok(())
     })?;
-    context.engine.desks.renew_visitors();
     progress(context, ())
 }
 

@@ -760,7 +760,7 @@ juror_calls: number, notes: Array<string>, };
 
 export type JudgeRequest = {
 /**
- * Null, here and in the next two, takes what `study.yaml` says. A run saves what it is given.
+ * Null, here and in the next two, takes what `study.yaml` says. A run saves the members and the moderator.
  */
 members: Array<string> | null,
 /**
@@ -1096,7 +1096,7 @@ export type PackCargo = "items" | "labels";
 
 export type PackExport = {
 /**
- * On the way back, null is whoever the pack was for, or else this person.
+ * On the way back, null is whoever the pack was for.
  */
 coder: string | null, path: string, overwrite: boolean, };
 
@@ -1198,7 +1198,7 @@ local_only: boolean,
  */
 enforced_by: string | null, allowed_hosts: Array<string>,
 /**
- * The other machine that `OLLAMA_HOST` names, until the user confirms it.
+ * Another machine that `OLLAMA_HOST` or the study's `servers` names, until the user confirms it.
  */
 unconfirmed: string | null, };
 
@@ -1418,7 +1418,7 @@ export type Role = "system" | "user" | "assistant";
 
 export type RoomCall = { room: number,
 /**
- * A name for this request that the client has not used before. Sent again, it has no second effect.
+ * A name for this request that the client has not used in this room. Sent again, it has no second effect.
  */
 request: string | null, } & ({ "act": "vote", position: number, value: Value, } | { "act": "say", text: string, } | { "act": "note", category: string | null, text: string, } | { "act": "leave" } | { "act": "share_transcript", on: boolean, } | { "act": "admit", name: string, same_person: boolean, } | { "act": "remove", name: string, } | { "act": "hand_over", name: string, } | { "act": "reveal", position: number, } | { "act": "go", position: number, } | { "act": "adjudicate", position: number, value: Value | null, } | { "act": "close" });
 
@@ -1654,6 +1654,21 @@ export type Server = { address: string, version: string,
  */
 private: boolean, };
 
+/**
+ * An Ollama, or an OpenAI-compatible endpoint.
+ */
+export type ServerEntry = string | ServerSettings;
+
+export type ServerSettings = { url: string,
+/**
+ * How many calls it is sent at once.
+ */
+concurrency: number,
+/**
+ * Whether its models think before they answer. Ollama says so itself, and other servers do not.
+ */
+thinking: boolean, };
+
 export type Serving = { study: string,
 /**
  * False where it listens on loopback alone.
@@ -1677,6 +1692,10 @@ reference: string | null,
  * The model family of each imported coder.
  */
 families: { [key in string]: string }, jury: JurySettings,
+/**
+ * With none, runs use this machine's Ollama, or the one in `OLLAMA_HOST`.
+ */
+servers?: Array<ServerEntry>,
 /**
  * `ThinkAloudSettings` reads it, when it is needed.
  */

@@ -25,7 +25,7 @@ pub enum Traces {
 
 #[derive(Args)]
 pub struct Judge {
-    /// The jurors; a run saves them in study.yaml, as it does the next two [default: the codebook jury's]
+    /// The jurors; a run saves them in study.yaml, as it does the moderator [default: the codebook jury's]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     members: Option<Vec<String>>,
     /// [default: the first member]

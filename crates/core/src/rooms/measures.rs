@@ -61,7 +61,7 @@ impl Room {
                 &Vec::from_iter(table.iter().map(|row| row.iter().map(Option::as_ref).collect())),
             )
         };
-        let (blind, current) = (agreement(|vote| vote.blind.as_ref()), agreement(|vote| Some(&vote.current)));
+        let (mut blind, mut current) = (agreement(|vote| vote.blind.as_ref()), agreement(|vote| Some(&vote.current)));
 
         let mut conformity: BTreeMap<String, Conformity> = BTreeMap::new();
         for (_, round) in self.revealed() {
@@ -81,6 +81,10 @@ impl Room {
                 conformity.entry(name.clone()).or_default().add(variable, [first, &vote.current], &faced, &[]);
             }
         }
+        // Resamples of a very few items can all come out alike, which would pass for certainty.
+        [&mut blind, &mut current]
+            .into_iter()
+            .for_each(|one| _ = one.alpha.interval.take_if(|range| one.items < 3 || range.high - range.low < 1e-9));
         let lift = current.alpha.value.zip(blind.alpha.value).map(|(current, blind)| current - blind);
         Some(Meter {
             revealed: self.revealed().count(),

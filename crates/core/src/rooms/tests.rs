@@ -89,6 +89,10 @@ fn only_the_host_leads_and_a_name_is_not_taken_twice() {
     assert!(!act(&mut room, 1, RoomAct::Remove { name: "host".into() }));
     assert!(act(&mut room, 1, RoomAct::Remove { name: "south".into() }));
     assert!(room.rounds[0].votes.is_empty() && !vote(&mut room, 2, 'a'));
+    assert!(vote(&mut room, 3, 'b') && act(&mut room, 1, RoomAct::Reveal { position: 0 }));
+    assert!(
+        !format!("{:?}", Vec::from_iter(room.events[1..].iter().map(|event| room.redacted(event)))).contains("value-a")
+    );
     assert!(!act(&mut room, 1, RoomAct::Go { position: 2 }) && act(&mut room, 1, RoomAct::Go { position: 1 }));
     assert!(!act(&mut room, 3, RoomAct::Vote { position: 0, value: value('a') }));
     assert!(act(&mut room, 1, RoomAct::Close) && !vote(&mut room, 3, 'a'));

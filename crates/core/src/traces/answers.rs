@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::text::normalise;
 
 /// The content of the last `\boxed{…}`.
-pub fn boxed(text: &str) -> Option<&str> {
+fn boxed(text: &str) -> Option<&str> {
     let (_, rest) = text.rsplit_once("\\boxed{")?;
     let mut depth = 1;
     let closes = |c: char| {
@@ -17,16 +17,24 @@ pub fn boxed(text: &str) -> Option<&str> {
     rest.find(closes).map(|end| rest[..end].trim())
 }
 
-/// The answer that a text ends on: what it boxes, or else what follows its last "answer is" or "Answer:".
+/// The answer that a text ends on: what it boxes or tags, or else what follows its last "answer is" or "Answer:".
 pub fn stated(text: &str) -> Option<&str> {
     static SAID: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)\banswer\**(?: is\b:?|:)[*\s]*([^\n]+)").expect("valid"));
     let said = || Some(SAID.captures_iter(text).last()?.get(1)?.as_str().trim_end_matches(['.', '*', ' ', '\r']));
-    boxed(text).or_else(said).filter(|answer| !answer.is_empty())
+    let tagged = || Some(text.rsplit_once("<answer>")?.1.split_once("</answer>")?.0.trim());
+    boxed(text).or_else(tagged).or_else(said).filter(|answer| !answer.is_empty())
+}
+
+/// None where the answer is prose in which no result is stated, and so may be right for all that can be told.
+pub fn check(answer: &str, correct: &str) -> Option<bool> {
+    let words = |text: &str| stated(text).unwrap_or(text).split_whitespace().count();
+    let is_prose = stated(answer).is_none() && words(answer) > words(correct) + 2;
+    Some(same(answer, correct)).filter(|same| *same || !is_prose)
 }
 
 pub fn same(a: &str, b: &str) -> bool {
-    let (a, b) = (canonical(without_unit(a)), canonical(without_unit(b)));
+    let (a, b) = (canonical(a), canonical(b));
     a == b || number(&a).zip(number(&b)).is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * a.abs().max(b.abs()))
 }
 
@@ -54,7 +62,7 @@ fn canonical(answer: &str) -> String {
         .map(|(pattern, with)| (Regex::new(pattern).expect("valid"), with))
     });
     static THOUSANDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^-?\d{1,3}(,\d{3})+(\.\d+)?$").expect("valid"));
-    let mut text = normalise(stated(answer).unwrap_or(answer));
+    let mut text = normalise(without_unit(stated(answer).unwrap_or(answer)));
     for (pattern, with) in PARTS.iter() {
         text = pattern.replace_all(&text, *with).into_owned();
     }
@@ -102,6 +110,7 @@ mod tests {
             ("1,2", "12"),
             ("1234567890123456", "1234567890123457"),
         ];
+        assert_eq!([check("So 2+3 = **5**.", "5"), check("6", "5")], [None, Some(false)]);
         assert!(alike.iter().all(|(a, b)| same(a, b)), "{:?}", alike.map(|(a, b)| same(a, b)));
         assert!(unlike.iter().all(|(a, b)| !same(a, b)), "{:?}", unlike.map(|(a, b)| same(a, b)));
     }

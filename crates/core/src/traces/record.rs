@@ -29,8 +29,16 @@ pub struct Record {
     pub answer: Option<String>,
     pub correct_answer: Option<String>,
     pub is_correct: Option<bool>,
-    /// By each rater. One with no name is the importer's to name.
-    pub ratings: Vec<(Option<String>, Ratings)>,
+    pub ratings: Vec<Rated>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Rated {
+    /// None is the importer's to name.
+    pub rater: Option<String>,
+    pub current: Ratings,
+    /// In Moot's own export, those that were given before the rater saw others'.
+    pub blind: Option<Ratings>,
 }
 
 /// Looks a field up by name. One that is there but null is an empty text.
@@ -68,8 +76,8 @@ impl<'a> Fields<'a> {
 }
 
 pub fn read(fields: &Fields) -> Result<Record, Problem> {
-    let (steps, conclusion) = steps_of(fields)?;
     let (item, problem) = (fields.text(&["item"]), fields.prose(&PROBLEM)?);
+    let (steps, conclusion) = steps_of(fields, problem.as_deref())?;
     if item.is_none() && problem.is_none() {
         let hint = "Give it in \"problem\", \"question\", \"input\" or \"prompt\", or name one of the study's items in \"item\".";
         return Err(Problem::new("the record has no problem", hint));
@@ -79,8 +87,8 @@ pub fn read(fields: &Fields) -> Result<Record, Problem> {
         Some(_) => (&["final_answer"], &["answer"]),
         None => (&["final_answer", "answer"], &CORRECT_ANSWER),
     };
-    let last_boxed = || answers::boxed(steps.last()?).map(String::from);
-    let answer = fields.text(own).or(conclusion).or_else(last_boxed);
+    let in_last_step = || answers::stated(steps.last()?).map(String::from);
+    let answer = fields.text(own).or(conclusion).or_else(in_last_step);
     let correct_answer = fields.text(correct);
     let is_correct = fields.text(&IS_CORRECT).and_then(|said| truth(&said));
     Ok(Record {
@@ -89,7 +97,7 @@ pub fn read(fields: &Fields) -> Result<Record, Problem> {
         task: fields.prose(&["task"])?.filter(|_| item.is_some()),
         item,
         coder: fields.text(&["coder", "generator", "model"]),
-        is_correct: is_correct.or_else(|| Some(answers::same(answer.as_ref()?, correct_answer.as_ref()?))),
+        is_correct: is_correct.or_else(|| answers::check(answer.as_ref()?, correct_answer.as_ref()?)),
         ratings: ratings_of(fields, steps.len())?,
         answer,
         correct_answer,
@@ -98,7 +106,7 @@ pub fn read(fields: &Fields) -> Result<Record, Problem> {
 }
 
 /// The steps, and what follows a `<think>` block.
-fn steps_of(fields: &Fields) -> Result<(Vec<String>, Option<String>), Problem> {
+fn steps_of(fields: &Fields, problem: Option<&str>) -> Result<(Vec<String>, Option<String>), Problem> {
     let (steps, conclusion) = if let Some((name, given)) = fields.list(&STEPS)? {
         let text = |(step, number): (&Json, usize)| {
             let text = step.as_str().or(step["content"].as_str()).or(step["text"].as_str());
@@ -109,7 +117,9 @@ fn steps_of(fields: &Fields) -> Result<(Vec<String>, Option<String>), Problem> {
         (given.iter().zip(1..).map(text).collect::<Result<_, _>>()?, None)
     } else {
         let whole = fields.prose(&TEXT)?.unwrap_or_default();
-        let (thought, conclusion) = steps::thought_and_answer(&whole);
+        // A prompt that is repeated in front may itself speak of the tags.
+        let output = problem.and_then(|problem| whole.strip_prefix(problem)).filter(|rest| rest.contains("</think>"));
+        let (thought, conclusion) = steps::thought_and_answer(output.unwrap_or(&whole));
         (steps::split(thought), conclusion.map(String::from))
     };
     if steps.iter().all(|step| step.trim().is_empty()) {
@@ -131,16 +141,23 @@ fn truth(said: &str) -> Option<bool> {
     }
 }
 
-fn ratings_of(fields: &Fields, steps: usize) -> Result<Vec<(Option<String>, Ratings)>, Problem> {
-    let exported = fields.first(&["ratings"]).and_then(|(_, value)| {
-        value.as_object().cloned().or_else(|| serde_json::from_str::<serde_json::Map<_, _>>(value.as_str()?).ok())
-    });
-    if let Some(raters) = exported {
+fn ratings_of(fields: &Fields, steps: usize) -> Result<Vec<Rated>, Problem> {
+    let by_rater = |name: &'static str| {
+        let value = fields.first(&[name]).map(|(_, value)| value);
+        let raters =
+            value.and_then(|value| value.as_object().cloned().or_else(|| serde_json::from_str(value.as_str()?).ok()));
         let rated = |(rater, list): (String, Json)| {
-            Ok((Some(rater), each_step("ratings", list.as_array().map_or(&[], Vec::as_slice), steps)?))
+            Ok((rater, each_step(name, list.as_array().map_or(&[], Vec::as_slice), steps)?))
         };
-        return raters.into_iter().map(rated).collect();
-    }
+        raters.into_iter().flatten().map(rated).collect::<Result<indexmap::IndexMap<_, _>, Problem>>()
+    };
+    let mut blind = by_rater("blind_ratings")?;
+    let exported = by_rater("ratings")?.into_iter();
+    let all = Vec::from_iter(exported.map(|(rater, current)| Rated {
+        blind: blind.swap_remove(&rater),
+        rater: Some(rater),
+        current,
+    }));
     let ratings = if fields.0(DELTA_ERRORS).is_some() {
         Some(sections(fields, steps)?)
     } else if let Some((name, list)) = fields.list(&STEP_LABELS)? {
@@ -148,7 +165,7 @@ fn ratings_of(fields: &Fields, steps: usize) -> Result<Vec<(Option<String>, Rati
     } else {
         first_error(fields, steps)?
     };
-    Ok(ratings.map(|ratings| (None, ratings)).into_iter().collect())
+    Ok(all.into_iter().chain(ratings.map(|current| Rated { rater: None, current, blind: None })).collect())
 }
 
 fn each_step(name: &str, labels: &[Json], steps: usize) -> Result<Ratings, Problem> {
@@ -218,7 +235,7 @@ mod tests {
     }
 
     fn ratings(record: Json) -> Ratings {
-        of(record).unwrap().ratings.remove(0).1
+        of(record).unwrap().ratings.remove(0).current
     }
 
     #[test]
@@ -245,6 +262,18 @@ mod tests {
     }
 
     #[test]
+    fn a_repeated_prompt_is_no_part_of_the_trace() {
+        let prompt = "Think in <think> </think> tags. 2+2? <think>";
+        let record =
+            of(json!({"prompt": prompt, "full_cot": format!("{prompt}Four.</think><answer>4</answer>"), "target": 4}))
+                .unwrap();
+        assert_eq!((record.steps, record.is_correct), (vec!["Four.".into()], Some(true)));
+        let both = of(json!({"input": "p", "steps": ["The answer is 6."], "ratings": {"a": [1]}, "step_labels": [0]}))
+            .unwrap();
+        assert_eq!((both.answer.as_deref(), both.ratings.len()), (Some("6"), 2));
+    }
+
+    #[test]
     fn a_fault_is_named() {
         for (record, cause) in [
             (json!({"steps": ["a"]}), "no problem"),
@@ -265,7 +294,7 @@ mod tests {
         #[test]
         fn a_first_error_is_kept_or_refused(steps in 1..6usize, label in -3..8i64) {
             let read = of(json!({"problem": "p", "steps": vec!["a"; steps], "label": label}));
-            let found = read.ok().map(|record| record.ratings[0].1.iter().position(|rating| *rating == Some(Wrong)));
+            let found = read.ok().map(|record| record.ratings[0].current.iter().position(|rating| *rating == Some(Wrong)));
             prop_assert_eq!(found, (-1..steps as i64).contains(&label).then(|| usize::try_from(label).ok()));
         }
     }

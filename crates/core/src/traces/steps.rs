@@ -1,6 +1,7 @@
 //! Cutting reasoning into steps.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -8,14 +9,13 @@ use regex::{Captures, Regex};
 /// Splits at a blank line that follows `.`, `!` or `?`, so that a derivation stays whole, and never in a code fence.
 pub fn split(text: &str) -> Vec<String> {
     let (mut steps, mut start, mut end) = (vec![], 0, 0);
-    let (mut fence, mut after_sentence) = (None, false);
+    let (mut fences, mut after_sentence) = (fences(text).into_iter().peekable(), false);
     for line in text.split_inclusive('\n') {
         end += line.len();
-        let bare = line.trim();
-        if !bare.is_empty() {
-            fence = fence_after(fence, bare);
-            after_sentence = bare.ends_with(['.', '!', '?']);
-        } else if after_sentence && fence.is_none() {
+        while fences.next_if(|fence| fence.end < end).is_some() {}
+        if !line.trim().is_empty() {
+            after_sentence = line.trim_end().ends_with(['.', '!', '?']);
+        } else if after_sentence && fences.peek().is_none_or(|fence| !fence.contains(&(end - 1))) {
             steps.push(&text[start..end]);
             (start, after_sentence) = (end, false);
         }
@@ -24,16 +24,32 @@ pub fn split(text: &str) -> Vec<String> {
     steps.into_iter().map(str::trim).filter(|step| !step.is_empty()).map(String::from).collect()
 }
 
-/// The marks that opened the code fence which is open after this line.
-fn fence_after<'a>(open: Option<&'a str>, line: &'a str) -> Option<&'a str> {
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'));
-    let Some(mark) = mark else { return open };
-    let (marks, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    match open {
-        Some(open) => (!(marks.starts_with(open) && rest.is_empty())).then_some(open),
-        // More marks on the same line make it inline code.
-        None => (marks.len() >= 3 && !rest.contains(mark)).then_some(marks),
+/// Where code is fenced. Models open a fence after a list's number or a label too, and close it at the end of a line
+/// of code. One that is opened at a line's start and never closed runs to the end, as in Markdown.
+fn fences(text: &str) -> Vec<Range<usize>> {
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(`{3,}|~{3,})[\w+#-]*[ \t\r]*(?:\n|$)|`{3,}").expect("valid"));
+    let starts_a_line =
+        |at: usize| text[..at].trim_end_matches([' ', '\t']).bytes().next_back().is_none_or(|byte| byte == b'\n');
+    let (mut found, mut open): (_, Option<(usize, &str)>) = (vec![], None);
+    for marks in MARKS.captures_iter(text) {
+        let (whole, at_line_end) = (marks.get_match(), marks.get(1).map(|marks| marks.as_str()));
+        match (open, at_line_end) {
+            (Some((start, opening)), _)
+                if whole.as_str().trim_end().starts_with(opening)
+                    && whole.as_str().trim_end().chars().all(|c| opening.contains(c)) =>
+            {
+                found.push(start..whole.end());
+                open = None;
+            }
+            (Some(_), _) => {}
+            (None, Some(marks)) => open = Some((whole.start(), marks)),
+            (None, None) if starts_a_line(whole.start()) => open = Some((whole.start(), whole.as_str())),
+            (None, None) => {}
+        }
     }
+    found.extend(open.filter(|(start, _)| starts_a_line(*start)).map(|(start, _)| start..text.len()));
+    found
 }
 
 /// A model's output as its reasoning and what follows. A chat template often writes the opening tag itself.
@@ -66,6 +82,9 @@ mod tests {
         let code = "```py\nprint(1).\n\n# Why?\n\n```\nIt ran.";
         assert_eq!(split(text), ["First.", "So we have:\n\nx = 2\n\nDone!", code, "```a``` b.", "End"]);
         assert_eq!(split("````\n```\nInner.\n\n```\nStill.\n\n````").len(), 1);
+        for fenced in ["1. ```py\na.\n\nb\n```\nRan.", "Code: ```\na.\n\nb()```\nRan.", "Use ```x```\nhere."] {
+            assert_eq!(split(&format!("{fenced}\n\nNext.\n\nLast.")), [fenced, "Next.", "Last."]);
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::num::NonZeroU32;
 
-use moot_core::codebook::Codebook;
+use moot_core::codebook::{Codebook, same_name};
 use moot_core::settings::{Settings, ThinkAloudSettings};
 use moot_core::{limits, problem::excerpt, yaml};
 use serde::{Deserialize, Serialize};
@@ -78,6 +78,14 @@ pub fn read(context: &Context, mut pack: Pack) -> Result<Packed> {
         );
         return Ok(packed);
     }
+    if let Some(own) = own.coder.as_ref().filter(|own| !is_new && !same_name(own, &pack.header.coder)) {
+        let message = format!(
+            "the pack is for {}, and this folder holds the work of {}",
+            excerpt(&pack.header.coder),
+            excerpt(own)
+        );
+        return Err(Error::new(message, "Open it in an empty folder."));
+    }
     let variables = study.codebook()?.variables;
     if is_new && (store.item_count()? > 0 || !variables.is_empty() && variables != codebook.variables) {
         return Err(of_another_study(&pack.header.name));
@@ -89,11 +97,17 @@ pub fn read(context: &Context, mut pack: Pack) -> Result<Packed> {
             packed.items += u64::from(add(store, import, &pack.header.coder, item)?);
         }
         store.describe_items(import, packed.items, &[])?;
-        store.adopt_identity(&Identity { id: pack.header.study.clone(), coder: Some(pack.header.coder.clone()) })
+        store.adopt_identity(&Identity {
+            id: pack.header.study.clone(),
+            coder: Some(pack.header.coder.clone()),
+            packed: own.packed.max(pack.header.made),
+        })
     });
     added.and(store.discard_pending_imports())?;
 
-    files::replace_text(&study.dir.join(CODEBOOK), &rendered)?;
+    if pack.header.made >= own.packed {
+        files::replace_text(&study.dir.join(CODEBOOK), &rendered)?;
+    }
     let mut settings = study.settings()?;
     settings.sample.size = NonZeroU32::new(store.item_count()? as u32).unwrap_or(settings.sample.size);
     if is_new {

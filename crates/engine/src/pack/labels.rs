@@ -8,7 +8,7 @@ use moot_core::digest;
 use moot_core::evidence::Evidence;
 use moot_core::jury::Ballot;
 use moot_core::problem::{excerpt, listing};
-use moot_core::team::{Entry, merge};
+use moot_core::team::{Entry, merge, merge_notes};
 use moot_core::value::Value;
 use serde::{Deserialize, Serialize};
 
@@ -64,17 +64,23 @@ pub fn write(context: &Context, study: &Study, coder: (Option<String>, String), 
     let people = indexmap::IndexSet::<String>::from_iter(
         labellers.chain(store.recorded()?.into_iter().map(|(person, _)| person)),
     );
-    let wanted = coder
-        .0
-        .map_or_else(|| context.engine.home.person().map(|person| vec![coder.1, person]), |named| Ok(vec![named]))?;
-    let Some(name) = wanted.iter().find_map(|wanted| people.iter().find(|person| same_name(person, wanted))) else {
+    let (asked, own) = coder;
+    let (wanted, find) =
+        (asked.as_ref().unwrap_or(&own), |name: &str| people.iter().find(|person| same_name(person, name)));
+    // At the desk, the pack's coder may well have gone by their login.
+    let lone = people.first().filter(|_| people.len() == 1 && same_name(wanted, &own));
+    let Some(name) = find(wanted).or(lone) else {
         let hint = match listing(people.iter().map(String::as_str)) {
             nobody if nobody.is_empty() => "Label some items first.".into(),
             names => format!("Choose one of those who have (`--coder`): {names}."),
         };
-        return Err(Error::new(format!("{} has labelled nothing here", excerpt(&wanted[0])), hint));
+        return Err(Error::new(format!("{} has labelled nothing here", excerpt(wanted)), hint));
     };
-    let (person, mut packed) = (Person::new(name, store, &lens), Packed::new(Cargo::Labels, name));
+    let (person, mut packed) = (Person::new(name, store, &lens), Packed::new(Cargo::Labels, wanted));
+    packed.notes.extend(
+        (!same_name(name, wanted))
+            .then(|| format!("The labels that {name} gave here go back as those of {wanted}, whose pack it is.")),
+    );
     packed.notes.extend(study.backlog_note()?);
     let others = listing(people.iter().filter(|other| !same_name(other, name)).map(String::as_str));
     packed.notes.extend(
@@ -85,7 +91,7 @@ pub fn write(context: &Context, study: &Study, coder: (Option<String>, String), 
             cargo: Cargo::Labels,
             study: store.identity()?.id,
             name: study::name_of(&study.dir),
-            coder: name.clone(),
+            coder: wanted.clone(),
             made: store.now(),
         };
         let mut packer = Packer::new(out, header)?;
@@ -208,7 +214,7 @@ impl Merger<'_> {
             )
         })?;
         let before = (self.packed.labels, self.packed.transcripts);
-        let takes = work.takes.into_iter().map(|take| self.add_take(item.key, take)).collect::<Result<Vec<Key>>>()?;
+        let takes = work.takes.into_iter().map(|take| self.add_take(item.key, take)).collect::<Result<Vec<_>>>()?;
         let mut by_variable: BTreeMap<String, Vec<PackedLabel>> = BTreeMap::new();
         work.labels.into_iter().for_each(|label| by_variable.entry(label.variable.clone()).or_default().push(label));
         by_variable.into_values().try_for_each(|labels| self.add_labels(&item, labels, &takes))?;
@@ -220,17 +226,16 @@ impl Merger<'_> {
         }
         store.mark(name, item.key, |marks| {
             marks.flagged |= work.flagged;
-            let mut notes = [std::mem::take(&mut marks.note), work.note];
-            notes.sort();
-            marks.note = match &notes {
-                [a, b] | [b, a] if a.contains(&**b) => a.clone(),
-                _ => notes.join("\n\n"),
-            };
+            marks.note = merge_notes(&marks.note, &work.note);
         })
     }
 
-    fn add_take(&mut self, item: Key, take: PackedTake) -> Result<Key> {
+    /// None for one that has been erased here.
+    fn add_take(&mut self, item: Key, take: PackedTake) -> Result<Option<Key>> {
         let (store, name) = (self.store, &self.packed.coder);
+        if store.was_erased(name, item, take.began)? {
+            return Ok(None);
+        }
         if take.utterances.iter().any(|one| one.start > one.end) || take.began.max(take.millis) > 1 << 53 {
             return Err(damaged("a transcript has impossible times"));
         }
@@ -251,11 +256,11 @@ impl Merger<'_> {
             let mut pairs = store.utterances(key)?.into_iter().zip(&take.utterances);
             pairs.try_for_each(|(old, new)| store.correct_utterance(old.key, new.corrected.as_deref()))?;
         }
-        Ok(key)
+        Ok(Some(key))
     }
 
     /// All are of one variable.
-    fn add_labels(&mut self, item: &Item, mut labels: Vec<PackedLabel>, takes: &[Key]) -> Result<()> {
+    fn add_labels(&mut self, item: &Item, mut labels: Vec<PackedLabel>, takes: &[Option<Key>]) -> Result<()> {
         let (store, lens, variable) = (self.store, self.lens, labels[0].variable.clone());
         let (position, shown) = (lens.position(&variable).ok(), store.first_exposure(&self.packed.coder, item.key)?);
         let is_current = |label: &PackedLabel| position.filter(|&at| lens.meanings[at] == label.meaning);
@@ -285,7 +290,7 @@ impl Merger<'_> {
             entry(&label)
         };
         let incoming = Vec::from_iter(
-            labels.into_iter().map(|label| enter(label.clone(), label.take.and_then(|at| takes.get(at).copied()))),
+            labels.into_iter().map(|label| enter(label.clone(), label.take.and_then(|at| *takes.get(at)?))),
         );
         let history = Vec::from_iter(stored.iter().map(|old| enter(packed(old.clone()), old.take)));
 

@@ -9,6 +9,7 @@ use moot_core::jury::supervision::Task;
 use moot_core::stats::{Figure, proportion::wilson};
 use moot_core::value::Value;
 use serde::Serialize;
+use std::collections::HashSet;
 use ts_rs::TS;
 
 use super::panel::{Column, Panel};
@@ -147,6 +148,7 @@ pub(super) fn of(panel: &Panel, store: &Store) -> Result<Process> {
     });
     let ruled = rulings(Task::Decide).count();
 
+    let revealed = HashSet::from_iter(store.revealed_votes(&panel.variable.id)?);
     Ok(Process {
         decided: decisions.len(),
         unlabelled: count(|decision| decision.value.is_none()),
@@ -163,7 +165,7 @@ pub(super) fn of(panel: &Panel, store: &Store) -> Result<Process> {
         audit: Audit::new(asked(Task::Audit), rulings(Task::Audit).count(), overturned.map(|(item, _)| item).collect()),
         conformity: panel
             .independent()
-            .map(|column| conformity(panel, column))
+            .map(|column| conformity(panel, column, &revealed))
             .filter(|one| one.counts.reconsidered > 0)
             .collect(),
         failures: failures(panel),
@@ -171,13 +173,16 @@ pub(super) fn of(panel: &Panel, store: &Store) -> Result<Process> {
     })
 }
 
-/// A member saw the other members. A person may have seen anyone.
-fn conformity(panel: &Panel, column: &Column) -> CoderConformity {
+/// A member saw the other members. A person may have seen anyone, and one who kept their vote after a reveal counts too.
+fn conformity(panel: &Panel, column: &Column, revealed: &HashSet<(Key, Key)>) -> CoderConformity {
     let (mut counts, mut changed_items) = (Conformity::default(), vec![]);
     for (index, _) in column.answers() {
         let row = &panel.rows[index];
         let said = |blind| row.record.get(panel.position, column.key?, blind);
-        let Some((vote, again)) = said(true).and_then(|vote| vote.ballot()).zip(said(false)) else { continue };
+        let kept = || said(true).filter(|vote| revealed.contains(&(vote.coder, row.key)));
+        let Some((vote, again)) = said(true).and_then(|vote| vote.ballot()).zip(said(false).or_else(kept)) else {
+            continue;
+        };
         let Some(ballot) = again.ballot() else { continue };
         let counted = !panel.lens.is_of_a_jury(again) || rules::replaces(panel.variable, vote, ballot);
         let seen = panel.independent().filter(|other| other.key != column.key && (other.member || !column.member));

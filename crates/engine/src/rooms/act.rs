@@ -8,13 +8,13 @@ use ts_rs::TS;
 
 use super::{Rooms, door};
 use crate::access::forbidden;
-use crate::store::{Key, Store};
+use crate::store::{Key, RoomRequest, Store};
 use crate::{Code, Context, Error, Result};
 
 #[derive(Debug, Deserialize, TS)]
 pub struct RoomCall {
     pub room: Key,
-    /// A name for this request that the client has not used before. Sent again, it has no second effect.
+    /// A name for this request that the client has not used in this room. Sent again, it has no second effect.
     pub request: Option<String>,
     #[serde(flatten)]
     pub act: RoomAct,
@@ -25,7 +25,8 @@ pub fn run(context: &Context, RoomCall { room: key, request, act }: RoomCall) ->
     let actor = context.actor()?;
     door::let_the_owner_in(context, key, &actor)?;
     let same_person = matches!(act, RoomAct::Admit { same_person: true, .. });
-    let written = context.hall()?.write(&actor.name, request.as_deref(), |study, rooms| {
+    let request = request.map(|name| RoomRequest { visitor: actor.visitor, within: Some(key), name });
+    let written = context.hall()?.write(&actor.name, request, |study, rooms| {
         let room = rooms.get(key, &actor)?;
         let Some(what) = room.decide(&actor, act)? else { return Ok(None) };
         if let Happening::Admitted { name } = &what {

@@ -16,7 +16,7 @@ use crate::access::{forbidden, random};
 use crate::browse::guard_blindness;
 use crate::person::Person;
 use crate::record::Lens;
-use crate::store::{CoderKind, Key, Pile, Store};
+use crate::store::{CoderKind, Key, Pile, RoomRequest, Store};
 use crate::{Context, Error, Result, sample};
 
 const USUAL_ITEMS: usize = 10;
@@ -123,7 +123,8 @@ pub fn run(context: &Context, new: NewRoom) -> Result<Key> {
         seats_jury: new.seat_jury,
         visitor: actor.visitor,
     };
-    let opened = hall.write(&actor.name, new.request.as_deref(), |_, rooms| {
+    let request = new.request.map(|name| RoomRequest { visitor: actor.visitor, within: None, name });
+    let opened = hall.write(&actor.name, request, |_, rooms| {
         let open = || rooms.all().filter(|(_, room)| !room.closed);
         if let Some((team, _)) =
             open().find(|(_, room)| (room.setup.kind, new.kind) == (RoomKind::Team, RoomKind::Team))

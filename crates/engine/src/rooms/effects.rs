@@ -30,7 +30,12 @@ pub(super) fn follow(study: &Study, room: &Room, by: &str, what: &mut Happening)
                     store.expose(name, item, false)?;
                 }
                 let at = if room.setup.kind == RoomKind::Huddle { store.now() } else { vote.at };
-                label(&Person::new(name, store, &lens), item, &vote.current, at)?;
+                let person = Person::new(name, store, &lens);
+                label(&person, item, &vote.current, at)?;
+                person
+                    .coder()?
+                    .map(|coder| store.add_revealed_vote(&lens.codebook.variables[0].id, coder, item))
+                    .transpose()?;
             }
             members().try_for_each(|name| store.expose(name, item, false))
         }
@@ -62,8 +67,9 @@ pub(super) fn show_all(store: &Store, room: &Room, name: &str) -> Result<()> {
 }
 
 fn label(person: &Person, item: Key, value: &Value, at: u64) -> Result<()> {
-    let standing = person.ballots(item)?.swap_remove(0);
-    if standing.is_some_and(|standing| standing.value == *value) {
+    // They may have labelled it at the desk since they voted.
+    let standing = person.history(item)?.swap_remove(0).pop();
+    if standing.is_some_and(|standing| standing.value() == Some(value) || standing.at > Some(at)) {
         return Ok(());
     }
     let ballot = Some(Ballot { value: value.clone(), evidence: Evidence::NotAsked });

@@ -6,17 +6,42 @@ use super::columns::{Json, json};
 use super::{Key, Store};
 use crate::Result;
 
+/// A request by the name that its client gave it.
+pub struct RoomRequest {
+    pub visitor: Option<Key>,
+    /// None for one that opens a room.
+    pub within: Option<Key>,
+    pub name: String,
+}
+
 impl Store {
     /// Without a room, the event opens one. Gives the room's key.
-    pub fn add_room_event(&self, room: Option<Key>, request: Option<&str>, event: &Event) -> Result<Key> {
-        let sql = "INSERT INTO room_events (room, actor, request, event)
-            VALUES (coalesce(?, (SELECT coalesce(max(key), 0) + 1 FROM room_events)), ?, ?, ?)";
-        self.insert(sql, (room, &event.by, request, Json(event))).map(|key| room.unwrap_or(key))
+    pub fn add_room_event(&self, room: Option<Key>, event: &Event) -> Result<Key> {
+        let sql = "INSERT INTO room_events (room, event) VALUES (coalesce(?, (SELECT coalesce(max(key), 0) + 1 FROM room_events)), ?)";
+        self.insert(sql, (room, Json(event))).map(|key| room.unwrap_or(key))
     }
 
-    /// The room in which this request has had its effect, if it has.
-    pub fn room_of_request(&self, actor: &str, request: &str) -> Result<Option<Key>> {
-        self.first("SELECT room FROM room_events WHERE actor = ? AND request = ?", (actor, request), |row| row.get(0))
+    /// The room that this request was answered with, if it has been.
+    pub fn room_of_request(&self, RoomRequest { visitor, within, name }: &RoomRequest) -> Result<Option<Key>> {
+        let sql = "SELECT room FROM room_requests WHERE visitor = ? AND within = ? AND request = ?";
+        self.first(sql, (visitor.unwrap_or(0), within.unwrap_or(0), name), |row| row.get(0))
+    }
+
+    pub fn add_room_request(&self, RoomRequest { visitor, within, name }: &RoomRequest, room: Key) -> Result<()> {
+        self.execute(
+            "INSERT INTO room_requests VALUES (?, ?, ?, ?)",
+            (visitor.unwrap_or(0), within.unwrap_or(0), name, room),
+        )
+        .map(drop)
+    }
+
+    pub fn add_revealed_vote(&self, variable: &str, coder: Key, item: Key) -> Result<()> {
+        self.execute("REPLACE INTO revealed_votes VALUES (?, ?, ?)", (variable, coder, item)).map(drop)
+    }
+
+    /// Each coder and item.
+    pub fn revealed_votes(&self, variable: &str) -> Result<Vec<(Key, Key)>> {
+        self.all("SELECT coder, item FROM revealed_votes WHERE variable = ?", [variable], |row| row.try_into())
     }
 
     /// Visits each later event's key, its room and the event.

@@ -123,6 +123,8 @@ impl Store {
         // This covers most copies even if the rewriting is interrupted.
         self.db.pragma_update(None, "secure_delete", true)?;
         self.write(|| {
+            let remember = "REPLACE INTO erased_takes SELECT person, item, began FROM takes WHERE packed AND key IN (SELECT value FROM json_each(?))";
+            self.execute(remember, [Json(takes)])?;
             self.execute("DELETE FROM utterances WHERE take IN (SELECT value FROM json_each(?))", [Json(takes)])?;
             self.execute("DELETE FROM takes WHERE key IN (SELECT value FROM json_each(?))", [Json(takes)])?;
             self.drop_silent_traces()

@@ -7,6 +7,8 @@ pub struct Identity {
     pub id: String,
     /// For a study that was opened from a pack, whose pack it was.
     pub coder: Option<String>,
+    /// When the latest pack of items that it has taken in was made.
+    pub packed: u64,
 }
 
 pub struct Assignment {
@@ -17,13 +19,13 @@ pub struct Assignment {
 
 impl Store {
     pub fn identity(&self) -> Result<Identity> {
-        Ok(self.db.query_row("SELECT id, coder FROM identity", (), |row| {
-            Ok(Identity { id: row.get(0)?, coder: row.get(1)? })
+        Ok(self.db.query_row("SELECT id, coder, packed FROM identity", (), |row| {
+            Ok(Identity { id: row.get(0)?, coder: row.get(1)?, packed: row.get(2)? })
         })?)
     }
 
-    pub fn adopt_identity(&self, Identity { id, coder }: &Identity) -> Result<()> {
-        self.execute("UPDATE identity SET id = ?, coder = ?", (id, coder)).map(drop)
+    pub fn adopt_identity(&self, Identity { id, coder, packed }: &Identity) -> Result<()> {
+        self.execute("UPDATE identity SET id = ?, coder = ?, packed = ?", (id, coder, packed)).map(drop)
     }
 
     /// By coder.
@@ -38,7 +40,20 @@ impl Store {
     }
 
     pub fn clear_assignments(&self) -> Result<()> {
+        self.execute("UPDATE identity SET deals = deals + 1", ())?;
         self.execute("DELETE FROM assignments", ()).map(drop)
+    }
+
+    /// How often items have been assigned.
+    pub fn deals(&self) -> Result<u64> {
+        self.scalar("SELECT deals FROM identity", ())
+    }
+
+    pub fn was_erased(&self, person: &str, item: Key, began: u64) -> Result<bool> {
+        self.scalar(
+            "SELECT EXISTS (SELECT 1 FROM erased_takes WHERE person = ? AND item = ? AND began = ?)",
+            (person, item, began),
+        )
     }
 
     pub fn put_assignment(&self, coder: &str, item: Key, packed: bool) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use moot_core::codebook::same_name;
 use moot_core::problem::excerpt;
-use moot_core::traces::record::{self, Fields, Record};
+use moot_core::traces::record::{self, Fields, Rated, Record};
 use moot_core::traces::{Mode, Ratings};
 use moot_core::{digest, limits};
 use serde::{Deserialize, Serialize};
@@ -54,15 +54,25 @@ pub fn run(context: &Context, request: TracesImport) -> Result<TracesImported> {
     }
     let mut table = Table::open(&request.file, &["problem", "question", "steps", "trace"])?;
     let items_before = store.item_count()?;
-    let mut importer =
-        Importer { store, rater, repeats: request.repeats, items_before, unlabelled: 0, result: Default::default() };
+    let mut importer = Importer {
+        store,
+        rater,
+        repeats: request.repeats,
+        items_before,
+        unlabelled: 0,
+        other_answers: 0,
+        result: Default::default(),
+    };
     all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
         store.describe_items(import, importer.result.items, &[])
     })?;
 
-    let Importer { mut result, unlabelled, .. } = importer;
+    let Importer { mut result, unlabelled, other_answers, .. } = importer;
     if request.coder.is_some() && unlabelled > 0 {
         result.notes.push(format!("{unlabelled} of the traces have no step labels, so {rater} has none for them."));
+    }
+    if other_answers > 0 {
+        result.notes.push(format!("Traces that were there already keep the answers that they had. Records that differ in them: {other_answers}."));
     }
     if result.items > 0 && items_before > 0 && !study.codebook()?.variables.is_empty() {
         result
@@ -80,6 +90,7 @@ struct Importer<'a> {
     repeats: Option<Repeats>,
     items_before: u64,
     unlabelled: u64,
+    other_answers: u64,
     result: TracesImported,
 }
 
@@ -91,13 +102,18 @@ impl Importer<'_> {
         };
         let mut record = record::read(&Fields(&field))?;
         let (item, task) = self.item(import, row.number, &record)?;
-        let content_id = || digest::of(&(&record.item, &record.problem, &record.coder, &record.steps))[..16].to_owned();
+        let content_id = || {
+            digest::of(&(&record.item, &record.problem, &record.coder, &record.steps, &record.answer))[..16].to_owned()
+        };
         let (id, steps) = (record.id.clone().unwrap_or_else(content_id), record.steps.len());
         let ratings = std::mem::take(&mut record.ratings);
         let trace = match self.store.trace_for_import(import, &id)? {
             // A spoken trace keeps no steps of its own to compare.
             Some((first, _)) if first.item == item && (first.steps == record.steps || first.steps.is_empty()) => {
                 self.result.unchanged += 1;
+                let given = [(&record.answer, &first.answer), (&record.correct_answer, &first.correct_answer)];
+                self.other_answers +=
+                    u64::from(!first.steps.is_empty() && given.iter().any(|(new, old)| new.is_some() && new != old));
                 first.key
             }
             Some((first, file)) => {
@@ -129,8 +145,8 @@ impl Importer<'_> {
         };
         self.unlabelled += u64::from(ratings.is_empty());
         let mut labelled = false;
-        for (rater, ratings) in ratings {
-            labelled |= self.rate(import, trace, rater.as_deref().unwrap_or(self.rater), &ratings)?;
+        for Rated { rater, current, blind } in ratings {
+            labelled |= self.rate(import, trace, rater.as_deref().unwrap_or(self.rater), &current, blind.as_ref())?;
         }
         self.result.labelled += u64::from(labelled);
         Ok(())
@@ -161,7 +177,14 @@ impl Importer<'_> {
     }
 
     /// Says whether anything changed.
-    fn rate(&mut self, import: Pending, trace: Key, rater: &str, ratings: &Ratings) -> Result<bool> {
+    fn rate(
+        &mut self,
+        import: Pending,
+        trace: Key,
+        rater: &str,
+        ratings: &Ratings,
+        blind: Option<&Ratings>,
+    ) -> Result<bool> {
         let reviews = super::reviews(self.store, trace, ratings.len(), Some(import))?;
         match (reviews.iter().find(|review| same_name(&review.rater, rater)), self.repeats) {
             (None, _) if ratings.iter().all(Option::is_none) => return Ok(false),
@@ -178,12 +201,15 @@ impl Importer<'_> {
             }
             _ => {}
         }
-        let mut first = 1;
-        for run in ratings.chunk_by(|a, b| a == b) {
-            let rated =
-                RatedSteps { rater: rater.into(), steps: first..=first + run.len() - 1, rating: run[0], blind: true };
-            self.store.add_rating(trace, &rated, Some(import))?;
-            first += run.len();
+        let later = blind.filter(|blind| *blind != ratings).map(|_| (ratings, false));
+        for (ratings, blind) in [(blind.unwrap_or(ratings), true)].into_iter().chain(later) {
+            let mut first = 1;
+            for run in ratings.chunk_by(|a, b| a == b) {
+                let rated =
+                    RatedSteps { rater: rater.into(), steps: first..=first + run.len() - 1, rating: run[0], blind };
+                self.store.add_rating(trace, &rated, Some(import))?;
+                first += run.len();
+            }
         }
         self.result.coders.insert(rater.into());
         Ok(true)

@@ -20,7 +20,7 @@ use panel::Panel;
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 pub struct JudgeRequest {
-    /// Null, here and in the next two, takes what `study.yaml` says. A run saves what it is given.
+    /// Null, here and in the next two, takes what `study.yaml` says. A run saves the members and the moderator.
     pub members: Option<Vec<String>>,
     /// "" is the first member.
     pub moderator: Option<String>,
@@ -137,7 +137,9 @@ pub fn run(context: &Context, request: JudgeRequest) -> Result<JudgeSummary> {
     let _lock = study.hold(Exclusive::Run)?;
     let (library, store) = (Library::new(&study)?, &study.store);
     let (drawn, panel) = (draw(&library, request.limit)?, Panel::seat(context, &study, &request, true)?);
-    study.save_settings(&panel.settings)?;
+    let mut chosen = panel.settings.clone();
+    chosen.traces.mode = study.settings()?.traces.mode;
+    study.save_settings(&chosen)?;
     let docket = docket(context, &library, &panel, drawn)?;
     docket.notes.iter().for_each(|note| context.task.note(note));
 
