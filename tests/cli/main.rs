@@ -19,6 +19,7 @@ mod report;
 mod rooms;
 mod sample;
 mod serve;
+mod servers;
 mod study;
 mod supervisor;
 mod support;

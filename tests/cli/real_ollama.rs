@@ -36,8 +36,9 @@ fn turn() -> MutexGuard<'static, ()> {
 }
 
 fn search_path() -> std::ffi::OsString {
-    let installed_by_setup = dirs::data_local_dir().unwrap().join("moot/ollama/bin");
-    env::join_paths(env::split_paths(&env::var_os("PATH").unwrap()).chain([installed_by_setup])).unwrap()
+    let installed_by_setup =
+        ["moot/ollama/bin", "moot/llama.cpp/bin"].map(|folder| dirs::data_local_dir().unwrap().join(folder));
+    env::join_paths(env::split_paths(&env::var_os("PATH").unwrap()).chain(installed_by_setup)).unwrap()
 }
 
 fn lab(variables: usize) -> Lab {
@@ -64,6 +65,10 @@ fn another_ollama_is_running() -> bool {
         eprintln!("not tested: Moot starts no server of its own while Ollama runs on port 11434");
     }
     running
+}
+
+fn free_address() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
 }
 
 fn summary(run: Child) -> Json {
@@ -169,12 +174,15 @@ struct Server(Child);
 
 impl Server {
     fn start(host: &str) -> Self {
-        let mut command = Command::new("ollama");
-        command.arg("serve").envs([("OLLAMA_HOST", host), ("OLLAMA_NO_CLOUD", "1")]).env("PATH", search_path());
+        Self::of(Command::new("ollama").arg("serve").envs([("OLLAMA_HOST", host), ("OLLAMA_NO_CLOUD", "1")]), host)
+    }
+
+    fn of(command: &mut Command, host: &str) -> Self {
+        command.env("PATH", search_path());
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        std::os::unix::process::CommandExt::process_group(command, 0);
         let server = Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-        wait_until("Ollama listens", || TcpStream::connect(host).is_ok());
+        wait_until("the server listens", || TcpStream::connect(host).is_ok());
         server
     }
 }
@@ -188,7 +196,7 @@ impl Drop for Server {
 
 #[test]
 fn a_run_outlasts_an_ollama_that_dies_and_comes_back() {
-    let host = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let host = free_address();
     let (_turn, lab, server) = (turn(), lab(1).with("OLLAMA_HOST", &host), Server::start(&host));
     let run = lab.spawn("jury run --members smollm2:135m --json");
     wait_until("an answer is stored", || lab.count("answers") > 0);
@@ -225,4 +233,68 @@ fn real_models_reason_judge_debate_and_retry() {
     let accuracy = &lab.json("traces retry --model smollm2:1.7b --feedback full")["accuracy"][0];
     assert!(accuracy["checked"] == 1 && accuracy["before"]["value"] == 0.0, "{accuracy}");
     assert!(lab.column("traces", &["retry_of", "feedback"]).contains(&"eggs full".into()));
+}
+
+#[test]
+fn two_real_ollamas_share_a_run_and_one_may_die() {
+    let (_turn, lab, hosts) = (turn(), lab(1), [free_address(), free_address()]);
+    let [first, _second] = hosts.each_ref().map(|host| Server::start(host));
+    let rows: String = (7..=14).map(|id| format!("{id},The team won match {id}. The fans sang.\n")).collect();
+    lab.write("more.csv", format!("id,text\n{rows}"));
+    lab.ok("import items more.csv");
+    lab.write("study.yaml", serde_json::json!({"servers": hosts}).to_string());
+    let run = lab.spawn("jury run --members smollm2:135m --json");
+    wait_until("answers are stored", || lab.count("answers") > 2);
+    let has_loaded = |host: &String| {
+        let agent = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
+        agent
+            .get(format!("http://{host}/api/ps"))
+            .call()
+            .unwrap()
+            .body_mut()
+            .read_to_string()
+            .unwrap()
+            .contains("smollm2")
+    };
+    wait_until("both have the model loaded", || hosts.iter().all(has_loaded));
+    drop(first);
+    let summary = summary(run);
+    assert!(summary["calls"] == 14 && summary["failed_votes"] == 0, "{summary}");
+    assert_eq!(lab.count("(SELECT DISTINCT request FROM answers)"), 14);
+}
+
+#[test]
+#[expect(clippy::print_stderr, reason = "a test that cannot run says so")]
+fn a_real_llama_cpp_votes_with_probabilities_and_refuses_what_does_not_fit() {
+    if !env::split_paths(&search_path()).any(|folder| folder.join("llama-server").exists()) {
+        return eprintln!("not tested: llama.cpp is not installed");
+    }
+    let (_turn, lab, host, ollama) = (turn(), lab(1), free_address(), free_address());
+    let _ollama = Server::start(&ollama);
+    let shown = Command::new("ollama")
+        .args(["show", "smollm2:360m", "--modelfile"])
+        .env("OLLAMA_HOST", &ollama)
+        .env("PATH", search_path())
+        .output();
+    let shown = String::from_utf8(shown.unwrap().stdout).unwrap();
+    let weights = shown.lines().find_map(|line| line.strip_prefix("FROM ")).unwrap();
+    let options = format!(
+        "--alias small --chat-template chatml --ctx-size 1024 --parallel 1 --port {}",
+        host.rsplit(':').next().unwrap()
+    );
+    let _server = Server::of(Command::new("llama-server").args(["--model", weights]).args(options.split(' ')), &host);
+    lab.write("study.yaml", format!("servers: [\"http://{host}/v1\"]"));
+    lab.write("long.csv", format!("id,text\nlong,{}", "x1y2z3 ".repeat(400)));
+    lab.ok("import items long.csv");
+    wait_until("it has loaded the model", || lab.spawn("models list").wait().unwrap().success());
+
+    let (summary, notes) = lab.both("jury run --members small --json");
+    assert_says(&summary, &["\"failed_votes\":1"]);
+    assert_says(&notes, &["item long: the item is too long"]);
+    let votes: Vec<_> = lab.export("labels").into_iter().filter(|label| label["coder"] == "small").collect();
+    assert_eq!(votes.len(), 6);
+    let odds = |vote: &Json| {
+        vote["probabilities"]["sport"].as_f64().unwrap() + vote["probabilities"]["food"].as_f64().unwrap()
+    };
+    assert!(votes.iter().all(|vote| (odds(vote) - 1.0).abs() < 1e-5));
 }

@@ -32,6 +32,12 @@ fn asks_for(chat: &Chat, field: &str) -> bool {
 
 /// Member a finds step 2, b blames step 1, and c finds nothing. In debate b withdraws, and c stays unconvinced.
 fn jury(chat: &Chat) -> Reply {
+    if chat.0["format"].is_null() {
+        return reply(
+            if chat.said(0).contains("slips") { "Again.\n\nAnswer: 7" } else { "Again.\n\nSo 8 are left." },
+            "stop",
+        );
+    }
     if asks_for(chat, "speakers") {
         return says(
             json!({"disagreement": "Who is right?", "steps": [1, 2], "speakers": ["A", "B", "C"], "converged": true}),
@@ -42,9 +48,6 @@ fn jury(chat: &Chat) -> Reply {
         return says(json!({"argument": format!("So thinks the {second} side."), "STEP-1": "sound", "STEP-2": second}));
     }
     says(match chat.model() {
-        _ if asks_for(chat, "answer") => {
-            json!({"steps": ["Again.", "Done."], "answer": if chat.said(0).contains("slips") { "7" } else { "8" }})
-        }
         _ if !chat.said(0).contains("zebra") => json!({"defects": []}),
         "a" | "d" => json!({"defects": [defect(2, "12 - 5 = 8", 5)]}),
         "b" => {

@@ -11,7 +11,7 @@ pub struct Privacy {
 
 #[derive(clap::Subcommand)]
 enum Change {
-    /// Confirm that your texts may be sent to an Ollama on another machine
+    /// Confirm that your texts may be sent to a model server on another machine
     Allow { host: String },
     /// Withdraw that confirmation
     Forget { host: String },

@@ -26,11 +26,16 @@ pub fn stated(text: &str) -> Option<&str> {
     boxed(text).or_else(tagged).or_else(said).filter(|answer| !answer.is_empty())
 }
 
-/// None where the answer is prose in which no result is stated, and so may be right for all that can be told.
+/// In a sentence, a number is answered by the last one. None where prose states no result, and may yet be right.
 pub fn check(answer: &str, correct: &str) -> Option<bool> {
-    let words = |text: &str| stated(text).unwrap_or(text).split_whitespace().count();
-    let is_prose = stated(answer).is_none() && words(answer) > words(correct) + 2;
-    Some(same(answer, correct)).filter(|same| *same || !is_prose)
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:\B-)?\d[\d,]*(?:\.\d+)?(?:/\d+)?").expect("valid"));
+    let (said, words) = (stated(answer).unwrap_or(answer), |text: &str| text.split_whitespace().count());
+    if same(answer, correct) || words(said) <= words(stated(correct).unwrap_or(correct)) + 2 {
+        return Some(same(answer, correct));
+    }
+    let last = NUMBER.find_iter(said).last().filter(|_| number(&canonical(correct)).is_some() && !said.contains('\\'));
+    last.map(|last| same(last.as_str().trim_end_matches(','), correct)).or(stated(answer).map(|_| false))
 }
 
 pub fn same(a: &str, b: &str) -> bool {
@@ -110,7 +115,12 @@ mod tests {
             ("1,2", "12"),
             ("1234567890123456", "1234567890123457"),
         ];
-        assert_eq!([check("So 2+3 = **5**.", "5"), check("6", "5")], [None, Some(false)]);
+        let checked = [
+            check("So 2+3 = **5**.", "5"),
+            check("Answer: She has 5 less 1, so 4 left", "5"),
+            check("It must be the red one", "red"),
+        ];
+        assert_eq!(checked, [Some(true), Some(false), None]);
         assert!(alike.iter().all(|(a, b)| same(a, b)), "{:?}", alike.map(|(a, b)| same(a, b)));
         assert!(unlike.iter().all(|(a, b)| !same(a, b)), "{:?}", unlike.map(|(a, b)| same(a, b)));
     }

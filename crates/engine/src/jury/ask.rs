@@ -2,7 +2,7 @@
 
 use moot_core::jury::prompt;
 use moot_core::jury::reply::{self, Answer, Exhibit};
-use moot_core::traces::attempt::{self, Attempt, FOR_A_LABEL};
+use moot_core::traces::attempt::{Attempt, TOKENS_FOR_A_LABEL};
 
 use super::members::{Live, Member};
 use super::plan::Effort;
@@ -115,9 +115,9 @@ impl Asker<'_> {
         conversation.turns[0] = prompt::reasoning(&conversation.turns[0]);
         let query = Query {
             coder: self.member.coder,
-            ..Query::new(&live, &conversation, FOR_A_LABEL.schema(), FOR_A_LABEL.budget())
+            ..Query::new(&live, &conversation, Attempt::label_schema(), TOKENS_FOR_A_LABEL)
         };
-        Ok(runner.hear(&query, |reply| attempt::read(&reply.content, &reply.thinking))?.outcome)
+        Ok(runner.hear(&query, |reply| Attempt::of_label(&reply.content, &reply.thinking))?.outcome)
     }
 
     fn keep_judgements(

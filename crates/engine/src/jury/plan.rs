@@ -7,7 +7,7 @@ use moot_core::jury::prompt::Message;
 use moot_core::jury::reply::{self, Exhibit};
 use moot_core::jury::rules;
 use moot_core::settings::EvidenceForm;
-use moot_core::traces::attempt::FOR_A_LABEL;
+use moot_core::traces::attempt::TOKENS_FOR_A_LABEL;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -140,7 +140,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                     .reasoning
                     .then(|| live.clone().thinking(sitting.settings.traces.thinking_tokens));
                 let read = question.conversation.tokens()
-                    + reasoning.map_or(0, |live| FOR_A_LABEL.budget() + live.thinking_tokens);
+                    + reasoning.map_or(0, |live| TOKENS_FOR_A_LABEL + live.thinking_tokens);
                 let written = reply::budget(&sitting.variables(&question.variables), form);
                 longest = longest.max(read + 2 * written + live.thinking_tokens + dispute_tokens as usize);
                 let effort = if question.blind { &mut *voting } else { &mut *owed };

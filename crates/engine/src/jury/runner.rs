@@ -46,6 +46,7 @@ struct Shared {
 pub struct Query<'a> {
     pub live: &'a Live,
     pub conversation: &'a Conversation,
+    /// Null asks for free text.
     pub schema: Json,
     /// Besides any thinking.
     pub most_tokens: usize,

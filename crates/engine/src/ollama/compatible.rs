@@ -66,14 +66,17 @@ impl ChatRequest<'_> {
         let rest = json!({
             "model": model,
             "messages": self.messages,
-            // llama.cpp ignores a schema that is not nested like this, without saying so.
-            "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": self.schema}},
             "max_tokens": self.most_tokens,
             "repetition_penalty": self.sampling["repeat_penalty"],
             "chat_template_kwargs": {"enable_thinking": self.think.is_some_and(|think| *think != false)},
             "stream": false,
         });
         rest.as_object().into_iter().flatten().for_each(|(key, value)| body[key] = value.clone());
+        if !self.schema.is_null() {
+            // llama.cpp ignores a schema that is not nested like this, without saying so.
+            body["response_format"] =
+                json!({"type": "json_schema", "json_schema": {"name": "answer", "schema": self.schema}});
+        }
         if let Some(effort) = self.think.filter(|think| think.is_string()) {
             body["reasoning_effort"] = effort.clone();
         }

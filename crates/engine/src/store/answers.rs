@@ -95,7 +95,7 @@ impl Store {
                 usage.model_seconds,
                 briefing,
                 Json(&conversation.turns),
-                Json(schema),
+                schema.to_string(),
                 content,
                 Json(tokens),
                 thinking,

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use moot_core::stats::{Figure, proportion::wilson};
-use moot_core::traces::{Feedback, answers, attempt, prompt};
+use moot_core::traces::attempt::{Attempt, TOKENS_FOR_A_PROBLEM};
+use moot_core::traces::{Feedback, answers, prompt};
 use moot_core::{digest, jury::seats};
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 use ts_rs::TS;
 
 use super::{Library, Trace, is_flagged, jury_defects};
@@ -87,17 +89,17 @@ pub fn run(context: &Context, RetryRequest { model, feedback, limit }: RetryRequ
     }
 
     let (pool, mut lives) = members::seat_models(context, &settings, std::slice::from_ref(&seat))?;
-    let (live, room) = (lives.remove(0).thinking(settings.traces.thinking_tokens), attempt::FOR_A_PROBLEM);
+    let live = lives.remove(0).thinking(settings.traces.thinking_tokens);
     let manifest = members::manifest(&pool, prompt::VERSION, [(&*seat.name, &live)], &library.lens.codebook, &settings);
-    let longest = longest + room.budget() + live.thinking_tokens;
+    let longest = longest + TOKENS_FOR_A_PROBLEM + live.thinking_tokens;
     let mut runner =
         Runner::begin(context, store, (Purpose::Traces, &digest::of(&manifest)), &manifest, Some(pool), longest)?;
     let ended = to_ask.iter().enumerate().try_for_each(|(done, &key)| {
         runner.report(Standing::even("Retrying", done, to_ask.len()))?;
         let trace = library.trace(key)?;
         let Some(conversation) = conversation(&trace)? else { return Ok(()) };
-        let query = Query { trace: Some(key), ..Query::new(&live, &conversation, room.schema(), room.budget()) };
-        let heard = runner.hear(&query, |said| attempt::read(&said.content, &said.thinking))?;
+        let query = Query { trace: Some(key), ..Query::new(&live, &conversation, Json::Null, TOKENS_FOR_A_PROBLEM) };
+        let heard = runner.hear(&query, |said| Attempt::of_solution(&said.content, &said.thinking))?;
         runner.count(&seat.name, &format!("trace {}", trace.row.id), heard.outcome.as_ref().err())?;
         let attempt = match heard.outcome {
             Ok(attempt) => attempt,
@@ -114,7 +116,7 @@ pub fn run(context: &Context, RetryRequest { model, feedback, limit }: RetryRequ
             origin: TraceOrigin::Retry,
             retry_of: Some(key),
             feedback: Some(feedback),
-            is_correct: correct_answer.as_ref().map(|correct| answers::same(&attempt.answer, correct)),
+            is_correct: correct_answer.as_ref().map(|correct| answers::check(&attempt.answer, correct) == Some(true)),
             correct_answer,
             answer: Some(attempt.answer),
             task: trace.row.task,
@@ -147,8 +149,9 @@ pub(super) fn accuracies(store: &Store) -> Result<Vec<RetryAccuracy>> {
             continue;
         };
         let correct = correct_answer(store, &first)?;
-        let is_right =
-            |answer: &Option<String>| answer.as_ref().zip(correct.as_ref()).is_some_and(|(a, b)| answers::same(a, b));
+        let is_right = |answer: &Option<String>| {
+            answer.as_ref().zip(correct.as_ref()).is_some_and(|(a, b)| answers::check(a, b) == Some(true))
+        };
         let was_right = correct.is_some() && first.is_correct.unwrap_or_else(|| is_right(&first.answer));
         let added = [true, correct.is_some(), was_right, is_right(&answer)];
         counts

@@ -1,13 +1,13 @@
 <script lang="ts">
-  import { call } from '../../api/client';
   import type { PrivacyChange } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
+  import { session } from '../../state/session.svelte';
 
   let { changed }: { changed: () => void } = $props();
-  const privacy = new Query(() => call('privacy', null), { followsStudy: false });
+  const privacy = new Query(() => session.call('privacy', null), { followsStudy: false });
   const job = new Job();
 
   async function change(change: PrivacyChange) {

@@ -1,8 +1,8 @@
-import { call } from '../../api/client';
 import { downloads } from '../../state/downloads.svelte';
 import { Query } from '../../state/query.svelte';
+import { session } from '../../state/session.svelte';
 
-/** The models on this machine, listed again whenever one is added. */
+/** The models on this machine or the study's servers, listed again whenever one is added. */
 export function installedModels() {
-  return new Query(() => (void downloads.revision, call('list_models', null)), { followsStudy: false });
+  return new Query(() => (void downloads.revision, session.call('list_models', null)), { followsStudy: false });
 }
