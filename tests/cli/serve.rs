@@ -6,6 +6,7 @@ use std::net::TcpStream;
 use moot_engine::access::Role;
 use moot_engine::commands::COMMANDS;
 use serde_json::{Value as Json, json};
+use sha2::{Digest, Sha256};
 
 use crate::support::served::{Browser, Served, in_room, read};
 use crate::support::{Lab, assert_says};
@@ -217,4 +218,23 @@ fn oversized_and_too_frequent_requests_are_refused() {
     };
     assert!((0..10).all(|_| knock(&json!("AAAAAA")) == "wrong_code"));
     assert_eq!(knock(&room.1), "too_often");
+}
+
+#[test]
+fn the_labs_own_certificate_is_served_under_its_own_names() {
+    let lab = Lab::new().with_items(1);
+    let made = rcgen::generate_simple_self_signed(["*.lab.test".into()]).unwrap();
+    lab.write("cert.pem", made.cert.pem());
+    lab.write("key.pem", made.signing_key.serialize_pem());
+    let served = Served::start(&lab, "--port 0 --lan --cert cert.pem --key key.pem --name moot.lab.test");
+    assert_eq!(served.said["urls"][0], format!("https://moot.lab.test:{}", served.port()));
+    assert_eq!(
+        served.said["fingerprint"].as_str().unwrap().replace(':', ""),
+        hex::encode_upper(Sha256::digest(made.cert.der()))
+    );
+    let under = |name: &str| read(served.host.post().header("host", name).send_json(json!({"command": "arrive"}))).0;
+    assert_eq!([under("any.lab.test"), under("lab.test.other.test")], [200, 403]);
+
+    lab.write("key.pem", rcgen::KeyPair::generate().unwrap().serialize_pem());
+    lab.fails("serve --port 0 --lan --cert cert.pem --key key.pem", &["certificate cannot be used"]);
 }

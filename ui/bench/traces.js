@@ -49,7 +49,8 @@ const traces = [
 await writeFile(`${study.dir}/traces.json`, JSON.stringify(traces));
 study.moot('import', 'traces', `${study.dir}/traces.json`);
 
-const window = await openWindow({ args: [study.path], env: study.env });
+// As `scripts/run` starts it. Otherwise, with no graphics card, each frame is drawn by emulating one.
+const window = await openWindow({ args: [study.path], env: { ...study.env, WEBKIT_DISABLE_DMABUF_RENDERER: '1' } });
 try {
   await window.click('Traces');
   await window.shows(/It is 2/);

@@ -1,6 +1,9 @@
 //! Where a study stands.
 
-use moot_core::{codebook::Codebook, settings::Settings};
+use moot_core::{
+    codebook::Codebook,
+    settings::{Settings, TraceSettings},
+};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -16,6 +19,8 @@ pub struct Overview {
     pub name: String,
     pub codebook: Codebook,
     pub settings: Settings,
+    /// `settings.traces`, which is left out while it has only defaults.
+    pub trace_settings: TraceSettings,
     pub items: u64,
     pub traces: u64,
     /// Whether the reasoning jury has sat.
@@ -48,6 +53,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         |id| format!("The codebook no longer has \"{id}\". Its labels are kept, and come back if that id does.");
     Ok(Overview {
         name: Some(lens.codebook.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| name_of(&study.dir)),
+        trace_settings: settings.traces.clone(),
         settings,
         items: store.item_count()?,
         traces: store.trace_count()?,

@@ -1056,7 +1056,11 @@ export type Origin = "imported" | "moot";
 
 export type OtherLabel = { coder: string, kind: CoderKind, said: Said, blind: boolean, outdated: boolean, };
 
-export type Overview = { name: string, codebook: Codebook, settings: Settings, items: number, traces: number,
+export type Overview = { name: string, codebook: Codebook, settings: Settings,
+/**
+ * `settings.traces`, which is left out while it has only defaults.
+ */
+trace_settings: TraceSettings, items: number, traces: number,
 /**
  * Whether the reasoning jury has sat.
  */
