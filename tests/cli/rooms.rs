@@ -214,6 +214,13 @@ fn a_huddle_takes_the_most_split_items_and_its_outcome_is_the_reference() {
     }
     assert_eq!((&before.0, accuracy("")), (&json!("majority"), (json!("adjudicated"), 60.0)));
     assert_eq!(accuracy(" --reference majority"), before);
+    let other = Lab::new().with_items(60);
+    other.write("all.csv", lab.ok("export labels"));
+    other.ok("import labels all.csv");
+    assert_eq!(
+        (labels(&other), &other.json("report")["variables"][0]["reference"]),
+        (labels(&lab), &json!("adjudicated"))
+    );
     host.fails("create_room", json!({"kind": "huddle", "reveal": true}), "no item on which coders disagree");
 }
 

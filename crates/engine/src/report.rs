@@ -125,6 +125,9 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, brief }: Repor
 
         let mut notes: Vec<_> = edited_variables(store, &lens)?.iter().filter_map(EditedVariable::question).collect();
         notes.extend(study.supervision().err().map(|error| format!("{error}. The audit has its default size.")));
+        if variables.is_empty() && store.trace_count()? > 0 {
+            notes.push("The codebook has no variables to report on. `moot traces score` scores the traces.".into());
+        }
         if rows.len() - drawn == rows::MOST_OTHERS {
             notes.push(format!(
                 "Outside the sample, agreement and shares rest on {} evenly spaced items.",

@@ -14,7 +14,7 @@ use ts_rs::TS;
 
 use super::table::{Row, Table, TableFile};
 use super::{ContentIds, Preview, all_or_nothing};
-use crate::record::Lens;
+use crate::record::{ADJUDICATED, Lens};
 use crate::store::{Coder, CoderKind, Judgement, Key, Origin, Pending, Store};
 use crate::study::Study;
 use crate::{Context, Error, Result};
@@ -214,6 +214,7 @@ impl Importer<'_> {
         let stated = match row.filled(self.columns.kind).as_deref() {
             Some("human") => Some(CoderKind::Human),
             Some("model") => Some(CoderKind::Model),
+            Some("derived") if name.starts_with(ADJUDICATED) => Some(CoderKind::Derived),
             _ => self.request.kind.filter(|&kind| kind != CoderKind::Derived),
         };
         let coder = match (known, stated) {

@@ -128,7 +128,8 @@ impl<'a> Reference<'a> {
 }
 
 pub fn outsiders(lens: &Lens) -> impl Iterator<Item = &Coder> {
-    let could_serve = |coder: &&Coder| coder.kind == CoderKind::Human || coder.origin == Origin::Imported;
+    let could_serve =
+        |coder: &&Coder| coder.kind == CoderKind::Human || coder.origin == Origin::Imported && !coder.is_adjudicator();
     lens.coders.values().filter(could_serve).filter(|coder| !lens.members().contains(&coder.key))
 }
 

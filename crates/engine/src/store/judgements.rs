@@ -58,7 +58,8 @@ impl Failure {
     /// Whether asking again could give something else, with a context of up to `limit` tokens.
     pub fn may_pass(&self, limit: usize, retry_failed: bool) -> bool {
         match self.kind {
-            FailureKind::TooLong(context) => context < limit,
+            // A server's own context may have been raised, which not all of them tell.
+            FailureKind::TooLong(context) => context < limit || retry_failed,
             FailureKind::CutOff | FailureKind::OutsideSchema => retry_failed,
             FailureKind::Server | FailureKind::NoVotes | FailureKind::Withdrawn => true,
         }
