@@ -2,11 +2,12 @@
 
 mod acts;
 pub mod listening;
+mod slots;
 mod view;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use moot_core::codebook::Codebook;
 use moot_core::evidence::Span;
@@ -17,14 +18,15 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use acts::{Act, act};
+pub(crate) use slots::Desks;
+use slots::{slot, with};
 pub use view::{DeskItem, DeskView};
 
-use crate::access::forbidden;
 use crate::browse::guard_blindness;
 use crate::person::Person;
 use crate::record::Lens;
 use crate::report::reference::{self, ENOUGH_ITEMS};
-use crate::rooms::{door::is_on_the_team, shadow};
+use crate::rooms::shadow;
 use crate::store::{Key, Pile, Store};
 use crate::study::Study;
 use crate::supervisor::Docket;
@@ -32,15 +34,6 @@ use crate::task::locked;
 use crate::thinkaloud::live::Live;
 use crate::thinkaloud::recorder::{Recorder, Visit};
 use crate::{Code, Context, Error, Result, sample};
-
-type Slot = Arc<Mutex<Option<Desk>>>;
-
-/// The owner's one desk, and one for each study and browser.
-#[derive(Default)]
-pub(crate) struct Desks {
-    own: Slot,
-    visitors: Mutex<HashMap<(PathBuf, Key), Slot>>,
-}
 
 struct Desk {
     study: Study,
@@ -169,28 +162,6 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     Ok(opened)
 }
 
-/// A browser has a desk only while it is on the team.
-fn slot(context: &Context) -> Result<(Actor, Slot)> {
-    let (actor, desks) = (context.actor()?, &context.engine.desks);
-    let Some(visitor) = actor.visitor else { return Ok((actor, desks.own.clone())) };
-    if !is_on_the_team(&*context.hall()?.rooms()?, &actor) {
-        return Err(forbidden("you are not on the team", "Join it with the team's code."));
-    }
-    Ok((actor, locked(&desks.visitors).entry((context.study.clone(), visitor)).or_default().clone()))
-}
-
-fn with<T>(context: &Context, work: impl FnOnce(&mut Desk, &Actor) -> Result<T>) -> Result<T> {
-    let (actor, slot) = slot(context)?;
-    let closed = || Error::new("the desk is not open", "Open it again.").with_code(Code::DeskClosed);
-    let mut slot = locked(&slot);
-    let desk = slot.as_mut().ok_or_else(closed)?;
-    // Any process may have assigned the items anew.
-    if actor.visitor.is_some() && desk.study.store.deals()? != desk.deals {
-        return Err(closed());
-    }
-    work(desk, &actor)
-}
-
 /// Someone who reviews first and labels later leaves the hardest items out of the study's only reference.
 fn guard_future_reference(store: &Store, lens: &Lens, docket: &Docket) -> Result<()> {
     if reference::outsiders(lens).next().is_some() || docket.open(store)?.len() < docket.0.len() {
@@ -204,22 +175,6 @@ fn guard_future_reference(store: &Store, lens: &Lens, docket: &Docket) -> Result
 pub fn close(context: &Context, (): ()) -> Result<()> {
     let (actor, slot) = slot(context)?;
     locked(&slot).as_mut().map_or(Ok(()), |desk| desk.leave().map(|()| desk.show(context, &actor, None, false)))
-}
-
-impl Desks {
-    /// Has each browser open its desk again, and so find the new codebook.
-    pub fn renew_visitors(&self) {
-        let slots = std::mem::take(&mut *locked(&self.visitors));
-        // At worst the time spent on one item goes uncounted.
-        slots.into_values().for_each(|slot| _ = locked(&slot).take().map(Desk::close));
-    }
-
-    /// Gives the last words a moment to be transcribed. The rest are taken up when the desk next opens.
-    pub fn shut_down(&self) {
-        let Some(Ok((.., live))) = locked(&self.own).take().map(Desk::close) else { return };
-        let is_busy = |_: &u32| live.update(|status| status.waiting > 0);
-        (0..60).take_while(is_busy).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
-    }
 }
 
 impl Desk {

@@ -3,6 +3,7 @@
 mod file;
 mod items;
 mod labels;
+mod merge;
 
 use std::path::PathBuf;
 
@@ -73,7 +74,7 @@ pub fn import(context: &Context, path: PathBuf) -> Result<Packed> {
             "this pack holds labels, and there is no study here",
             "Import it into the study that its items came from.",
         )),
-        Cargo::Labels => labels::read(&context.open_study()?, pack),
+        Cargo::Labels => merge::read(&context.open_study()?, pack),
     };
     imported.map_err(|error| error.assuring("Nothing was changed.").at(path.display()))
 }

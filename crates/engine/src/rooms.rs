@@ -4,6 +4,7 @@ pub mod act;
 pub mod create;
 pub mod door;
 mod effects;
+mod material;
 pub(crate) mod shadow;
 pub mod summary;
 pub mod view;

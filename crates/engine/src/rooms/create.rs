@@ -1,22 +1,19 @@
-//! Opening a room, and choosing its items.
+//! Opening a room.
 
-use std::collections::{BTreeSet, HashSet};
-
-use moot_core::codebook::{Codebook, Variable};
-use moot_core::problem::excerpt;
+use moot_core::codebook::Codebook;
 use moot_core::rooms::events::{Happening, RoomKind, Setup};
-use moot_core::rooms::{Actor, MOST_ITEMS, Room, Standing, measures, names};
-use moot_core::sample::ticket;
+use moot_core::rooms::{MOST_ITEMS, names};
 use moot_core::settings::Creators;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::{Rooms, door::is_on_the_team};
+use super::door::is_on_the_team;
+use super::material::{most_split, pick, seen_items, seen_variables, used_items};
 use crate::access::{forbidden, random};
 use crate::browse::guard_blindness;
 use crate::person::Person;
 use crate::record::Lens;
-use crate::store::{CoderKind, Key, Pile, RoomRequest, Store};
+use crate::store::{Key, RoomRequest};
 use crate::{Context, Error, Result, sample};
 
 const USUAL_ITEMS: usize = 10;
@@ -140,96 +137,4 @@ pub fn run(context: &Context, new: NewRoom) -> Result<Key> {
         Ok(Some((None, vec![Happening::Opened(setup.into())])))
     })?;
     Ok(opened.expect("a room was found or opened"))
-}
-
-fn own_rooms<'r>(rooms: &'r Rooms, actor: &Actor) -> impl Iterator<Item = &'r Room> {
-    rooms.all().map(|(_, room)| room).filter(|room| room.standing(actor) == Some(Standing::Member))
-}
-
-/// For a member, those that their assignment or one of their rooms has shown them.
-pub(super) fn seen_variables(rooms: &Rooms, actor: &Actor, mut codebook: Codebook) -> Vec<Variable> {
-    let is_in =
-        |room: &Room, variable: &Variable| room.setup.codebook.variables.iter().any(|shown| shown.id == variable.id);
-    let on_the_team = is_on_the_team(rooms, actor);
-    codebook.variables.retain(|variable| on_the_team || own_rooms(rooms, actor).any(|room| is_in(room, variable)));
-    codebook.variables
-}
-
-fn reached(room: &Room) -> impl Iterator<Item = Key> {
-    room.setup.items.iter().take(room.rounds.len()).map(|(key, _)| *key)
-}
-
-fn seen_items(store: &Store, rooms: &Rooms, actor: &Actor) -> Result<BTreeSet<Key>> {
-    let assigned = if is_on_the_team(rooms, actor) { store.pile(&actor.name, Pile::Assigned)? } else { vec![] };
-    Ok(own_rooms(rooms, actor).flat_map(reached).chain(assigned).collect())
-}
-
-fn used_items(rooms: &Rooms) -> HashSet<Key> {
-    rooms.all().flat_map(|(_, room)| reached(room)).collect()
-}
-
-fn pick(
-    store: &Store,
-    new: &NewRoom,
-    count: usize,
-    seen: Option<&BTreeSet<Key>>,
-    used: &HashSet<Key>,
-) -> Result<Vec<Key>> {
-    let sample: HashSet<Key> = store.pile("", Pile::Sample)?.into_iter().collect();
-    let mut pool = match (&new.items, seen) {
-        (Some(RoomItems::Ids(ids)), _) => {
-            let find = |id: &String| {
-                let key = store.item_key(id.trim())?.filter(|key| seen.is_none_or(|seen| seen.contains(key)));
-                key.ok_or_else(|| Error::new(format!("you have no item \"{}\"", excerpt(id)), "Check its id."))
-            };
-            Vec::from_iter(ids.iter().map(find).collect::<Result<indexmap::IndexSet<Key>>>()?)
-        }
-        (_, Some(seen)) => seen.iter().copied().collect(),
-        (Some(RoomItems::Flagged), _) => store.flagged_items()?,
-        (Some(RoomItems::Sample), _) => sample.iter().copied().collect(),
-        _ if new.seat_jury => sample.iter().copied().collect(),
-        _ => store.pile("", Pile::All)?,
-    };
-    if !matches!(new.items, Some(RoomItems::Ids(_))) {
-        // Items that an earlier room has shown cannot be voted on blind by the same people.
-        let seed = u64::from_le_bytes(random()?);
-        let rank = |key: &Key| (used.contains(key), sample.contains(key), (*key as u64 ^ seed).wrapping_mul(seed | 1));
-        if pool.len() > count {
-            pool.select_nth_unstable_by_key(count, rank);
-            pool.truncate(count);
-        }
-        pool.sort_by_cached_key(|key| ticket(seed, &key.to_string()));
-    }
-    match pool.is_empty() {
-        true => Err(Error::new("there are no such items for a room", "Import or flag some, or choose others.")),
-        false => Ok(pool),
-    }
-}
-
-/// The items on which coders now disagree and that nobody has adjudicated, the most split first.
-fn most_split(store: &Store, lens: &Lens, with_models: bool, count: usize) -> Result<Vec<Key>> {
-    let counts = |kind: CoderKind| kind == CoderKind::Human || with_models && kind == CoderKind::Model;
-    let (variable, coders) = (
-        &lens.codebook.variables[0],
-        Vec::from_iter(lens.coders.values().filter(|coder| counts(coder.kind)).map(|coder| coder.key)),
-    );
-    let mut ranked = vec![];
-    for item in store.items_with_several_values(&variable.id, &coders)? {
-        let record = lens.record(store, item)?;
-        let values = Vec::from_iter(coders.iter().filter_map(|&coder| record.latest(0, coder)?.value()));
-        let split = measures::split(variable, values.iter().copied());
-        if split > 0.0 && lens.adjudicated(&record, 0).is_none() {
-            ranked.push((split, values.len(), item));
-        }
-    }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)).then(a.2.cmp(&b.2)));
-    if ranked.is_empty() {
-        let hint = if with_models {
-            "A huddle needs items that two coders have labelled."
-        } else {
-            "It takes two people's labels. Seat the jury to count models too."
-        };
-        return Err(Error::new(format!("there is no item on which coders disagree about \"{}\"", variable.id), hint));
-    }
-    Ok(ranked.into_iter().take(count).map(|(.., item)| item).collect())
 }

@@ -9,7 +9,7 @@ use moot_core::settings::Creators;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Rooms, create, effects};
+use super::{Rooms, effects, material};
 use crate::access::{Caller, Role, new_secret};
 use crate::store::{CoderKind, Key, Store};
 use crate::{Code, Context, Error, Result};
@@ -144,7 +144,7 @@ pub fn arrive(context: &Context, (): ()) -> Result<Arrival> {
     if arrival.role == Role::Member
         && study.room_settings().is_ok_and(|settings| settings.who_can_create == Creators::Any)
     {
-        let seen = study.codebook().map(|codebook| create::seen_variables(&rooms, &actor, codebook));
+        let seen = study.codebook().map(|codebook| material::seen_variables(&rooms, &actor, codebook));
         arrival.may_open = seen.ok().filter(|variables| !variables.is_empty());
     }
     Ok(Arrival { name: Some(actor.name), ..arrival })

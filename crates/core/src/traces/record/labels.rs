@@ -1,0 +1,91 @@
+//! A record's step labels, in each benchmark's way of giving them.
+
+use serde_json::Value as Json;
+
+use super::{DELTA_ERRORS, Fields, Rated, truth};
+use crate::problem::{Problem, excerpt};
+use crate::traces::{Rating, Ratings, up_to_first_error};
+
+const STEP_LABELS: [&str; 3] = ["step_labels", "human_labels", "labels"];
+const FIRST_ERROR: [&str; 3] = ["label", "mistake_index", "human_labels_first_error_idx"];
+
+pub fn read(fields: &Fields, steps: usize) -> Result<Vec<Rated>, Problem> {
+    let by_rater = |name: &'static str| {
+        let value = fields.first(&[name]).map(|(_, value)| value);
+        let raters =
+            value.and_then(|value| value.as_object().cloned().or_else(|| serde_json::from_str(value.as_str()?).ok()));
+        let rated = |(rater, list): (String, Json)| {
+            Ok((rater, each_step(name, list.as_array().map_or(&[], Vec::as_slice), steps)?))
+        };
+        raters.into_iter().flatten().map(rated).collect::<Result<indexmap::IndexMap<_, _>, Problem>>()
+    };
+    let mut blind = by_rater("blind_ratings")?;
+    let exported = by_rater("ratings")?.into_iter();
+    let all = Vec::from_iter(exported.map(|(rater, current)| Rated {
+        blind: blind.swap_remove(&rater),
+        rater: Some(rater),
+        current,
+    }));
+    let ratings = if fields.0(DELTA_ERRORS).is_some() {
+        Some(sections(fields, steps)?)
+    } else if let Some((name, list)) = fields.list(&STEP_LABELS)? {
+        Some(each_step(name, &list, steps)?)
+    } else {
+        first_error(fields, steps)?
+    };
+    Ok(all.into_iter().chain(ratings.map(|current| Rated { rater: None, current, blind: None })).collect())
+}
+
+fn each_step(name: &str, labels: &[Json], steps: usize) -> Result<Ratings, Problem> {
+    if labels.len() != steps {
+        let message = format!("\"{name}\" has {} labels for {steps} steps", labels.len());
+        return Err(Problem::new(message, "Give one for each step, with null for a step that was not reviewed."));
+    }
+    let rating = |label: &Json| {
+        let said = label.as_str().map_or_else(|| label.to_string(), |said| said.trim().to_lowercase());
+        match (&*said, truth(&said)) {
+            ("null" | "", _) => Ok(None),
+            ("correct", _) | (_, Some(true)) => Ok(Some(Rating::Correct)),
+            ("wrong" | "incorrect", _) | (_, Some(false)) => Ok(Some(Rating::Wrong)),
+            ("neutral", _) => Ok(Some(Rating::Neutral)),
+            // Where -1 is wrong, 0 means neutral, and would be misread in a record with no -1.
+            _ => Err(Problem::new(
+                format!("\"{}\" in \"{name}\" is not a step's label", excerpt(&said)),
+                "Use 1 for correct and 0 for wrong, or the words correct, neutral and wrong.",
+            )),
+        }
+    };
+    labels.iter().map(rating).collect()
+}
+
+fn first_error(fields: &Fields, steps: usize) -> Result<Option<Ratings>, Problem> {
+    let Some(((name, _), said)) = fields.first(&FIRST_ERROR).zip(fields.text(&FIRST_ERROR)) else {
+        // BIG-Bench-Mistake's null says that there is no mistake.
+        return Ok(fields.0("mistake_index").map(|_| up_to_first_error(steps, None)));
+    };
+    match said.trim_end_matches(".0").parse::<i64>() {
+        Ok(-1) => Ok(Some(up_to_first_error(steps, None))),
+        Ok(index) if (0..steps as i64).contains(&index) => Ok(Some(up_to_first_error(steps, Some(index as usize + 1)))),
+        _ => Err(Problem::new(
+            format!("\"{name}\" is {}, which is not one of the trace's {steps} steps", excerpt(&said)),
+            format!("It is the first wrong step, from 0 to {}, or -1 for none.", steps - 1),
+        )),
+    }
+}
+
+/// DeltaBench's own script counts a useless section as an error too, and its annotators often stop at the first error.
+fn sections(fields: &Fields, steps: usize) -> Result<Ratings, Problem> {
+    let mut ratings = vec![Some(Rating::Correct); steps];
+    let notes = fields.list(&["sections_labeled_info"])?.map(|(_, notes)| notes).unwrap_or_default();
+    for (rating, note) in ratings.iter_mut().zip(&notes) {
+        rating.take_if(|_| note["reasoning_correctness"] == "");
+    }
+    for name in [DELTA_ERRORS, "reason_unuseful_section_numbers"] {
+        for number in fields.list(&[name])?.map(|(_, numbers)| numbers).unwrap_or_default() {
+            let section = number.as_u64().and_then(|number| ratings.get_mut((number as usize).checked_sub(1)?));
+            let message = || format!("\"{name}\" names section {number}, and the trace has {steps}");
+            *section.ok_or_else(|| Problem::new(message(), "Sections are numbered from 1."))? = Some(Rating::Wrong);
+        }
+    }
+    Ok(ratings)
+}
