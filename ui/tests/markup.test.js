@@ -5,9 +5,13 @@ import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import ts from 'typescript';
 
-const source = await readFile(new URL('../src/features/traces/text/markup.ts', import.meta.url), 'utf8');
-const script = ts.transpile(source, { module: 'esnext', target: 'es2023' });
-const { pieces } = await import(`data:text/javascript,${encodeURIComponent(script)}`);
+async function load(name) {
+  const source = await readFile(new URL(`../src/features/traces/text/${name}.ts`, import.meta.url), 'utf8');
+  const script = ts.transpile(source, { module: 'esnext', target: 'es2023' });
+  return import(`data:text/javascript,${encodeURIComponent(script)}`);
+}
+const { pieces } = await load('markup');
+const { preambleCutter } = await load('preamble');
 
 const found = (text) =>
   pieces(text)
@@ -28,6 +32,7 @@ test('formulas, code and bold type are found', () => {
     ['It is \\boxed{\\frac{1}{2}\\}}.', 'formula: \\boxed{\\frac{1}{2}\\}}'],
     ['\\begin{align*}a\\\\[2pt]b\\end{align*}', 'display: \\begin{align*}a\\\\[2pt]b\\end{align*}'],
     ['Run `$a$`:\n```python\nx = "$b$"\n```\nDone', 'code: $a$', 'fence: x = "$b$"\n'],
+    ['See: [asy]\nlabel("$A$");[/asy]', 'fence: label("$A$");'],
     ['Cut off:\n```\nx = 1', 'fence: x = 1'],
     ['**Find \\(x\\)** now', 'bold: Find ', 'formula: x'],
   ])
@@ -44,6 +49,7 @@ test('prices, powers, HTML and stray delimiters stay as they are', () => {
     'It was $20 a day, or 600$ a month.',
     'From $5 to US$ 7',
     '2**3 + 4**5',
+    'Put your answer in \\boxed{}.',
     '<img src=x onerror=alert(1)> <b>a</b>',
     'Open \\( and \\[ and \\boxed{ and ` and ** and $$',
   ])
@@ -51,6 +57,13 @@ test('prices, powers, HTML and stray delimiters stay as they are', () => {
       pieces(text).map(({ kind, content, bold }) => [kind, content, bold]),
       [['text', text, false]],
     );
+});
+
+test('a row leaves out an opening only where three different problems share it', () => {
+  const asked = ['Add 1. Then stop.', 'Add 2.', 'Add 3.'].map((problem) => `Solve this. Problem: ${problem}`);
+  const repeated = Array(4).fill('Ann has 3 cats. How many legs?');
+  const texts = [...asked, ...repeated];
+  assert.deepEqual(texts.map(preambleCutter(texts)), ['… Add 1. Then stop.', '… Add 2.', '… Add 3.', ...repeated]);
 });
 
 test('any text keeps its words, in order and at their offsets in code points', () => {

@@ -45,10 +45,11 @@ async function judge(window) {
   await window.shows(/Finished after/, 60);
 }
 
-async function save(window, contents, format) {
+async function save(window, contents, format, rater) {
   await window.click('Export');
   await window.click(contents);
   await window.choose('Format', format);
+  if (rater) await window.choose('Whose ratings', rater);
   await window.click('Export');
   await window.shows(/Wrote/);
   await window.click('Done');
@@ -101,9 +102,12 @@ test('imported traces are judged, rated blind, revealed, scored, retried and exp
     await window.choose('Score', 'First errors found');
     await window.shows(/Deliberation jury\s+100%[^]*lax:latest juror\s+0%[^]*The full descriptions\s+100%/);
 
-    await save(window, 'Traces', 'Process-reward');
+    await save(window, 'Traces', 'Process-reward', 'coder');
     const rewards = await lines(`${study.path}/traces.prm.jsonl`);
-    assert.equal(rewards.filter(({ labels }) => labels.join() === 'true,false').length, 2);
+    assert.deepEqual(
+      rewards.map(({ labels }) => labels),
+      [[true, false]],
+    );
     const apples = study.exported('traces').find(({ id }) => id === 'apples');
     assert.deepEqual(apples.blind_ratings.coder, ['neutral', 'wrong', null]);
   });

@@ -11,12 +11,13 @@
     title: string;
     verb: string;
     suggested: string;
+    wide?: boolean;
     /** Gives what to say once the file is written. */
     write: (job: Job, file: { path: string; overwrite: boolean }) => Promise<string[] | undefined>;
     close: () => void;
     children: Snippet;
   }
-  let { title, verb, suggested, write, close, children }: Props = $props();
+  let { title, verb, suggested, wide = false, write, close, children }: Props = $props();
   let path = $derived(suggested);
   let done = $state<string[]>();
   let refused = $state('');
@@ -31,7 +32,7 @@
   }
 </script>
 
-<Dialog {title} {close} {submit}>
+<Dialog {title} wide={wide && !done} {close} {submit}>
   {#if done}
     <Notice tone="good">
       {#each done as line, index (index)}<p>{line}</p>{/each}

@@ -63,6 +63,9 @@ class Session {
     return variables?.find(({ id }) => id === this.variableId) ?? variables?.[0];
   });
 
+  /** With any, they alone hold the models that the study can use. */
+  servers = $derived(this.overview?.settings.servers?.map((one) => (typeof one === 'string' ? one : one.url)) ?? []);
+
   call = <C extends Command>(command: C, params: Params<C>) => call(command, params, { study: this.dir });
 
   async enter(dir: string) {
@@ -119,12 +122,12 @@ class Session {
     return reply !== undefined;
   }
 
-  async changeSettings(job: Job, edit: (settings: Settings) => void) {
+  async changeSettings(job: Job, edit: (settings: Settings, study: Overview) => void) {
     // The file may have been edited by hand since it was last read.
     await this.refresh();
     if (!this.overview) return false;
     const settings = structuredClone(this.overview.settings);
-    edit(settings);
+    edit(settings, this.overview);
     return this.change(job, 'save_settings', settings);
   }
 

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
 const MODELS = ['strict', 'fair', 'lax', 'chair'];
+const RETRY = 'Start again.\n\nAnswer: 7';
 
 /** A defect in this step of the trace that was read last, which quotes the step's first words. */
 function defect(messages, step, impact, what_went_wrong) {
@@ -25,7 +26,6 @@ function answer({ model, messages, format: { properties } }) {
     const [steps, speakers] = [properties.steps.items.enum, properties.speakers.items.enum];
     return { disagreement: 'Do these steps hold?', converged: Boolean(properties.converged), steps, speakers };
   }
-  if (properties.answer) return { steps: ['Start again.', 'It comes to 7.'], answer: '7' };
   const steps = Object.keys(properties).filter((key) => key.startsWith('STEP'));
   const findings = steps.map((step) => [step, step === 'STEP-2' || name === 'strict' ? 'faulty' : 'sound']);
   return { argument: 'I have read the steps again.', ...Object.fromEntries(findings) };
@@ -38,7 +38,7 @@ const ROUTES = {
   '/api/ps': () => ({ models }),
   '/api/show': () => ({ capabilities: ['completion'], model_info: { 'llama.context_length': 131_072 } }),
   '/api/chat': (chat) => ({
-    message: { role: 'assistant', content: chat.format ? JSON.stringify(answer(chat)) : '' },
+    message: { role: 'assistant', content: chat.format ? JSON.stringify(answer(chat)) : RETRY },
     done: true,
     done_reason: 'stop',
     prompt_eval_count: 500,

@@ -3,6 +3,7 @@
   import SaveDialog from '../../components/SaveDialog.svelte';
   import { count } from '../../format';
   import type { Job } from '../../state/job.svelte';
+  import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
 
   const CONTENTS: Record<Contents | 'report', [string, string]> = {
@@ -27,6 +28,7 @@
   let { close }: { close: () => void } = $props();
   let contents = $state<Contents | 'report'>(session.screen === 'traces' ? 'traces' : 'decisions');
   let chosen = $state<Format>(session.screen === 'traces' ? 'jsonl' : 'csv');
+  let rater = $state<string>();
 
   const format = $derived(chosen === 'prm' && contents !== 'traces' ? 'jsonl' : chosen);
   const offered = Object.entries(CONTENTS).filter(
@@ -36,18 +38,25 @@
     contents === 'report' ? 'html' : { csv: 'csv', excel_csv: 'csv', jsonl: 'jsonl', prm: 'prm.jsonl' }[format],
   );
 
+  const scores = new Query(() =>
+    format === 'prm'
+      ? session.call('score_traces', { coder: null, reference: null, threshold: 'minor', carry_forward: false })
+      : undefined,
+  );
+
   async function write(job: Job, file: { path: string; overwrite: boolean }) {
     if (contents === 'report') {
       const written = await job.run('export_report', { request: session.reportRequest, ...file }, session.dir);
       return written === undefined ? undefined : [`Wrote the report to ${file.path}.`];
     }
-    const done = await job.run('export', { contents, format, ...file }, session.dir);
+    const coder = format === 'prm' ? rater : undefined;
+    const done = await job.run('export', { contents, format, coder, ...file }, session.dir);
     return done && [`Wrote ${count(done.rows, 'row')} to ${file.path}.`, ...done.notes];
   }
 </script>
 
-<SaveDialog title="Export" verb="Export" suggested="{session.dir}/{contents}.{ending}" {write} {close}>
-  <fieldset class="stack" aria-label="What to export">
+<SaveDialog title="Export" verb="Export" wide suggested="{session.dir}/{contents}.{ending}" {write} {close}>
+  <fieldset aria-label="What to export">
     {#each offered as [value, [name, text]] (value)}
       <label class="row">
         <input type="radio" name="contents" {value} bind:group={contents} />
@@ -56,26 +65,44 @@
     {/each}
   </fieldset>
   {#if contents !== 'report'}
-    <label class="field">
-      <span>Format</span>
-      <select bind:value={() => format, (value) => (chosen = value)}>
-        <option value="csv">CSV, for R, Python or Stata</option>
-        <option value="excel_csv">CSV, for Excel</option>
-        <option value="jsonl">JSON Lines</option>
-        {#if contents === 'traces'}<option value="prm">
-            Process-reward data, to train a model on the ratings
-          </option>{/if}
-      </select>
-    </label>
+    <div class="options">
+      <label class="field">
+        <span>Format</span>
+        <select bind:value={() => format, (value) => (chosen = value)}>
+          <option value="csv">CSV, for R, Python or Stata</option>
+          <option value="excel_csv">CSV, for Excel</option>
+          <option value="jsonl">JSON Lines</option>
+          {#if contents === 'traces'}<option value="prm"> Process-reward data, for training </option>{/if}
+        </select>
+      </label>
+      {#if format === 'prm'}
+        <label class="field">
+          <span>Whose ratings</span>
+          <select bind:value={rater}>
+            <option value={undefined}>Everyone’s</option>
+            {#each scores.value?.raters ?? [] as name (name)}<option>{name}</option>{/each}
+          </select>
+        </label>
+      {/if}
+    </div>
   {/if}
 </SaveDialog>
 
 <style>
   fieldset {
-    gap: 6px;
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(300px, 1fr));
+    gap: 8px 20px;
     line-height: 1.3;
   }
   label.row {
+    align-items: start;
+    gap: 12px;
+  }
+  .options {
+    display: grid;
+    grid-auto-columns: minmax(0, 1fr);
+    grid-auto-flow: column;
     gap: 12px;
   }
 </style>

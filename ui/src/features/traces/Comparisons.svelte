@@ -9,6 +9,7 @@
   import { session } from '../../state/session.svelte';
   import FilterBar from './FilterBar.svelte';
   import SideBySide from './SideBySide.svelte';
+  import { preambleCutter } from './text/preamble';
   import RichText from './text/RichText.svelte';
 
   const FILTERS: Record<ComparisonFilter, string> = {
@@ -25,6 +26,7 @@
     () => ({ ...view.itemFilter, reveal_labels: session.reveal }),
     (filter, after) => session.call('list_comparisons', { ...filter, after }),
   );
+  const gist = $derived(preambleCutter(items.value?.rows.map(({ excerpt }) => excerpt) ?? []));
   const opened = new Query(() =>
     view.item === undefined
       ? undefined
@@ -88,7 +90,7 @@
                   {#if hesitated}<span class="tag">hesitated</span>{/if}
                   {#if marks}<span class="tag accent">{count(marks, 'mark')}</span>{/if}
                 </span>
-                <span class="prose"><RichText text={excerpt} excerpt /></span>
+                <span class="prose"><RichText text={gist(excerpt)} excerpt /></span>
               </button>
             </li>
           {/each}

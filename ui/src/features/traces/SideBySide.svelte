@@ -68,12 +68,18 @@
     void lists[column]?.show(step);
   }
 
+  /** One coder may have several traces of an item. */
+  function nameOf(index: number) {
+    const coder = columns[index]?.coder;
+    return columns.filter((one) => one.coder === coder).length > 1 ? `column ${index + 1}` : coder;
+  }
+
   function partner(mark: TraceMark, seenFrom: number | null) {
     const [key, number] = mark.trace === seenFrom ? [mark.other_trace, mark.other_step] : [mark.trace, mark.step];
     const index = columns.findIndex((one) => one.key === key);
     return number === null || index < 0
       ? undefined
-      : { name: `step ${number} of ${columns[index]?.coder}`, go: () => go(index, number - 1) };
+      : { name: `step ${number} of ${nameOf(index)}`, go: () => go(index, number - 1) };
   }
 
   async function add(mark: Pick<NewMark, 'kind'> & Partial<NewMark>) {
@@ -179,8 +185,8 @@
         <div class="heading">
           <div class="row">
             <Badge sign={String(at + 1)} tint={badgeTint(at)} />
-            <h3 class="cut">{one.coder}</h3>
-            <span class="tag">{one.origin}</span><span class="grow"></span>
+            <h3 class="cut" title={one.coder}>{one.coder}</h3>
+            {#if one.origin !== 'imported'}<span class="tag">{one.origin}</span>{/if}<span class="grow"></span>
             <button
               class="link small"
               aria-label="Open the trace of {one.coder}"
@@ -220,12 +226,12 @@
     {/each}
   </div>
   <KeyBar {buttons} {keys} {hint} />
-  <p class="unseen" aria-live="polite">{trace?.coder}, step {step + 1}: {trace?.steps[step]}</p>
+  <p class="unseen" aria-live="polite">{nameOf(column)}, step {step + 1}: {trace?.steps[step]}</p>
 </article>
 
 {#if note !== undefined}
   <Dialog
-    title="A note on step {step + 1} of {trace?.coder}"
+    title="A note on step {step + 1} of {nameOf(column)}"
     close={() => (note = undefined)}
     submit={() => add({ kind: 'note', note })}
   >
@@ -264,7 +270,7 @@
   }
   section {
     display: flex;
-    flex: 1 0 300px;
+    flex: 1 0 250px;
     flex-direction: column;
     min-width: 0;
   }

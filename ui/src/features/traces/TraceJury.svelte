@@ -15,21 +15,12 @@
   import LocalModelSelect from '../review/LocalModelSelect.svelte';
   import { describeDropped, FEEDBACK, MODES } from './looks';
 
-  const DEFAULTS: TraceSettings = {
-    members: [],
-    moderator: null,
-    mode: 'deliberate',
-    rounds: 3,
-    thinking_tokens: 12_000,
-    prices: {},
-  };
-
   let { study }: { study: Overview } = $props();
   let limit = $state<number | null>(null);
   let feedback = $state<Feedback>('full');
   const [view, saving, models] = [session.traces, new Job(), installedModels()];
 
-  const settings = $derived({ ...DEFAULTS, ...study.settings.traces });
+  const settings = $derived(study.trace_settings);
   const members = $derived(settings.members.length ? settings.members : study.settings.jury.members);
   const firstModel = $derived(members[0] ? modelOf(members[0]) : null);
   let model = $derived(firstModel);
@@ -40,7 +31,7 @@
   );
 
   const set = (change: Partial<TraceSettings>) =>
-    session.changeSettings(saving, (all) => (all.traces = { ...DEFAULTS, ...all.traces, ...change }));
+    session.changeSettings(saving, (all, { trace_settings }) => (all.traces = { ...trace_settings, ...change }));
 
   async function judge(retry_failed: boolean) {
     view.judged = view.retried = undefined;
@@ -83,7 +74,7 @@
               Retry failed calls
             </button>{/if}
           {#if to_judge}<button class="button primary" onclick={() => judge(false)}>
-              <Play size={15} />Judge the traces
+              <Play size={15} />{view.judged?.finished === false ? 'Resume' : 'Judge the traces'}
             </button>
           {:else}<button class="button primary" onclick={() => (view.tab = 'scores')}>See the scores</button>{/if}
         </div>

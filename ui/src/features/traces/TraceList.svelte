@@ -12,6 +12,7 @@
   import FilterBar from './FilterBar.svelte';
   import ImpactTag from './ImpactTag.svelte';
   import { dispatch } from './keys';
+  import { preambleCutter } from './text/preamble';
   import RichText from './text/RichText.svelte';
   import TraceReader from './TraceReader.svelte';
 
@@ -34,6 +35,7 @@
     (filter, after) => session.call('list_traces', { ...filter, after }),
   );
   const selected = $derived(view.trace ?? traces.value?.rows[0]?.key);
+  const gist = $derived(preambleCutter(traces.value?.rows.map(({ excerpt }) => excerpt) ?? []));
   const opened = new Query(() =>
     selected === undefined
       ? undefined
@@ -98,7 +100,7 @@
         more={next === null ? undefined : traces.more}
       >
         {#snippet line(row)}
-          <span class="prose"><RichText text={row.excerpt} excerpt /></span>
+          <span class="prose"><RichText text={gist(row.excerpt)} excerpt /></span>
           <span class="row muted small">
             <span class="grow cut">
               {row.coder}{row.origin === 'spoken' || row.origin === 'retry' ? ` · ${row.origin}` : ''}

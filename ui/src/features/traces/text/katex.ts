@@ -7,7 +7,7 @@ import { render } from 'katex';
 export function typeset(formula: string, element: HTMLElement, displayMode: boolean): boolean {
   // Models write \boxed{$72} and \boxed{20%} for prices and shares.
   const mended = formula.replace(/(?<!\\)(%|\$(?=\d))/g, '\\$1');
-  const macros = { '\\mbox': '\\text' };
+  const macros = { '\\mbox': '\\text', '\\arraystretch': '1' };
   try {
     render(mended, element, { displayMode, macros, trust: false, strict: 'ignore', maxSize: 12 });
     return true;

@@ -13,7 +13,7 @@ export interface Piece {
 
 /** No delimiter looks further than this for its partner, which keeps a text full of stray ones cheap. */
 const REACH = 4000;
-const OPENER = /```|`|\*\*|\$\$?|\\(?:[\\$([]|boxed\{|begin\{)/g;
+const OPENER = /```|`|\*\*|\$\$?|\\(?:[\\$([]|boxed\{(?!\})|begin\{)|\[asy\]/g;
 
 interface Found {
   kind: Piece['kind'];
@@ -30,6 +30,8 @@ const DELIMITED: Record<string, [Piece['kind'], RegExp] | undefined> = {
   '\\[': ['display', /^(\\\[)([^]+?)\\\]/],
   $$: ['display', /^(\$\$)((?:\\[^]|[^\\$])+)\$\$/],
   $: ['formula', /^(\$)((?:\\.|[^\\$\n])+)\$(?!\d)/],
+  // The source of a figure in the MATH problems.
+  '[asy]': ['fence', /^(\[asy\]\s*)([^]+?)\[\/asy\]/],
   '\\$': ['text', /^(\\)(\$)/],
   '\\begin{': ['display', /^()(\\begin\{([a-zA-Z]+\*?)\}[^]*?\\end\{\3\})/],
 };
