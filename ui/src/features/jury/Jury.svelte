@@ -73,7 +73,7 @@
             {#if shown.decided}<p class="muted small">{shown.summary[0]}</p>{/if}
           </section>
         {/if}
-        {#if models.value && !study.running}<Suggestion models={models.value} {seat} />{/if}
+        {#if models.value && !study.running && !session.servers.length}<Suggestion models={models.value} {seat} />{/if}
       </div>
     </div>
   {/if}

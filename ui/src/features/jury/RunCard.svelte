@@ -40,13 +40,15 @@
         <h2>{missing.length === 1 ? 'One member is' : `${missing.length} members are`} not installed</h2>
         <p class="muted">{missing.map(({ name }) => name).join(', ')}</p>
       </div>
-      <button
-        class="button primary"
-        disabled={downloads.job.running}
-        onclick={() => downloads.addNamed(missing.map(({ name }) => name))}
-      >
-        <Download size={16} />Download {size ? bytes(size) : ''}
-      </button>
+      {#if session.servers.length}<p class="muted">
+          Install on one of the study’s servers, or seat another model.
+        </p>{:else}<button
+          class="button primary"
+          disabled={downloads.job.running}
+          onclick={() => downloads.addNamed(missing.map(({ name }) => name))}
+        >
+          <Download size={16} />Download {size ? bytes(size) : ''}
+        </button>{/if}
     </div>
   {:else}
     <Loaded query={plan}>

@@ -18,7 +18,8 @@
   function describe(member: string) {
     if (imported.includes(member)) return 'imported votes';
     const model = chat.find(({ name }) => fullName(name) === fullName(modelOf(member)));
-    return model ? `${model.family} · ${bytes(model.size)}` : models && 'not installed';
+    if (!model) return models && 'not installed';
+    return [model.family, model.size && bytes(model.size)].filter(Boolean).join(' · ');
   }
 
   function add(select: HTMLSelectElement) {

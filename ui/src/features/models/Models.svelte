@@ -33,7 +33,12 @@
   }
 </script>
 
-<Page title="Models" lead="They run on this machine, and all your studies share them.">
+<Page
+  title="Models"
+  lead={session.servers.length
+    ? `This study uses only the servers in its study.yaml: ${session.servers.join(', ')}.`
+    : 'They run on this machine, and all your studies share them.'}
+>
   <DownloadStatus />
   <div class="columns">
     <div class="stack">
@@ -56,19 +61,26 @@
                       </td>
                       <td class="muted">{model.family}</td>
                       <td class="muted">{model.context ? number(model.context) : ''}</td>
-                      <td class="muted">{bytes(model.size)}</td>
+                      <td class="muted">{model.size ? bytes(model.size) : ''}</td>
                     </tr>
                   {/each}
                 </tbody>
               </table>
             {:else}
-              <p class="muted">None yet. Download the suggested jury, or add a model below.</p>
+              <p class="muted">
+                {session.servers.length
+                  ? 'None yet. Install one on a server, and check again.'
+                  : 'None yet. Download the suggested jury, or add a model below.'}
+              </p>
             {/if}
           {/snippet}
         </Loaded>
       </section>
       <form class="card stack" onsubmit={add}>
         <h2>Add a model</h2>
+        {#if session.servers.length}<p class="muted small">
+            It goes to this machine, so this study can seat it only if this machine’s Ollama is one of its servers.
+          </p>{/if}
         <label class="field">
           <span>An Ollama name, a speech model such as base.en, hf:OWNER/REPO for Hugging Face, or a folder</span>
           <input bind:value={source} placeholder="gemma3:4b" spellcheck="false" required />
@@ -89,7 +101,7 @@
       <PrivacyCard changed={reload} />
     </div>
     <div class="stack">
-      {#if models.value}<Suggestion models={models.value} />{/if}
+      {#if models.value && !session.servers.length}<Suggestion models={models.value} />{/if}
       <section class="card stack">
         <div class="row">
           <h2 class="grow">Check-up</h2>
