@@ -147,7 +147,8 @@ test('a whole meeting, blind until each reveal and through a crash', async (t) =
       await south.page.getByRole('textbox').fill('Pavements count too.');
       await south.press('Enter');
       await south.press('Escape');
-      await west.page.reload();
+      await Promise.all([west.page.reload(), host.page.reload()]);
+      await host.shows(/Item 1 of 4[^]*Pavements count too/);
       await west.shows(/1 street[^]*Pavements count too/);
       assert.equal(await west.page.locator('main').evaluate((main) => main.scrollWidth), PHONE.viewport.width);
     }

@@ -95,7 +95,11 @@ test('a pack goes out, is labelled in another Moot, and comes back', async (t) =
       await coder.type('Folder', `${away.dir}/study`);
       await coder.click('Open');
       await coder.shows(/a pack for coder-a, with 0 of 2/);
+      await coder.click('coder-a');
+      await coder.type('Your name as a coder', 'coder-b');
+      await coder.click('Save');
       await coder.click('Open the desk');
+      await coder.click('Work as coder-a');
       await coder.shows(/0 of 2 labelled by coder-a/);
       await coder.press('2');
       await coder.press('2');

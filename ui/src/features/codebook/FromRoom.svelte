@@ -20,7 +20,7 @@
 <Notice>
   <div class="stack" {@attach (notice) => notice.scrollIntoView({ block: 'center' })}>
     <p>{remark.lead}</p>
-    {#each remark.quotes as quote, index (index)}<blockquote class="prose">{quote}</blockquote>{/each}
+    {#each remark.quotes as quote, index (index)}<blockquote class="prose" dir="auto">{quote}</blockquote>{/each}
     <div class="row">
       {#if remark.wording}
         <button class="button" onclick={() => add(remark.wording ?? '')}>
@@ -37,7 +37,7 @@
     gap: 8px;
   }
   blockquote {
-    padding-left: 12px;
-    border-left: 2px solid var(--warn);
+    padding-inline-start: 12px;
+    border-inline-start: 2px solid var(--warn);
   }
 </style>

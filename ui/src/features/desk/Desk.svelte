@@ -16,6 +16,13 @@
     hosting.openRooms.filter(({ kind, opener }) => kind === 'shadow' && opener === session.person),
   );
 
+  /** The name is the machine's and may have changed in another study. Someone who has begun under theirs keeps it. */
+  const packCoder = $derived.by(() => {
+    const isPerson = (name: string) => name.toLowerCase() === session.person.toLowerCase();
+    const coder = hosting.team?.pack_coder;
+    return coder && !isPerson(coder) && !study.coders.some(({ name }) => isPerson(name)) ? coder : undefined;
+  });
+
   /** Only a change to one of these is worth interrupting a recording for. */
   const basis = $derived(
     JSON.stringify([
@@ -29,7 +36,7 @@
   );
 </script>
 
-{#if study.items && study.codebook.variables.length && session.named}
+{#if study.items && study.codebook.variables.length && session.named && !packCoder}
   {#key basis}
     <OpenDesk {review}>
       {#each review ? [] : shadows as { key } (key)}<Watched {key} open={() => hosting.join(key)} />{/each}
@@ -44,6 +51,14 @@
     {:else if !study.codebook.variables.length}
       <Empty icon={BookOpen} title="The codebook has no questions yet" text="It says what to ask of each text.">
         <button class="button primary" onclick={() => (session.screen = 'codebook')}>Write the codebook</button>
+      </Empty>
+    {:else if packCoder}
+      <Empty
+        icon={User}
+        title="This pack is for {packCoder}"
+        text="Its labels go back under that name, and you are working as {session.person}."
+      >
+        <button class="button primary" onclick={() => session.rename(packCoder)}>Work as {packCoder}</button>
       </Empty>
     {:else}
       <Empty icon={User} title="Who is labelling?" text="Your labels and recordings are kept under your name.">

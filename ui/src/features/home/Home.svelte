@@ -133,10 +133,6 @@
       text: `This study is a pack for ${packCoder}, with ${number(assignment?.finished ?? 0)} of ${count(study.items, 'item')} labelled.`,
       action: 'Open the desk',
       go: open('label'),
-      instead:
-        session.person === packCoder
-          ? undefined
-          : { action: `Work as ${packCoder}`, go: () => void session.rename(packCoder ?? '') },
     },
     {
       title: 'Send your labels back',

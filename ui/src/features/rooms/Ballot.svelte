@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { RoundView, Value, Variable } from '../../api/types';
-  import { toggled } from '../../categories';
+  import { nameOf, toggled } from '../../categories';
   import type { LiveRoom } from '../../state/room.svelte';
   import Choices from '../desk/Choices.svelte';
   import { keyed } from '../desk/keys';
@@ -28,8 +28,10 @@
     if (draft !== undefined) return 'This is not your vote until you enter it.';
     if (cast && !cast.saved) return 'Sending your vote…';
     if (isCovered) return 'Your vote is in, hidden for the projector.';
-    if (!round.revealed) return own === null ? 'Your vote is blind.' : 'Your vote is in. You can still change it.';
-    return own === null ? 'You can still vote, but no longer blind.' : 'If the talk convinces you, change your vote.';
+    if (own === null) return round.revealed ? 'You can still vote, but no longer blind.' : 'Your vote is blind.';
+    if (round.revealed) return 'If the talk convinces you, change your vote.';
+    // In a long list, the category that a key chose may be out of view.
+    return `Your vote is in${needsEnter ? '' : `: ${nameOf(variable, own)}`}. You can still change it.`;
   });
 
   function choose(value: Value) {
@@ -74,6 +76,7 @@
   {#if variable.type === 'text'}
     <textarea
       rows="2"
+      dir="auto"
       maxlength="2000"
       placeholder="Type the answer (/)"
       aria-label={variable.question}

@@ -33,7 +33,7 @@
 
 <ul class="stack" aria-label="People’s votes">
   {#each camps as { value, votes }, index (sign(value))}
-    <li class="tinted camp" style={tintOf(variable, value)} style:animation-delay="{120 * index}ms">
+    <li class="tinted camp" style={tintOf(variable, value)} style:animation-delay="{120 * Math.min(index, 4)}ms">
       <strong class="count">{votes.length}</strong>
       <div class="row wrap">
         <strong class="answer">{nameOf(variable, value)}</strong>

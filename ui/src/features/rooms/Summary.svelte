@@ -11,7 +11,11 @@
   import Meter from './Meter.svelte';
   import Remarks from './Remarks.svelte';
 
+  /** One item with nine answers makes 36 pairs, which would bury the items and the notes. */
+  const FIRST_PAIRS = 6;
+
   let { room, toCodebook }: { room: LiveRoom; toCodebook?: (remark: RoomRemark) => void } = $props();
+  let allPairs = $state(false);
 
   const query = new Query(() => session.call('room_summary', room.key), { followsStudy: false });
 
@@ -52,7 +56,7 @@
         <h2>Still in dispute</h2>
         <p class="muted small">These are the definitions to rewrite, and the items that show why.</p>
         <ul>
-          {#each pairs as pair, index (index)}
+          {#each allPairs ? pairs : pairs.slice(0, FIRST_PAIRS) as pair, index (index)}
             <li class="row wrap">
               <p class="grow">
                 <ValueChips {variable} value={pair.value} />
@@ -62,9 +66,12 @@
               {@render take(() => fromPair(summary, variable, pair))}
             </li>
           {/each}
+          {#if !allPairs && pairs.length > FIRST_PAIRS}
+            <li><button class="link" onclick={() => (allPairs = true)}>Show all {pairs.length} pairs</button></li>
+          {/if}
           {#each disputed as { position, id, excerpt, tally, adjudicated } (position)}
             <li>
-              <p class="prose">{excerpt}</p>
+              <p class="prose" dir="auto">{excerpt}</p>
               <p class="row wrap muted small">
                 Item {position + 1} · {id}
                 {#each tally as [value, votes], index (index)}
@@ -85,7 +92,7 @@
           {#each notes as note, index (index)}
             <li class="row wrap">
               <div class="grow">
-                <p class="prose">{note.text}</p>
+                <p class="prose" dir="auto">{note.text}</p>
                 <p class="muted small">
                   <bdi>{note.by}</bdi>{note.item ? `, at ${note.item}` : ''}
                   {#if variable && note.category}<ValueChips {variable} value={note.category} />{/if}

@@ -75,6 +75,7 @@
       class="grow"
       aria-label={mode === 'chat' ? 'Message' : 'Note for the codebook'}
       placeholder={mode === 'chat' ? 'Say something (T)' : 'What should the codebook say?'}
+      dir="auto"
       maxlength="2000"
       autocomplete="off"
       enterkeyhint="send"

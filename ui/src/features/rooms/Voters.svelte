@@ -3,11 +3,16 @@
   import CircleDashed from '@lucide/svelte/icons/circle-dashed';
   import type { MemberLine } from '../../api/types';
 
+  /** Past this many, those who have voted would crowd out the text and those who are waited for. */
+  const FEW = 10;
+
   let { members }: { members: MemberLine[] } = $props();
+
+  const listed = $derived(members.length > FEW ? members.filter(({ voted }) => !voted) : members);
 </script>
 
-<ul class="row wrap" aria-label="Who has voted">
-  {#each members as { name, voted } (name)}
+<ul class="row wrap" aria-label={members.length > FEW ? 'Who has yet to vote' : 'Who has voted'}>
+  {#each listed as { name, voted } (name)}
     <li class={['row', { voted }]}>
       {#if voted}<Check size={15} aria-label="Voted" />{:else}<CircleDashed size={15} aria-label="Not yet" />{/if}
       <bdi class="cut">{name}</bdi>

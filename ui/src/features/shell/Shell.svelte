@@ -29,6 +29,7 @@
   import ImportTraces from '../traces/ImportTraces.svelte';
   import Traces from '../traces/Traces.svelte';
   import PersonDialog from './PersonDialog.svelte';
+  import { keepPlace } from './place.svelte';
   import { SCREENS } from './screens';
   import Sidebar from './Sidebar.svelte';
 
@@ -81,6 +82,7 @@
     else session[session.modal === 'import audio' ? 'audioFile' : 'file'] = path;
   }
 
+  if (!inWindow) keepPlace();
   $effect(() => session.rememberScreen());
   $effect(() => (inWindow ? onCloseRequest(unlessUnsaved) : undefined));
   $effect(() => (inWindow ? onFileDrop(takeFile) : undefined));
