@@ -37,6 +37,8 @@ fn work_is_spread_over_the_servers_that_hold_the_same_build_within_their_concurr
     assert_eq!(most.map(|most| most.load(SeqCst)), [3, 1]);
     assert!(second.take_chats().iter().all(|chat| chat.model() != "c"));
     assert_eq!(lab.json("jury run")["calls"], 0);
+    let checked = String::from_utf8(lab.spawn("doctor").wait_with_output().unwrap().stdout).unwrap();
+    assert_says(&checked, &[&format!("{} has a:latest", second.host), "no server answers: http://127.0.0.1:1"]);
 }
 
 #[test]

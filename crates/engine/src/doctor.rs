@@ -1,11 +1,14 @@
 //! Checking that this machine, and the study if there is one, are ready.
 
+use moot_core::problem::listing;
+use moot_core::settings::{ServerEntry, Settings};
 use moot_speech::{device, whisper};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::jury::{JuryRequest, plan};
 use crate::models::{self, ModelKind, Models, speech::Wanted};
+use crate::ollama::Pool;
 use crate::{Context, Error, Result, study};
 
 #[derive(Debug, Serialize, TS)]
@@ -38,7 +41,10 @@ fn gigabytes(bytes: u64) -> String {
 }
 
 pub fn run(context: &Context, (): ()) -> Result<Vec<Check>> {
+    let listed =
+        context.open_study().and_then(|study| study.settings()).map(|settings| settings.servers).unwrap_or_default();
     let mut checks = match models::list(context, ()) {
+        _ if !listed.is_empty() => listed.into_iter().map(|entry| listed_server(context, entry)).collect(),
         Ok(models) => vec![server(&models), installed(&models), memory(&models)],
         Err(error) => vec![bad("Ollama", Health::Broken, error), good("Memory", gigabytes(models::machine_memory()))],
     };
@@ -61,10 +67,21 @@ fn server(Models { server, .. }: &Models) -> Check {
     } else {
         format!("running at {}", server.address)
     };
-    if server.version.is_empty() {
-        return good("Model server", place);
-    }
     good("Ollama", format!("version {}, {place}", server.version))
+}
+
+/// One of the study's own. This machine's memory and suggested models say nothing of it.
+fn listed_server(context: &Context, entry: ServerEntry) -> Check {
+    match Pool::connect(context, &Settings { servers: vec![entry], ..Settings::default() }) {
+        Err(error) => bad("Server", Health::Warning, error),
+        Ok(pool) => {
+            let models = listing(pool.installed().flat_map(|(_, models)| models).map(|model| &*model.name));
+            good(
+                "Server",
+                format!("{} has {}", pool.client(0).name(), if models.is_empty() { "no model" } else { &models }),
+            )
+        }
+    }
 }
 
 fn installed(models: &Models) -> Check {
