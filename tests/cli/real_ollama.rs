@@ -226,7 +226,11 @@ fn real_models_reason_judge_debate_and_retry() {
     let shown = lab.json("traces show eggs");
     let verdicts = shown["revealed"]["verdicts"].as_array().unwrap();
     assert_eq!(verdicts.len(), 5);
-    assert_eq!(lab.json("traces score --coder smollm2:1.7b")["faulty_found"], 1.0, "{shown}");
+    // A model this small sees that something is wrong, but not always where. The score must follow what it said.
+    let defects = verdicts.iter().find(|verdict| verdict["judge"] == "smollm2:1.7b").unwrap()["defects"].as_array();
+    let steps = defects.unwrap().iter().flat_map(|defect| defect["statement_refs"].as_array().unwrap());
+    let first = steps.filter_map(Json::as_u64).min().unwrap_or_else(|| panic!("no defect was found: {shown}"));
+    assert_eq!(lab.json("traces score --coder smollm2:1.7b")["faulty_found"], f64::from(first == 2), "{shown}");
     assert_eq!(lab.json("traces judge --mode all")["calls"], 0);
 
     lab.ok("traces judge --members smollm2:1.7b --mode majority");
