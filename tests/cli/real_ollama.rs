@@ -169,6 +169,22 @@ fn a_run_restarts_its_private_server() {
     assert!(summary["calls"] == 6 && summary["failed_votes"] == 0, "{summary}");
 }
 
+#[test]
+fn a_private_server_that_is_still_dying_is_replaced() {
+    if another_ollama_is_running() {
+        return;
+    }
+    let (_turn, lab) = (turn(), lab(1));
+    fs::create_dir_all(lab.path("home/server")).unwrap();
+    lab.write("home/server/server", format!("0 {}", free_address().rsplit(':').next().unwrap()));
+    let dying = fs::File::open(lab.path("home/server/server")).unwrap();
+    dying.lock().unwrap();
+    let run = lab.spawn("jury run --members smollm2:135m --json");
+    wait_until("the run looks for the server", || lab.path("home/server/keeper").exists());
+    dying.unlock().unwrap();
+    assert_eq!(summary(run)["calls"], 6);
+}
+
 /// An Ollama that the test starts, and kills with its runners when dropped.
 struct Server(Child);
 

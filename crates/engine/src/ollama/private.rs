@@ -46,14 +46,17 @@ impl Lease {
             keeper.arg(KEEPER_FLAG).arg(&self.dir).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             spawn_apart(keeper)?;
         }
-        if self.server.running().is_none() {
-            self.start(two_slots)?;
-        }
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while let Some((_, port)) = self.server.running().filter(|_| Instant::now() < deadline) {
-            match Client::connect(Address::loopback(port), true) {
-                Ok(client) => return Ok(client),
-                Err(_) => std::thread::sleep(POLL),
+        let (deadline, mut started) = (Instant::now() + Duration::from_secs(60), false);
+        while Instant::now() < deadline {
+            match self.server.running().map(|(_, port)| Client::connect(Address::loopback(port), true)) {
+                Some(Ok(client)) => return Ok(client),
+                // It is starting, or dying: a killed server stops answering before it lets go of its lock.
+                Some(Err(_)) => std::thread::sleep(POLL),
+                None if started => break,
+                None => {
+                    self.start(two_slots)?;
+                    started = true;
+                }
             }
         }
         let log = self.dir.join("ollama.log");
