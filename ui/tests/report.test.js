@@ -39,7 +39,12 @@ test('a supervisor rules by key and by voice, and audits', async (t) => {
     await window.click('Review anyway');
     await window.shows(/First letter[^]*no majority/);
     assert.doesNotMatch(await window.text(), /m[012]/);
-    for (const key of ['t', ...'rent', KEYS.escape, 'x', '2', 'r']) await window.press(key);
+    for (const key of ['t', ...'rent', KEYS.escape]) await window.press(key);
+    // In one go, so that the second key is waiting before the first has had its turn.
+    await window.run(
+      `for (const key of 'x2') document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }))`,
+    );
+    await window.press('r');
     await window.shows(/Second letter[^]*Recording/);
     await microphone.say(clip('parks'));
     await window.shows(/Heard “My answer is parks/);

@@ -57,7 +57,9 @@ test('a trainee reads what the coder says aloud, for as long as the coder shows 
     for (const words of ['Rooms', 'Open a room', 'Shadow', 'Open the room', 'Start sharing']) await window.click(words);
     const [link] = await window.shows(/https:\S+#join=[A-Z]{6}/);
     const trainee = await askToJoin(visit, link, 'trainee');
-    for (const words of ['Admit', 'Go to the room', 'Go to your desk']) await window.click(words);
+    await window.click('Admit');
+    await window.shows(/Here: .*trainee/);
+    for (const words of ['Go to the room', 'Go to your desk']) await window.click(words);
     await window.shows(/watched by trainee/);
     await window.click('Show what I say');
     await trainee.shows(/First letter[^]*Nothing has been said/);

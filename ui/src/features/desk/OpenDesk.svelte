@@ -114,7 +114,7 @@
     void desk.act((item, focus) => {
       const request = item.answers[focus]?.request;
       if (request?.task === 'decide') {
-        if (key === 'x') desk.toggleAdequacy();
+        if (key === 'x') return desk.otherAdequacy(item, focus);
         const candidate = request.candidates[Number(key) - 1];
         return candidate && { act: 'label', item: item.key, variable: focus, value: candidate.value };
       }

@@ -127,13 +127,13 @@ class Desk {
   skip = () => this.act(({ key }) => ({ act: 'skip', item: key }));
   flag = () => this.act(({ key, marks }) => ({ act: 'flag', item: key, flagged: !marks.flagged }));
 
-  toggleAdequacy = () =>
-    void this.act(({ key, answers }, variable) => {
-      const remarks = answers[variable]?.request?.remarks;
-      return (
-        remarks && { act: 'remark', item: key, variable, justification: null, none_adequate: !remarks.none_adequate }
-      );
-    });
+  otherAdequacy = ({ key, answers }: DeskItem, variable: number): Act | undefined => {
+    const remarks = answers[variable]?.request?.remarks;
+    return (
+      remarks && { act: 'remark', item: key, variable, justification: null, none_adequate: !remarks.none_adequate }
+    );
+  };
+  toggleAdequacy = () => void this.act(this.otherAdequacy);
 
   /** What is ticked or typed for a variable, entered or not. In an audit it starts as the jury's answer. */
   answer = ({ key, answers }: DeskItem, variable: number) =>
