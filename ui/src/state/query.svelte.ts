@@ -51,4 +51,12 @@ export class PagedQuery<T, F> extends Query<Page<T>> {
   }
 
   more = () => this.#more();
+
+  /** The row `by` places from the current one. Near the end, the next page is fetched so that moving on never stalls. */
+  stepFrom(isCurrent: (row: T) => boolean, by: number): T | undefined {
+    const { rows = [], next = null } = this.value ?? {};
+    const index = rows.findIndex(isCurrent) + by;
+    if (index >= rows.length - 2 && next !== null && !this.loading) this.more();
+    return rows[index];
+  }
 }

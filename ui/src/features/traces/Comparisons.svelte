@@ -39,10 +39,7 @@
   const refusal = $derived([items.error, opened.error].find((error) => error?.code === 'needs_consent'));
 
   function turn(by: number) {
-    const { rows = [], next = null } = items.value ?? {};
-    const index = rows.findIndex(({ item }) => item === view.item) + by;
-    view.item = rows[index]?.item ?? view.item;
-    if (index >= rows.length - 2 && next !== null && !items.loading) items.more();
+    view.item = items.stepFrom(({ item }) => item === view.item, by)?.item ?? view.item;
   }
 
   function back() {

@@ -47,10 +47,7 @@
   );
 
   function turn(by: number) {
-    const { rows = [], next = null } = traces.value ?? {};
-    const index = rows.findIndex(({ key }) => key === selected) + by;
-    view.trace = rows[index]?.key ?? selected;
-    if (index >= rows.length - 2 && next !== null && !traces.loading) traces.more();
+    view.trace = traces.stepFrom(({ key }) => key === selected, by)?.key ?? selected;
   }
 
   function rated(trace: number, ratings: (Rating | null)[]) {
