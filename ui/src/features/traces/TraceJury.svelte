@@ -30,10 +30,16 @@
     view.job.running || !members.length ? undefined : session.call('plan_judging', request),
   );
 
+  let saved: Promise<unknown> | undefined;
   const set = (change: Partial<TraceSettings>) =>
-    session.changeSettings(saving, (all, { trace_settings }) => (all.traces = { ...trace_settings, ...change }));
+    (saved = session.changeSettings(
+      saving,
+      (all, { trace_settings }) => (all.traces = { ...trace_settings, ...change }),
+    ));
 
   async function judge(retry_failed: boolean) {
+    // The run reads the saved settings.
+    await saved;
     view.judged = view.retried = undefined;
     view.judged = await view.job.run('judge_traces', { ...request, retry_failed }, session.dir);
     await session.refresh();
