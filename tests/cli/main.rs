@@ -1,6 +1,8 @@
 //! End-to-end tests of the `moot` command.
 
 mod agreement;
+mod archive;
+mod backup;
 mod codebook;
 mod desk;
 mod export;

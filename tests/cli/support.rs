@@ -3,6 +3,7 @@
 pub mod scripted;
 pub mod served;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -147,6 +148,14 @@ impl Lab {
             .iter()
             .map(|row| fields.iter().map(|field| bare(&row[field])).collect::<Vec<_>>().join(" "))
             .collect()
+    }
+
+    /// Each file in a folder or below it, by its path from there, with its bytes.
+    pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let (root, name) = (self.path(folder), |path: &Path| path.to_str().unwrap().to_owned());
+        let found = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+        let files = found.filter(|path| path.is_file());
+        files.map(|path| (name(path.strip_prefix(&root).unwrap()), fs::read(path).unwrap())).collect()
     }
 
     pub fn database(&self) -> rusqlite::Connection {

@@ -1,6 +1,8 @@
 //! The subcommands. Each turns its arguments into a call to the engine, and the reply into words.
 
 mod agreement;
+mod archive;
+mod backup;
 mod codebook;
 mod demo;
 mod doctor;
@@ -68,8 +70,10 @@ pub enum Command {
     Report(report::Report),
     /// Measure agreement among the coders in a table of labels; needs no study
     Agreement(agreement::Agreement),
-    /// Write items, labels, decisions, predictions, transcripts, notes, traces or room events as a table
+    /// Write items, labels, decisions, predictions, transcripts, notes, traces or room events as a table, or an archive for a journal
     Export(export::Export),
+    /// Copy the study with its audio, even while it is in use
+    Backup(backup::Backup),
     /// Write down recordings word for word; needs no study
     Transcribe(transcribe::Transcribe),
     /// Erase a coder's recordings and transcripts for good; their labels stay
@@ -100,6 +104,7 @@ impl Command {
             Self::Report(command) => command.run(&context, console),
             Self::Agreement(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),
+            Self::Backup(command) => command.run(&context, console),
             Self::Transcribe(command) => command.run(&context, console),
             Self::Erase(command) => command.run(&context, console),
             Self::Phrase(command) => command.run(console),

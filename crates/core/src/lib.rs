@@ -15,7 +15,7 @@ pub mod sample;
 pub mod settings;
 pub mod stats;
 pub mod team;
-mod templates;
+pub mod templates;
 pub mod text;
 pub mod traces;
 pub mod value;

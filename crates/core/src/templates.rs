@@ -9,17 +9,20 @@ use crate::jury::prompt::{Message, Role};
 
 macro_rules! sources {
     ($($folder:literal: $($name:literal)*;)*) => {
-        [$($(($name, include_str!(concat!($folder, "/prompts/", $name, ".v1.txt"))),)*)*]
+        &[$($(($folder, $name, include_str!(concat!($folder, "/prompts/", $name, ".v1.txt"))),)*)*]
     };
 }
+
+/// Each with its folder and its name.
+pub const SOURCES: &[(&str, &str, &str)] = sources! {
+    "jury": "system" "variables" "supervisor" "request" "item" "deliberation" "task" "reasoning" "reasoned";
+    "traces": "juror" "steps" "trace" "said" "consolidation" "moderator" "direction" "turn" "retry";
+};
 
 pub(crate) fn message(role: Role, template: &str, context: &Json) -> Message {
     static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
         let mut templates = Environment::new();
-        for (name, source) in sources! {
-            "jury": "system" "variables" "supervisor" "request" "item" "deliberation" "task" "reasoning" "reasoned";
-            "traces": "juror" "steps" "trace" "said" "consolidation" "moderator" "direction" "turn" "retry";
-        } {
+        for &(_, name, source) in SOURCES {
             templates.add_template(name, source).expect("the templates parse");
         }
         templates

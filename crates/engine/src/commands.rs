@@ -63,6 +63,8 @@ commands! {
     open_study: Host => study::open,
     overview: Host => overview::run,
     save_settings: Host => study::save_settings,
+    back_up: Host => crate::backup::run,
+    export_archive: Host => crate::archive::export,
 
     read_codebook: Host => codebook::read,
     save_codebook: Host => codebook::save,

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Error, Result};
 
 pub fn create_dir(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
@@ -41,6 +41,38 @@ pub fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) 
     draft.as_file().sync_all().at_path(path)?;
     draft.persist(path).map_err(io::Error::from).at_path(path)?;
     Ok(result)
+}
+
+/// Makes a folder that appears whole and on the disk, or not at all. It takes the place of nothing but an empty one.
+pub fn build_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let path = std::path::absolute(path).at_path(path)?;
+    let is_free =
+        !path.exists() && !path.is_symlink() || fs::read_dir(&path).is_ok_and(|mut held| held.next().is_none());
+    let Some(parent) = path.parent().filter(|_| is_free) else {
+        let message = format!("{} exists, and is not an empty folder", path.display());
+        return Err(Error::new(message, "Name a new folder. Nothing is ever written over."));
+    };
+    create_dir(parent)?;
+    let beside = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(parent).at_path(&path)?;
+    let draft = beside.path().join("draft");
+    create_dir(&draft)?;
+    let result = fill(&draft)?;
+    within(&draft)?.iter().try_for_each(|file| open(file)?.sync_all().at_path(&path))?;
+    if path.is_dir() {
+        fs::remove_dir(&path).map_err(|error| Error {
+            hint: "Name a new folder inside it.".into(),
+            ..Error::from(error).at(path.display())
+        })?;
+    }
+    fs::rename(&draft, &path).at_path(&path)?;
+    Ok(result)
+}
+
+/// The files in a folder and in those below it, in order.
+pub fn within(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let entries = entries.collect::<Result<Vec<_>, _>>().map_err(io::Error::from).at_path(folder)?;
+    Ok(entries.into_iter().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
 }
 
 pub fn replace_text(path: &Path, text: &str) -> Result<()> {

@@ -2,6 +2,8 @@
 
 pub mod access;
 pub mod agreement;
+pub mod archive;
+pub mod backup;
 pub mod browse;
 pub mod codebook;
 pub mod commands;

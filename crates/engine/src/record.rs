@@ -21,6 +21,24 @@ pub struct Lens {
     positions: HashMap<String, usize>,
     /// For each variable, the earlier meanings under which people's labels were said to hold, with their renames.
     carried: Vec<HashMap<String, BTreeMap<String, String>>>,
+    /// In an archive that hides its items' ids, the tickets that stand in for theirs.
+    kept_tickets: HashMap<String, u64>,
+}
+
+/// What an item's id draws a ticket for, once the sample is drawn.
+#[derive(Clone, Copy)]
+pub enum Lot<'a> {
+    Fold,
+    Audit { seed: u64, variable: &'a str },
+}
+
+impl Lot<'_> {
+    pub fn name(self, id: &str) -> String {
+        match self {
+            Self::Fold => format!("fold {id}"),
+            Self::Audit { variable, .. } => format!("audit {variable} {id}"),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -55,12 +73,18 @@ impl Lens {
             }
         }
         let coders = store.coders()?.into_iter().map(|coder| (coder.key, coder)).collect();
-        let mut lens = Self { codebook, meanings, coders, jury: None, positions, carried };
+        let mut lens =
+            Self { codebook, meanings, coders, jury: None, positions, carried, kept_tickets: store.kept_tickets()? };
         lens.jury = store.deciding_run()?.map(|run| Jury {
             members: run.members.iter().filter_map(|member| Some(lens.coder(&member.name)?.key)).collect(),
             basis: run.basis,
         });
         Ok(lens)
+    }
+
+    pub fn ticket(&self, lot: Lot, id: &str) -> u64 {
+        let (name, seed) = (lot.name(id), if let Lot::Audit { seed, .. } = lot { seed } else { 0 });
+        self.kept_tickets.get(&name).copied().unwrap_or_else(|| moot_core::sample::ticket(seed, &name))
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (usize, &Variable)> {

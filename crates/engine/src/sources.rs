@@ -7,11 +7,10 @@ use moot_core::evidence::Evidence;
 use moot_core::jury::calibrated::{Calibration, Case, Pooled, Vote};
 use moot_core::jury::supervision::Task;
 use moot_core::jury::{Ballot, FINAL};
-use moot_core::sample::ticket;
 use moot_core::settings::Settings;
 
 use crate::Result;
-use crate::record::{Lens, Record};
+use crate::record::{Lens, Lot, Record};
 use crate::report::reference::{MAJORITY, Reference};
 use crate::report::rows::Row;
 use crate::store::{Judgement, Key};
@@ -71,7 +70,7 @@ impl<'a> Sources<'a> {
             let known: Vec<_> =
                 labelled.filter(|(_, truth, votes)| !truth.is_empty() && votes.iter().any(Option::is_some)).collect();
             let cases = known.iter().map(|(row, truth, votes)| Case {
-                ticket: ticket(0, &format!("fold {}", row.id)),
+                ticket: self.lens.ticket(Lot::Fold, &row.id),
                 votes: votes.clone(),
                 truth,
                 weight: row.weight,

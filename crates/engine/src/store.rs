@@ -3,6 +3,7 @@
 mod answers;
 mod coders;
 mod columns;
+mod copies;
 mod decisions;
 mod desk;
 mod imports;

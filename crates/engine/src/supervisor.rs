@@ -11,12 +11,11 @@ use moot_core::digest;
 use moot_core::jury::Ballot;
 use moot_core::jury::rules::{self, Stage};
 use moot_core::jury::supervision::{self, Candidate, Remarks, Task};
-use moot_core::sample::ticket;
 use moot_core::settings::{Supervision, SupervisorMode};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::record::{Lens, Record};
+use crate::record::{Lens, Lot, Record};
 use crate::store::{Judgement, Key, Ruling, Store};
 use crate::study::Study;
 use crate::{Context, Result, sample};
@@ -54,8 +53,9 @@ impl Docket {
             let at_stage = |stage| store.sample_items_at(lens.scope(position), stage);
             wanted
                 .extend(at_stage(Stage::NoMajority)?.into_iter().map(|(item, id)| (Task::Decide, item, id, position)));
-            let drawn =
-                |(item, id): (Key, String)| (ticket(seed, &format!("audit {} {id}", variable.id)), item, id, position);
+            let drawn = |(item, id): (Key, String)| {
+                (lens.ticket(Lot::Audit { seed, variable: &variable.id }, &id), item, id, position)
+            };
             unanimous.extend(at_stage(Stage::Unanimous)?.into_iter().map(drawn));
         }
         unanimous.sort();
@@ -123,7 +123,7 @@ impl Request {
     }
 
     /// To be called inside a write.
-    fn rule(&self, store: &Store, Ruled { supervisor, family, ballot, remarks, answer }: Ruled) -> Result<()> {
+    pub fn rule(&self, store: &Store, Ruled { supervisor, family, ballot, remarks, answer }: Ruled) -> Result<()> {
         store.save_remarks(&self.id, &supervisor, &remarks)?;
         store.add_ruling(
             &self.id,

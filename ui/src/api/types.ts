@@ -14,6 +14,8 @@ export interface Commands {
   open_study: { params: null; reply: string };
   overview: { params: null; reply: Overview };
   save_settings: { params: Settings; reply: null };
+  back_up: { params: string; reply: Backup };
+  export_archive: { params: ArchiveExport; reply: Archived };
   read_codebook: { params: string; reply: Codebook };
   save_codebook: { params: CodebookEdit; reply: null };
   label_columns: { params: null; reply: Array<LabelColumn> };
@@ -182,6 +184,29 @@ export type AnswersImported = { added: number, unchanged: number,
  */
 open: number, notes: Array<string>, };
 
+export type ArchiveContents = { with: Array<ArchivePart>,
+/**
+ * The metadata columns to keep.
+ */
+columns: Array<string>, report: ReportRequest, };
+
+export type ArchiveExport = { contents: ArchiveContents,
+/**
+ * A zip file if it ends in `.zip`, and otherwise a new folder.
+ */
+path: string, overwrite: boolean, };
+
+/**
+ * What stays out unless it is asked for.
+ */
+export type ArchivePart = "texts" | "ids" | "evidence" | "free_text" | "answers" | "transcripts" | "names";
+
+export type Archived = { items: number,
+/**
+ * For the owner alone: the archive does not hold them.
+ */
+pseudonyms: Array<Pseudonym>, notes: Array<string>, };
+
 /**
  * All that a browser needs to know on arriving.
  */
@@ -242,6 +267,8 @@ drawn: number, reviewed: number, errors: number,
  * With Wilson's interval.
  */
 error_rate: Figure, };
+
+export type Backup = { dir: string, items: number, recordings: number, };
 
 /**
  * From the least trusted up.
@@ -1217,6 +1244,8 @@ total: number, unit: Unit, per_second: number | null, seconds_left: number | nul
  * Results so far, or what the work is waiting for.
  */
 detail: string, };
+
+export type Pseudonym = { name: string, pseudonym: string, };
 
 export type Pulse = { recording: boolean,
 /**

@@ -15,6 +15,8 @@ export type Modal =
   | 'send labels'
   | 'sample'
   | 'export'
+  | 'archive'
+  | 'backup'
   | 'person';
 export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'only' | 'search'> & { among: Link | null };
 

@@ -18,6 +18,8 @@ pub struct Export {
     /// With --format prm, the one rater whose step ratings are wanted
     #[arg(long, value_name = "NAME")]
     coder: Option<String>,
+    #[command(flatten)]
+    archive: super::archive::ArchiveOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -31,6 +33,7 @@ enum What {
     Traces,
     Comparisons,
     Rooms,
+    Archive,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,7 +56,11 @@ impl Export {
             What::Comparisons => Contents::Comparisons,
             What::Rooms => Contents::Rooms,
             What::Notes => Contents::Notes,
+            What::Archive => {
+                return self.archive.run(self.output, self.format.is_some() || self.coder.is_some(), context, console);
+            }
         };
+        self.archive.expect_none()?;
         let ending = self
             .output
             .as_ref()

@@ -15,6 +15,7 @@ mod weighted_vote;
 use super::probabilities::Probabilities;
 use crate::{codebook::Variable, value::Value};
 use blend::Blend;
+pub use folds::stand_in_ticket;
 use question::Questions;
 use weighted_vote::WeightedVote;
 

@@ -151,6 +151,10 @@
 </script>
 
 <Page title={study.name} lead={session.dir}>
+  {#snippet actions()}
+    {#if study.items}<button class="button" onclick={ask('backup')}>Back up</button>{/if}
+  {/snippet}
+
   <ErrorNotice error={study.sample_problem} />
   <EditedVariables {study} />
   <ol class="card">

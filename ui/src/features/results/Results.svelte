@@ -63,6 +63,7 @@
 <Page title="Results" lead={variable?.question}>
   {#snippet actions()}
     <VariablePicker />
+    {#if study.items}<button class="button" onclick={() => (session.modal = 'archive')}>Archive</button>{/if}
     {#if study.items}<button class="button primary" onclick={() => (session.modal = 'export')}>Export</button>{/if}
   {/snippet}
 

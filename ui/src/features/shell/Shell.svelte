@@ -8,6 +8,8 @@
   import { hosting } from '../../state/hosting.svelte';
   import { repeat } from '../../state/repeat';
   import { session } from '../../state/session.svelte';
+  import ArchiveDialog from '../archive/ArchiveDialog.svelte';
+  import BackupDialog from '../archive/BackupDialog.svelte';
   import Codebook from '../codebook/Codebook.svelte';
   import { draft } from '../codebook/draft.svelte';
   import Decisions from '../decisions/Decisions.svelte';
@@ -55,6 +57,8 @@
     'send labels': ExportPack,
     sample: SampleDialog,
     export: ExportDialog,
+    archive: ArchiveDialog,
+    backup: BackupDialog,
     person: PersonDialog,
   };
 

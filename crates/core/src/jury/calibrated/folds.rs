@@ -15,6 +15,11 @@ pub fn inner(ticket: u64) -> u64 {
     ticket / OUTER % INNER
 }
 
+/// A ticket that falls in the same folds and sorts by `rank`, and tells nothing else of the one that it stands for.
+pub fn stand_in_ticket(ticket: u64, rank: usize) -> u64 {
+    rank as u64 * OUTER * INNER + ticket % (OUTER * INNER)
+}
+
 /// For each example, in order, what a model learned from the other folds says of it.
 pub fn held_out<'a, Example, Model, Said>(
     examples: &[&'a Example],

@@ -1,0 +1,88 @@
+//! `moot export archive`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use moot_engine::archive::{self, ArchiveExport, Archived, Contents, Part};
+use moot_engine::report::ReportRequest;
+use moot_engine::{Context, Error, Result};
+
+use crate::console::{Console, count};
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Options for an archive")]
+pub struct ArchiveOptions {
+    /// What to put in that would stay out, separated by commas
+    #[arg(long, value_name = "PARTS", value_delimiter = ',')]
+    with: Vec<With>,
+    /// A metadata column to keep; may be repeated
+    #[arg(long, value_name = "NAME")]
+    column: Vec<String>,
+    /// As for `moot report`
+    #[arg(long, value_name = "CODER")]
+    reference: Option<String>,
+    /// As for `moot report`
+    #[arg(long, value_name = "E")]
+    epsilon: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum With {
+    Texts,
+    Ids,
+    Evidence,
+    FreeText,
+    Answers,
+    Transcripts,
+    Names,
+}
+
+impl ArchiveOptions {
+    /// Refuses them for any other export, which would not leave out what they seem to promise.
+    pub fn expect_none(&self) -> Result<()> {
+        let hint = "They go with `moot export archive`. Other exports leave nothing out.";
+        match *self == Self::default() {
+            true => Ok(()),
+            false => Err(Error::new("only an archive takes --with, --column, --reference and --epsilon", hint)),
+        }
+    }
+
+    pub fn run(self, output: Option<PathBuf>, as_table: bool, context: &Context, console: &Console) -> Result<()> {
+        let hint = "Give `-o NAME.zip` for a zip file, or `-o NAME` for a folder.";
+        if as_table {
+            return Err(Error::new("an archive takes neither --format nor --coder", hint));
+        }
+        let part = |with| match with {
+            With::Texts => Part::Texts,
+            With::Ids => Part::Ids,
+            With::Evidence => Part::Evidence,
+            With::FreeText => Part::FreeText,
+            With::Answers => Part::Answers,
+            With::Transcripts => Part::Transcripts,
+            With::Names => Part::Names,
+        };
+        let contents = Contents {
+            with: self.with.into_iter().map(part).collect(),
+            columns: self.column,
+            report: ReportRequest { reference: self.reference, epsilon: self.epsilon, ..ReportRequest::default() },
+        };
+        let Some(path) = output else {
+            if io::stdout().is_terminal() || console.is_json() {
+                return Err(Error::new("an archive cannot be printed", hint));
+            }
+            return archive::write_zip(context, contents, &mut io::stdout().lock())
+                .map(|done| console.notes(&done.notes));
+        };
+        let done = archive::export(context, ArchiveExport { contents, path: path.clone(), overwrite: true })?;
+        console.notes(&done.notes);
+        console.result(&done, |Archived { items, pseudonyms, .. }| {
+            let key: String = pseudonyms.iter().map(|one| format!("\n  {}  {}", one.pseudonym, one.name)).collect();
+            let key = if key.is_empty() { key } else { format!("\nThe archive does not say who is who:{key}") };
+            format!(
+                "Wrote an archive of {} to {}. Its report has the study's figures.{key}",
+                count(*items, "item"),
+                path.display()
+            )
+        })
+    }
+}

@@ -1,0 +1,20 @@
+use std::path::PathBuf;
+
+use moot_engine::{Context, Result, backup};
+
+use crate::console::{Console, count};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// A new or empty folder, which becomes a study of its own
+    dir: PathBuf,
+}
+
+impl Backup {
+    pub fn run(self, context: &Context, console: &Console) -> Result<()> {
+        console.result(&backup::run(context, self.dir)?, |backup::Backup { dir, items, recordings }| {
+            let (items, recordings) = (count(*items, "item"), count(*recordings, "recording"));
+            format!("Copied the study, with {items} and {recordings}, to {}.", dir.display())
+        })
+    }
+}

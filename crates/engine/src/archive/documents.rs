@@ -1,0 +1,62 @@
+//! The files of an archive that can be read without Moot. All are made from the archive, never from its study.
+
+use std::io::{BufWriter, Write};
+
+use minijinja::{Environment, context, value::Serde};
+use moot_core::jury::prompt;
+use moot_core::templates;
+use serde_json::json;
+
+use super::veil::Veil;
+use super::{Contents, Part};
+use crate::export::{self, Contents as Table, Format};
+use crate::report::{html, layout::LaidOutReport};
+use crate::study::Study;
+use crate::{Context, Result, files};
+
+pub fn write(
+    inside: &Context,
+    archive: &Study,
+    report: &LaidOutReport,
+    contents: &Contents,
+    veil: &Veil,
+) -> Result<()> {
+    let (store, path) = (&archive.store, |name: &str| archive.dir.join(name));
+    let write_json = |name, value: serde_json::Value| files::replace_text(&path(name), &format!("{value:#}\n"));
+    html::write(report, &path("report.html"), false)?;
+    write_json("report.json", json!(report.report))?;
+
+    let tables = [
+        ("items.csv", Table::Items),
+        ("labels.csv", Table::Labels),
+        ("decisions.csv", Table::Decisions),
+        ("predictions.csv", Table::Predictions),
+    ];
+    for (name, table) in
+        tables.into_iter().chain(veil.shows(Part::Transcripts).then_some(("thinkaloud.csv", Table::Thinkaloud)))
+    {
+        files::replace(&path(name), |out| export::write(inside, table, Format::Csv, None, out))?;
+    }
+    if veil.shows(Part::Answers) {
+        let mut out = BufWriter::new(files::create(&path("answers.jsonl"))?);
+        store.each_answer_as_json(|line| Ok(writeln!(out, "{line}")?))?;
+        out.flush()?;
+    }
+
+    let runs = store.deciding_manifests()?.into_iter().map(|(_, run)| {
+        json!({"moot": run.moot, "ollama": run.ollama, "prompt_version": run.prompt_version, "members": run.members})
+    });
+    write_json("models.json", json!({"runs": Vec::from_iter(runs)}))?;
+    files::create_dir(&path("prompts"))?;
+    for (_, name, source) in templates::SOURCES.iter().filter(|(folder, ..)| *folder == "jury") {
+        files::replace_text(&path(&format!("prompts/{name}.v{}.txt", prompt::VERSION)), source)?;
+    }
+    write_json("prompts/as-sent.json", json!(store.briefings()?))?;
+
+    let given = context! {
+        study => report.report.study.clone(), version => env!("CARGO_PKG_VERSION"), with => Serde(&contents.with),
+        epsilon => Serde(contents.report.epsilon), numbered => veil.numbers_items, columns => contents.columns.clone(),
+    };
+    let readme = Environment::new().render_str(include_str!("README.md"), given).expect("the template renders");
+    files::replace_text(&path("README.md"), &format!("{readme}\n"))
+}

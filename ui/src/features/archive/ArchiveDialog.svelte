@@ -1,0 +1,79 @@
+<script lang="ts">
+  import type { ArchivePart } from '../../api/types';
+  import SaveDialog from '../../components/SaveDialog.svelte';
+  import { count } from '../../format';
+  import type { Job } from '../../state/job.svelte';
+  import { session } from '../../state/session.svelte';
+
+  const PARTS: Record<ArchivePart, [string, string]> = {
+    texts: ['The items’ texts', 'Needed to run the jury again.'],
+    ids: ['The items’ own ids', 'Otherwise any but serial numbers are replaced.'],
+    evidence: ['Evidence', 'Passages of the texts, and supervisors’ reasons.'],
+    free_text: ['Answers in free text', 'Otherwise each becomes a number.'],
+    answers: ['Models’ raw answers', 'They may quote the texts.'],
+    transcripts: ['Think-aloud transcripts', 'Word for word, with any names that were said.'],
+    names: ['People’s names', 'Otherwise they are person-1, person-2 and so on.'],
+  };
+
+  let { close }: { close: () => void } = $props();
+  let parts = $state<ArchivePart[]>([]);
+  let columns = $state<string[]>([]);
+
+  async function write(job: Job, file: { path: string; overwrite: boolean }) {
+    const contents = { with: parts, columns, report: session.reportRequest };
+    const done = await job.run('export_archive', { contents, ...file }, session.dir);
+    if (!done) return;
+    const key = done.pseudonyms.map(({ name, pseudonym }) => `${pseudonym} is ${name}`).join(', ');
+    return [
+      `Wrote an archive of ${count(done.items, 'item')} to ${file.path}. Its report has the study’s figures.`,
+      ...(key ? [`The archive does not say who is who: ${key}.`] : []),
+      ...done.notes,
+    ];
+  }
+</script>
+
+<SaveDialog title="Archive for a journal" verb="Export" wide suggested="{session.dir}/archive.zip" {write} {close}>
+  <p>
+    The archive holds the codebook, settings, model digests, prompts, labels and report. Anyone can compute the report
+    from it again, with no model. It never holds audio, notes or room chat.
+  </p>
+  <fieldset>
+    <legend>Also include, if you may publish them</legend>
+    {#each Object.entries(PARTS) as [value, [name, text]] (value)}
+      <label class="row">
+        <input type="checkbox" {value} bind:group={parts} />
+        <span>{name}<br /><span class="muted small">{text}</span></span>
+      </label>
+    {/each}
+  </fieldset>
+  {#if session.overview?.columns.length}
+    <fieldset class="columns">
+      <legend>Columns of the items to include</legend>
+      {#each session.overview.columns as value (value)}
+        <label class="row">
+          <input type="checkbox" {value} bind:group={columns} /><span class="cut">{value}</span>
+        </label>
+      {/each}
+    </fieldset>
+  {/if}
+</SaveDialog>
+
+<style>
+  fieldset {
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(300px, 1fr));
+    gap: 8px 20px;
+    line-height: 1.3;
+  }
+  .columns {
+    grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
+  }
+  legend {
+    margin-bottom: 8px;
+    font-weight: 600;
+  }
+  label {
+    align-items: start;
+    gap: 12px;
+  }
+</style>
