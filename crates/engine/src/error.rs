@@ -56,6 +56,12 @@ impl Error {
         Self { hint: format!("{} {words}", self.hint), ..self }
     }
 
+    pub(crate) fn damaged_study() -> Self {
+        let hint = "Restore the study's folder from a backup. With none, keep a copy of the folder as it is: \
+                    SQLite's own tool can often recover most of it (sqlite.org/recovery.html).";
+        Self::new("study.sqlite is damaged", hint)
+    }
+
     pub fn in_file(path: &Path, problem: Problem) -> Self {
         let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
         Self::from(problem).at(format!("{}{line}", path.display()))
@@ -86,6 +92,7 @@ impl From<moot_speech::Error> for Error {
 }
 
 const DISK_FULL: &str = "Free some space on the disk and try again. What was stored before is safe.";
+const CHECK_DISK: &str = "Check the disk, and try again.";
 const NO_PERMISSION: &str = "Check that you may read and write there, or copy it to a folder of your own.";
 
 impl From<io::Error> for Error {
@@ -95,6 +102,7 @@ impl From<io::Error> for Error {
             NotFound => "Check the name and the folder.",
             PermissionDenied | ReadOnlyFilesystem => NO_PERMISSION,
             StorageFull | QuotaExceeded => DISK_FULL,
+            FileTooLarge => "The drive holds no file this large. Use one formatted as exFAT, not FAT32.",
             IsADirectory => "Give a file, not a folder.",
             InvalidData => "Save the file as UTF-8 text.",
             _ => "Check the file and the disk, and try again.",
@@ -107,15 +115,33 @@ impl From<io::Error> for Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::*;
-        let hint = match error.sqlite_error_code() {
-            Some(DiskFull) => DISK_FULL,
-            Some(ReadOnly | CannotOpen | PermissionDenied) => NO_PERMISSION,
-            Some(DatabaseBusy | DatabaseLocked) => "Another program is holding it. Close that and try again.",
-            Some(DatabaseCorrupt | NotADatabase) => "The file is damaged. Restore the study's folder from a copy.",
-            _ => "Check the disk, and try again.",
+        use rusqlite::{ErrorCode::*, ffi};
+        let Some(fault) = error.sqlite_error() else { return Self::new(format!("study.sqlite: {error}"), CHECK_DISK) };
+        let (cause, hint) = match (fault.code, fault.extended_code) {
+            // Even reading needs room for a small file beside the database.
+            (DiskFull, _) | (_, ffi::SQLITE_IOERR_SHMSIZE) => ("the disk is full".into(), DISK_FULL),
+            (_, ffi::SQLITE_IOERR_WRITE) => ("the disk refused a write, as it does beyond a quota".into(), DISK_FULL),
+            (ReadOnly | CannotOpen | PermissionDenied, _) => (
+                "Moot may not write to it or to its folder, which even reading a study takes".into(),
+                "Check your permissions, or copy the study's folder to one of your own. Nothing in it was changed.",
+            ),
+            (DatabaseBusy | DatabaseLocked, _) => {
+                ("another program is holding it".into(), "Close that program, or let it finish, and try again.")
+            }
+            (DatabaseCorrupt | NotADatabase, _) => return Self::damaged_study(),
+            _ => (error.to_string(), CHECK_DISK),
         };
-        Self::new(format!("study.sqlite: {error}"), hint)
+        Self::new(format!("study.sqlite: {cause}"), hint)
+    }
+}
+
+impl From<rusqlite_migration::Error> for Error {
+    fn from(error: rusqlite_migration::Error) -> Self {
+        let cause = match error {
+            rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
+            other => Self::new(other.to_string(), CHECK_DISK),
+        };
+        cause.at("the study could not be brought to this Moot's format")
     }
 }
 

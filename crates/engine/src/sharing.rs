@@ -97,7 +97,7 @@ pub fn serve(context: &Context, lan: bool, options: &SharingOptions) -> Result<S
     let expanded = |path: &Option<PathBuf>| path.as_deref().map(files::expand);
     let options =
         SharingOptions { certificate: expanded(&options.certificate), key: expanded(&options.key), ..options.clone() };
-    door(context)?.open(&std::fs::canonicalize(&dir).at_path(&dir)?, lan, &options)
+    door(context)?.open(&dunce::canonicalize(&dir).at_path(&dir)?, lan, &options)
 }
 
 pub fn status(context: &Context, (): ()) -> Result<Sharing> {

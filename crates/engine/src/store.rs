@@ -6,6 +6,7 @@ mod columns;
 mod copies;
 mod decisions;
 mod desk;
+mod health;
 mod imports;
 mod items;
 mod judgements;
@@ -78,12 +79,9 @@ impl Store {
         }
         if version < MIGRATIONS.len() {
             db.pragma_update(None, "journal_mode", "wal")?;
-            Migrations::from_slice(MIGRATIONS).to_latest(&mut db).map_err(|error| {
-                Error::new(
-                    format!("study.sqlite could not be upgraded: {error}"),
-                    "Check the disk. The study is as it was.",
-                )
-            })?;
+            let migrations = Migrations::from_slice(MIGRATIONS);
+            // The first try fails if another program was upgrading it too, and the second then finds nothing to do.
+            migrations.to_latest(&mut db).or_else(|_| migrations.to_latest(&mut db))?;
         }
         db.pragma_update(None, "synchronous", "full")?;
         db.pragma_update(None, "journal_size_limit", 16_000_000)?;

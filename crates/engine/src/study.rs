@@ -42,6 +42,10 @@ impl Study {
             let hint = "Choose the folder that holds study.sqlite (`-C DIR`), or make a study (`moot init DIR`).";
             return Err(Error::new(format!("there is no study in {}", shown.display()), hint));
         }
+        // SQLite would take it for a new database, and the study for one that never held anything.
+        if is_blank(&dir) {
+            return Err(Error::damaged_study());
+        }
         Ok(Self { store: Store::open(&dir.join(DATABASE), clock)?, dir })
     }
 
@@ -103,6 +107,10 @@ pub fn exists(dir: &Path) -> bool {
     dir.join(DATABASE).is_file()
 }
 
+fn is_blank(dir: &Path) -> bool {
+    dir.join(DATABASE).metadata().is_ok_and(|database| database.len() == 0)
+}
+
 pub(crate) fn name_of(dir: &Path) -> String {
     let name = read_codebook(&dir.join(CODEBOOK)).map(|codebook| codebook.name).ok().filter(|name| !name.is_empty());
     name.unwrap_or_else(|| dir.file_name().unwrap_or_default().to_string_lossy().into_owned())
@@ -133,7 +141,7 @@ pub fn create(context: &Context, new: NewStudy) -> Result<PathBuf> {
 pub(crate) fn create_with(context: &Context, codebook: &str, settings: &Settings) -> Result<PathBuf> {
     let dir = files::expand(&context.study);
     let own_codebook = files::read_optional(&dir.join(CODEBOOK))?;
-    if exists(&dir) || !(own_codebook.is_empty() || own_codebook == codebook) {
+    if (exists(&dir) && !is_blank(&dir)) || !(own_codebook.is_empty() || own_codebook == codebook) {
         let message = format!("{} already holds a study or another codebook", dir.display());
         return Err(Error::new(message, "Open that study, or choose another folder."));
     }
@@ -143,15 +151,17 @@ pub(crate) fn create_with(context: &Context, codebook: &str, settings: &Settings
         files::replace_text(&dir.join(SETTINGS), &yaml::render(settings))?;
     }
     // SQLite gives its side files the permissions of this one.
-    files::open(&dir.join(DATABASE))?;
-    context.open_study()?;
+    let database = dir.join(DATABASE);
+    files::open(&database)?;
+    Store::open(&database, context.engine.clock).inspect_err(|_| _ = fs::remove_file(&database))?;
     std::path::absolute(&dir).at_path(&dir)
 }
 
 /// Checks that the context's folder is a study, lists it among the recent ones, and gives its full path.
 pub fn open(context: &Context, (): ()) -> Result<PathBuf> {
     let study = context.open_study()?;
-    let dir = fs::canonicalize(&study.dir).at_path(&study.dir)?;
+    // The window joins names to it with a slash, which the paths of `fs::canonicalize` forbid on Windows.
+    let dir = dunce::canonicalize(&study.dir).at_path(&study.dir)?;
     context.engine.home.remember(&dir)?;
     Ok(dir)
 }

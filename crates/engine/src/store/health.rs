@@ -1,0 +1,14 @@
+//! Finding damage before a command trips over it.
+
+use super::Store;
+use crate::{Error, Result};
+
+impl Store {
+    /// Reads the whole file.
+    pub fn check_pages(&self) -> Result<()> {
+        match self.scalar::<String>("PRAGMA quick_check(1)", ())?.as_str() {
+            "ok" => Ok(()),
+            _ => Err(Error::damaged_study()),
+        }
+    }
+}
