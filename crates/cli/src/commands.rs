@@ -4,6 +4,7 @@ mod agreement;
 mod archive;
 mod backup;
 mod codebook;
+mod completions;
 mod demo;
 mod doctor;
 mod erase;
@@ -34,7 +35,7 @@ pub enum Command {
     Demo(demo::Demo),
     /// Check Ollama, models, memory, microphone, speech model and study, and say how to mend each
     Doctor,
-    /// List and add models
+    /// List and add models, or gather them for a machine with no network
     #[command(subcommand)]
     Models(models::Models),
     /// Make a new study
@@ -82,6 +83,8 @@ pub enum Command {
     Phrase(phrase::Phrase),
     /// Show or change where texts may be sent
     Privacy(privacy::Privacy),
+    /// Print the script that completes moot's commands in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -109,6 +112,7 @@ impl Command {
             Self::Erase(command) => command.run(&context, console),
             Self::Phrase(command) => command.run(console),
             Self::Privacy(command) => command.run(&context, console),
+            Self::Completions(command) => command.run(),
         }
     }
 }

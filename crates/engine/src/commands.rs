@@ -56,7 +56,8 @@ commands! {
     stop_task: Host => task::stop,
 
     list_models: Host => models::list,
-    add_model: Host => models::add::run,
+    add_model: Host => models::add::one_or_all,
+    gather_models: Host => models::gather::run,
 
     create_study: Host => study::create,
     create_demo: Host => demo::create,

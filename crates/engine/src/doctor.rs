@@ -48,10 +48,12 @@ pub fn run(context: &Context, (): ()) -> Result<Vec<Check>> {
         Ok(models) => vec![server(&models), installed(&models), memory(&models)],
         Err(error) => vec![bad("Ollama", Health::Broken, error), good("Memory", gigabytes(models::machine_memory()))],
     };
-    checks.extend([microphone(context)?, speech_model(context)]);
+    checks.extend([microphone(context)?, whisper_build(), speech_model(context)]);
     checks.push(good("Privacy", context.engine.home.privacy()?.describe()));
     if study::exists(&context.study) {
-        let readable = context.open_study().and_then(|study| study.codebook().and(study.settings()));
+        let readable = context
+            .open_study()
+            .and_then(|study| study.store.check_pages().and(study.codebook()).and(study.settings()));
         checks.push(match readable.map(|_| plan::run(context, JuryRequest::default())) {
             Ok(Ok(plan)) => good("Study", format!("ready for its jury, on {} items", plan.items)),
             Ok(Err(error)) => bad("Study", Health::Warning, error),
@@ -124,9 +126,19 @@ fn microphone(context: &Context) -> Result<Check> {
     })
 }
 
+fn whisper_build() -> Check {
+    match whisper::Build::linked() {
+        Ok(build) if build.is_tuned() => good("Whisper", format!("tuned build, with {build}")),
+        Ok(build) => {
+            let hint = "Transcription works, but more slowly. Install Moot again from its package or its source.";
+            bad("Whisper", Health::Warning, Error::new(format!("not the tuned build: it has only {build}"), hint))
+        }
+        Err(error) => bad("Whisper", Health::Warning, error.into()),
+    }
+}
+
 fn speech_model(context: &Context) -> Check {
     let finding = || {
-        whisper::check_processor()?;
         let settings =
             if study::exists(&context.study) { context.open_study()?.thinkaloud()? } else { Default::default() };
         let name = settings.model;
@@ -136,9 +148,7 @@ fn speech_model(context: &Context) -> Check {
                 format!("It is fetched when first needed, or now (`moot models add {name}`)."),
             )),
             Wanted::Folder(..) => Ok(format!("{name} will be converted when first needed")),
-            installed => {
-                installed.load(context).map(|_| format!("whisper {name} loads; built with {}", whisper::build()))
-            }
+            installed => installed.load(context).map(|_| format!("whisper {name} loads")),
         }
     };
     finding().map_or_else(|error| bad("Speech", Health::Warning, error), |finding| good("Speech", finding))

@@ -3,13 +3,17 @@
 pub mod add;
 pub(crate) mod catalogue;
 pub(crate) mod folder;
+pub mod gather;
+mod gathered;
 mod hub;
+mod layers;
 pub(crate) mod speech;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use moot_core::jury::seats::full_name;
+use moot_core::settings::ThinkAloudSettings;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -19,6 +23,8 @@ use catalogue::CATALOGUE;
 
 /// The share of memory that a jury's weights may take, leaving room for contexts and the system.
 const USABLE_MEMORY: f64 = 0.7;
+const OFFLINE: &str =
+    "With no network, gather the models on another machine (`moot models gather`) and add their folder here.";
 
 #[derive(Debug, Serialize, TS)]
 pub struct Models {
@@ -28,6 +34,8 @@ pub struct Models {
     pub installed: Vec<Model>,
     /// Three families, as strong as this machine's memory allows.
     pub suggested: Vec<Suggested>,
+    /// Those that Moot fetches by itself when they are first needed.
+    pub on_demand: Vec<Suggested>,
     /// The best jury that needs no download.
     pub ready: Vec<String>,
     /// The bytes to download for each model in the catalogue.
@@ -106,6 +114,10 @@ pub(crate) fn find<'a>(installed: &'a [Installed], name: &str) -> Option<&'a Ins
     installed.iter().find(|model| full_name(&model.name) == full_name(name))
 }
 
+fn on_demand() -> impl Iterator<Item = &'static catalogue::Entry> {
+    speech::known(&ThinkAloudSettings::default().model).into_iter()
+}
+
 pub(crate) fn machine_memory() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return 0 };
     system.refresh_memory();
@@ -119,7 +131,6 @@ pub fn list(context: &Context, (): ()) -> Result<Models> {
     let held =
         pool.installed().flat_map(|(client, installed)| installed.iter().map(move |model| (client.clone(), model)));
     let held = Vec::from_iter(held.filter(|(_, model)| names.insert(full_name(&model.name))));
-    let present = Vec::from_iter(held.iter().map(|(_, model)| (*model).clone()));
     let described = held.iter().map(|(client, model)| {
         // Asking about a cloud model would itself call out, and one damaged model should not hide the others.
         let local = model.remote_host.is_empty() && !has_cloud_name(&model.name);
@@ -130,12 +141,12 @@ pub fn list(context: &Context, (): ()) -> Result<Models> {
     installed.extend(speech::installed(&context.engine.home));
 
     let room = (memory as f64 * USABLE_MEMORY) as u64;
-    let suggested = CATALOGUE.jury_within(room).map(|entry| Suggested {
+    let suggest = |entry: &catalogue::Entry| Suggested {
         name: entry.name.clone(),
         size: entry.bytes(),
         licence: entry.licence.clone(),
-        installed: find(&present, &entry.name).is_some(),
-    });
+        installed: installed.iter().any(|model| full_name(&model.name) == full_name(&entry.name)),
+    };
     Ok(Models {
         server: Server {
             address: client.address.to_string(),
@@ -143,7 +154,8 @@ pub fn list(context: &Context, (): ()) -> Result<Models> {
             private: client.private,
         },
         memory,
-        suggested: suggested.collect(),
+        suggested: CATALOGUE.jury_within(room).map(suggest).collect(),
+        on_demand: on_demand().map(suggest).collect(),
         ready: best_installed(&installed, room),
         sizes: CATALOGUE.models.iter().map(|entry| (entry.name.clone(), entry.bytes())).collect(),
         installed,

@@ -1,5 +1,6 @@
 //! Recognising the words of utterances.
 
+mod kernels;
 mod search;
 mod timing;
 mod vocabulary;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperError, WhisperState};
 
+pub use kernels::{Build, check_processor};
 pub use timing::{Speech, Word};
 
 use crate::cutter::{Utterance, gain_for};
@@ -38,26 +40,6 @@ pub struct Recogniser {
     threads: usize,
     /// The priming, then the tokens that start a transcript.
     opening: Vec<Token>,
-}
-
-/// The instructions and kernels that whisper.cpp says it was built with.
-pub fn build() -> String {
-    let features =
-        whisper_rs::print_system_info().split(['|', ':']).filter_map(|feature| feature.trim().strip_suffix(" = 1"));
-    features.collect::<Vec<_>>().join(" ")
-}
-
-/// The kernels would crash on a processor without the instructions that `build.rs` names.
-pub fn check_processor() -> Result<()> {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::is_x86_feature_detected as has;
-        if !(has!("avx2") && has!("fma") && has!("f16c") && has!("bmi2")) {
-            let hint = "Use a processor from 2013 or later. In a virtual machine, pass the host's processor through.";
-            return Err(Error::new("speech recognition needs AVX2, which this processor lacks", hint));
-        }
-    }
-    Ok(())
 }
 
 /// Whisper's code for a language that is written as `de`, `de-AT` or `German`.

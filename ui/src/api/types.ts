@@ -8,7 +8,8 @@ export interface Commands {
   task_progress: { params: string; reply: Progress | null };
   stop_task: { params: string; reply: null };
   list_models: { params: null; reply: Models };
-  add_model: { params: NewModel; reply: Model };
+  add_model: { params: NewModel; reply: Added };
+  gather_models: { params: Gathering; reply: Gathered };
   create_study: { params: NewStudy; reply: string };
   create_demo: { params: null; reply: string };
   open_study: { params: null; reply: string };
@@ -93,6 +94,8 @@ export interface Commands {
  * Variables go by their place in the codebook.
  */
 export type Act = { "act": "label", item: number, variable: number, value: Value | null, } | { "act": "keep", item: number, variable: number, value: Value, } | { "act": "evidence", item: number, variable: number, span: Span | null, } | { "act": "focus", item: number, variable: number, } | { "act": "flag", item: number, flagged: boolean, } | { "act": "note", item: number, text: string, } | { "act": "remark", item: number, variable: number, justification: string | null, none_adequate: boolean | null, } | { "act": "skip", item: number, } | { "act": "undo" } | { "act": "back" } | { "act": "forward" } | { "act": "onward" } | { "act": "look" };
+
+export type Added = Model | { models: Array<Model>, };
 
 export type Agreement = { level: Level,
 /**
@@ -673,6 +676,14 @@ failed: boolean,
  */
 undecided: boolean, is_correct: boolean | null, };
 
+export type Gathered = { dir: string, models: Array<Model>, };
+
+export type Gathering = { dir: string,
+/**
+ * As for adding a model. None stands for all that are installed, and a speech model.
+ */
+sources: Array<string>, };
+
 /**
  * What is on the watched coder's desk.
  */
@@ -1013,6 +1024,10 @@ memory: number, installed: Array<Model>,
  * Three families, as strong as this machine's memory allows.
  */
 suggested: Array<Suggested>,
+/**
+ * Those that Moot fetches by itself when they are first needed.
+ */
+on_demand: Array<Suggested>,
 /**
  * The best jury that needs no download.
  */

@@ -12,8 +12,10 @@ class Downloads {
   async add(models: NewModel[]) {
     for (const model of models) {
       this.current = model.name || model.source;
-      if (!(await this.job.run('add_model', model))) return false;
+      const added = await this.job.run('add_model', model);
+      // Of a folder, some may have got in before a failure.
       this.revision += 1;
+      if (!added) return false;
     }
     return true;
   }

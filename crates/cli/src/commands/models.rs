@@ -1,5 +1,8 @@
+use std::{path::PathBuf, slice};
+
 use indicatif::DecimalBytes;
-use moot_engine::models::{self, Model, ModelKind, add::NewModel};
+use moot_engine::models::add::{Added, NewModel};
+use moot_engine::models::{self, Model, ModelKind, gather::Gathering};
 use moot_engine::{Context, Result};
 
 use crate::{console::Console, table};
@@ -10,11 +13,18 @@ pub enum Models {
     List,
     /// Download or import a model; an interrupted download resumes
     Add {
-        /// An Ollama name, a speech model such as base.en, hf:OWNER/REPO, a folder of safetensors or a GGUF file
+        /// An Ollama name, a speech model such as base.en, hf:OWNER/REPO, a GGUF file, or a folder of safetensors or of gathered models
         source: String,
         /// The name to install it under
         #[arg(long)]
         name: Option<String>,
+    },
+    /// Copy models into a folder, from which `moot models add` installs them on a machine with no network
+    Gather {
+        /// The folder; models that it holds already stay
+        dir: PathBuf,
+        /// As for `add`; those not installed here are added first [default: all that are installed, and a speech model]
+        sources: Vec<String>,
     },
 }
 
@@ -22,12 +32,24 @@ impl Models {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
         match self {
             Self::List => console.result(&models::list(context, ())?, describe),
-            Self::Add { source, name } => console
-                .result(&models::add::run(context, NewModel { source, name })?, |model| {
-                    format!("{} is installed ({}).", model.name, DecimalBytes(model.size))
-                }),
+            Self::Add { source, name } => {
+                console.result(&models::add::one_or_all(context, NewModel { source, name })?, |added| match added {
+                    Added::One(model) => each(slice::from_ref(model), "installed"),
+                    Added::All { models } => each(models, "installed"),
+                })
+            }
+            Self::Gather { dir, sources } => {
+                console.result(&models::gather::run(context, Gathering { dir, sources })?, |gathered| {
+                    let (models, dir) = (each(&gathered.models, "gathered"), gathered.dir.display());
+                    format!("{models}Take {dir} to the other machine, and there run `moot models add FOLDER`.")
+                })
+            }
         }
     }
+}
+
+fn each(models: &[Model], state: &str) -> String {
+    models.iter().map(|model| format!("{} is {state} ({}).\n", model.name, DecimalBytes(model.size))).collect()
 }
 
 fn describe(models: &models::Models) -> String {

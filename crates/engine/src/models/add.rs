@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
-use super::{Model, catalogue::CATALOGUE, find, folder, has_cloud_name, hub, speech};
+use super::{Model, OFFLINE, catalogue::CATALOGUE, find, folder, gathered, has_cloud_name, hub, speech};
 use crate::error::AtPath;
 use crate::ollama::{Client, resumable_pull};
 use crate::task::Unit;
@@ -19,28 +19,57 @@ pub struct NewModel {
     pub name: Option<String>,
 }
 
+#[derive(Debug, Serialize, TS)]
+#[serde(untagged)]
+pub enum Added {
+    One(Model),
+    /// From a folder of gathered models.
+    All {
+        models: Vec<Model>,
+    },
+}
+
 enum Source<'a> {
     Library(&'a str),
     Hub(&'a str),
     Local(&'a Path),
 }
 
-pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Model> {
-    let written = source.trim();
-    let path = files::expand(Path::new(written));
-    let on_hub = ["hf:", "https://huggingface.co/"].iter().find_map(|prefix| written.strip_prefix(prefix));
-    let source = match on_hub.or_else(|| CATALOGUE.named(written).or_else(|| speech::known(written))?.hub.as_deref()) {
-        Some(repository) => Source::Hub(repository.trim_end_matches('/')),
-        None if path.exists() || path.is_absolute() || written.starts_with('.') => Source::Local(&path),
-        None => Source::Library(written),
-    };
-    let own_name = match source {
+impl<'a> Source<'a> {
+    /// `path` is what is written, read as a path.
+    fn of(written: &'a str, path: &'a Path) -> Self {
+        let on_hub = ["hf:", "https://huggingface.co/"].iter().find_map(|prefix| written.strip_prefix(prefix));
+        match on_hub.or_else(|| CATALOGUE.named(written).or_else(|| speech::known(written))?.hub.as_deref()) {
+            Some(repository) => Self::Hub(repository.trim_end_matches('/')),
+            None if path.exists() || path.is_absolute() || written.starts_with('.') => Self::Local(path),
+            None => Self::Library(written),
+        }
+    }
+}
+
+/// The name that a source is installed under, unless the user gives another.
+pub(super) fn own_name(written: &str) -> Result<String> {
+    Ok(match Source::of(written.trim(), &files::expand(Path::new(written.trim()))) {
         Source::Library(name) => name.to_owned(),
         Source::Hub(repository) => {
             CATALOGUE.on_hub(repository).map_or_else(|| name_from(Path::new(repository)), |known| known.name.clone())
         }
         Source::Local(path) => name_from(&path.canonicalize().at_path(path)?),
-    };
+    })
+}
+
+pub fn one_or_all(context: &Context, new: NewModel) -> Result<Added> {
+    let dir = files::expand(Path::new(new.source.trim()));
+    match gathered::is_in(&dir) {
+        true => Ok(Added::All { models: gathered::install(context, &dir, new.name)? }),
+        false => run(context, new).map(Added::One),
+    }
+}
+
+pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Model> {
+    let written = source.trim();
+    let path = files::expand(Path::new(written));
+    let (source, own_name) = (Source::of(written, &path), own_name(written)?);
     let name = name.filter(|name| !name.trim().is_empty());
     match source {
         Source::Hub(repository) if repository.to_lowercase().contains("whisper") => {
@@ -82,8 +111,12 @@ pub fn run(context: &Context, NewModel { source, name }: NewModel) -> Result<Mod
         }
         (Source::Local(path), None) => folder::import(context, &client, path, &name)?,
     }
+    described(&client, &name)
+}
+
+pub(super) fn described(client: &Client, name: &str) -> Result<Model> {
     let installed = client.installed()?;
-    let added = find(&installed, &name)
+    let added = find(&installed, name)
         .ok_or_else(|| Error::new(format!("Ollama does not list {name}"), "Try adding it again."))?;
     Ok(Model::of(added, &client.show(&added.name)?))
 }
@@ -99,8 +132,9 @@ fn pull(context: &Context, client: &Client, model: &str) -> Result<()> {
             context.task.advance(&format!("{model}: {}", status.status), status.completed, status.total, Unit::Bytes)
         })
     });
-    let hint = "Check the name at ollama.com/library, and the network. A download resumes where it stopped. \
-                With no network, add the model from a folder.";
+    let hint = format!(
+        "Check the name at ollama.com/library, and the network. A download resumes where it stopped. {OFFLINE}"
+    );
     pulled.map_err(|error| if error.code == Code::Stopped { error } else { Error::new(error.message, hint).at(model) })
 }
 

@@ -71,7 +71,8 @@ pub fn import(context: &Context, client: &Client, path: &Path, name: &str) -> Re
     } else if ggufs.len() == 1 {
         (ggufs, json!({}))
     } else {
-        let hint = "Give a folder with model.safetensors, config.json and tokenizer.json, or one .gguf file.";
+        let hint = "Give a folder of gathered models, one with model.safetensors, config.json and tokenizer.json, or \
+                    one .gguf file.";
         return Err(Error::new(format!("{} does not hold one model", path.display()), hint));
     };
 
@@ -137,7 +138,7 @@ pub struct Watched<'a, R> {
 }
 
 impl<'a> Watched<'a, File> {
-    fn open(path: &Path, task: &'a Task, verb: &str) -> Result<Self> {
+    pub fn open(path: &Path, task: &'a Task, verb: &str) -> Result<Self> {
         let step = format!("{verb} {}", path.file_name().unwrap_or_default().display());
         Ok(Self {
             source: File::open(path).at_path(path)?,

@@ -93,14 +93,15 @@ impl Hub<'_> {
 
     fn fetch(&self, file: &Listed, path: &Path) -> Result<()> {
         files::create_dir(path.parent().expect("it is in the download's folder"))?;
-        let (mut target, mut fruitless) = (files::open(path)?, 0);
+        files::open(path)?;
+        let mut fruitless = 0;
         let length = || path.metadata().map(|found| found.len()).at_path(path);
         while length()? < file.size {
             let before = length()?;
             let reply = self.get(&format!("{}/resolve/main/{}", self.repository, file.path), before)?;
             // A server that ignores the range sends the file from its start.
-            let done = if reply.status() == 206 { before } else { 0 };
-            target.set_len(done).at_path(path)?;
+            let (done, mut target) =
+                if reply.status() == 206 { (before, files::open(path)?) } else { (0, files::create(path)?) };
             let (step, source) = (
                 format!("Downloading {}", file.path),
                 io::Read::take(reply.into_body().into_reader(), file.size - done),
@@ -152,6 +153,6 @@ impl Hub<'_> {
     }
 
     fn broken(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(format!("{} could not be downloaded: {cause}", self.repository), RESUMES)
+        Error::new(format!("{} could not be downloaded: {cause}", self.repository), RESUMES).assuring(super::OFFLINE)
     }
 }

@@ -1,6 +1,7 @@
 //! Whisper models, which Moot keeps in its own folder and runs without Ollama.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use moot_core::{digest, problem::listing};
@@ -21,11 +22,11 @@ pub fn known(name: &str) -> Option<&'static Entry> {
     CATALOGUE.speech.iter().find(|entry| entry.name == name.trim_start_matches("whisper-"))
 }
 
-fn path(home: &Home, name: &str) -> PathBuf {
+pub(super) fn path(home: &Home, name: &str) -> PathBuf {
     home.path(FOLDER).join(format!("{name}.bin"))
 }
 
-fn describe(home: &Home, name: &str) -> Option<Model> {
+pub(super) fn describe(home: &Home, name: &str) -> Option<Model> {
     let path = Some(path(home, name)).filter(|path| is_name(name) && convert::is_whole(path))?;
     let (name, size, family) = (name.to_owned(), path.metadata().ok()?.len(), "whisper".into());
     Some(Model {
@@ -54,7 +55,7 @@ pub fn download(context: &Context, repository: &str, name: &str) -> Result<Model
     let is_known = known(name).is_some_and(|entry| entry.is_on_hub(repository));
     match describe(&context.engine.home, name) {
         Some(model) if is_known => Ok(model),
-        _ => hub::with_download(context, repository, |dir| install(context, dir, name)),
+        _ => hub::with_download(context, repository, |dir| convert_folder(context, dir, name)),
     }
 }
 
@@ -63,10 +64,19 @@ pub fn add_local(context: &Context, source: &Path, name: Option<String>, own_nam
     let weights = source.join("model.safetensors");
     let hash = weights.is_file().then(|| folder::hash(Sha256::new(), &weights, &context.task)).transpose()?;
     let known = CATALOGUE.speech.iter().find(|entry| entry.sha256 == hash).map(|entry| entry.name.clone());
-    install(context, source, &name.or(known).unwrap_or(own_name))
+    convert_folder(context, source, &name.or(known).unwrap_or(own_name))
 }
 
-fn install(context: &Context, source: &Path, name: &str) -> Result<Model> {
+fn convert_folder(context: &Context, source: &Path, name: &str) -> Result<Model> {
+    context.task.advance(&format!("Converting {name}"), 0, 0, Unit::Bytes)?;
+    install(context, name, |out| convert::convert(source, out).map_err(|error| Error::from(error).at(source.display())))
+}
+
+pub(super) fn install(
+    context: &Context,
+    name: &str,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<Model> {
     let home = &context.engine.home;
     if !is_name(name) {
         return Err(Error::new(
@@ -74,12 +84,10 @@ fn install(context: &Context, source: &Path, name: &str) -> Result<Model> {
             "Use letters, digits, dots and hyphens.",
         ));
     }
-    context.task.advance(&format!("Converting {name}"), 0, 0, Unit::Bytes)?;
     // It takes its name only once whisper has loaded it.
     let draft = home.folder(FOLDER)?.join(format!(".{name}"));
-    let loaded = files::replace(&draft, |out| Ok(convert::convert(source, out)?))
-        .and_then(|()| Ok(whisper::Model::load(&draft)?));
-    loaded.map_err(|error| error.at(source.display())).inspect_err(|_| _ = fs::remove_file(&draft))?;
+    let loaded = files::replace(&draft, write).and_then(|()| Ok(whisper::Model::load(&draft)?));
+    loaded.map_err(|error| error.at(name)).inspect_err(|_| _ = fs::remove_file(&draft))?;
     fs::rename(&draft, path(home, name)).at_path(&draft)?;
     describe(home, name).ok_or_else(|| Error::new(format!("{name} could not be read back"), "Check the disk."))
 }
@@ -116,16 +124,12 @@ impl Wanted {
     pub fn load(self, context: &Context) -> Result<whisper::Model> {
         let file = match self {
             Self::Installed(file) => return Ok(whisper::Model::load(&file)?),
-            Self::Folder(folder, name) => install(context, &folder, &name)?,
+            Self::Folder(folder, name) => convert_folder(context, &folder, &name)?,
             Self::Download(entry @ Entry { name, hub, .. }) => {
                 whisper::check_processor()?;
                 let (megabytes, repository) = (entry.bytes() / 1_000_000, hub.as_deref().unwrap_or_default());
                 context.task.note(format!("Fetching the speech model {name} ({megabytes} MB). This happens once."));
-                let offline = format!(
-                    "With no network, copy {repository} into a folder and add that (`moot models add FOLDER`)."
-                );
-                download(context, repository, name)
-                    .map_err(|error| Error { hint: format!("{} {offline}", error.hint), ..error })?
+                download(context, repository, name)?
             }
         };
         Ok(whisper::Model::load(&path(&context.engine.home, &file.name))?)

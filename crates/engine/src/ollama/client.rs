@@ -68,6 +68,7 @@ pub struct Shown {
     pub capabilities: Vec<String>,
     pub remote_host: String,
     pub template: String,
+    pub modelfile: String,
     pub(super) model_info: Option<serde_json::Map<String, Json>>,
 }
 

@@ -31,6 +31,11 @@ pub struct Lease {
 
 impl Lease {
     pub fn take(home: &Home) -> Result<Self> {
+        // There a child inherits no lock, and a locked file cannot be read.
+        if cfg!(windows) {
+            let hint = "Start it from the Start menu, or install it from ollama.com/download.";
+            return Err(Error::new("Ollama is not running, and Moot needs it to run models", hint));
+        }
         let (program, dir) = (program(home)?, home.folder(FOLDER)?);
         let users = files::open(&dir.join("users"))?;
         users.lock_shared().at_path(&dir)?;
@@ -120,11 +125,18 @@ pub fn keep_if_asked() -> bool {
 }
 
 fn program(home: &Home) -> Result<PathBuf> {
-    let name = format!("ollama{}", env::consts::EXE_SUFFIX);
-    let folders: Vec<_> =
+    let mut folders: Vec<_> =
         env::split_paths(&env::var_os("PATH").unwrap_or_default()).chain([home.path("ollama/bin")]).collect();
-    folders.into_iter().map(|folder| folder.join(&name)).find(|program| program.is_file()).ok_or_else(|| {
-        let hint = "Install it from ollama.com/download, or run scripts/setup in Moot's source folder.";
+    // An app that Finder starts does not get the shell's PATH.
+    if cfg!(target_os = "macos") {
+        folders.extend(["/Applications/Ollama.app/Contents/Resources", "/opt/homebrew/bin"].map(PathBuf::from));
+    }
+    folders.into_iter().map(|folder| folder.join("ollama")).find(|program| program.is_file()).ok_or_else(|| {
+        let hint = format!(
+            "Install it from ollama.com/download; with no administrator's rights, unpack its archive into {}. \
+             Labelling, thinking aloud, rooms and reports work without it.",
+            home.path("ollama").display()
+        );
         Error::new("Ollama is not installed, and Moot needs it to run models", hint)
     })
 }
@@ -178,7 +190,6 @@ fn end_group(leader: u32, force: bool) {
     let _ = Pid::from_raw(leader as i32).map(|leader| kill_process_group(leader, signal));
 }
 
+/// Moot starts no server there.
 #[cfg(not(unix))]
-fn end_group(leader: u32, _force: bool) {
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
-}
+fn end_group(_leader: u32, _force: bool) {}

@@ -8,6 +8,7 @@
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
   import DownloadStatus from './DownloadStatus.svelte';
+  import GatherDialog from './GatherDialog.svelte';
   import { installedModels } from './installed';
   import PrivacyCard from './PrivacyCard.svelte';
   import Suggestion from './Suggestion.svelte';
@@ -16,6 +17,7 @@
 
   let source = $state('');
   let name = $state('');
+  let gathering = $state(false);
 
   const models = installedModels();
   const checks = new Query(() => (void downloads.revision, call('doctor', null, { study: session.dir })), {
@@ -43,7 +45,12 @@
   <div class="columns">
     <div class="stack">
       <section class="card stack">
-        <h2>Installed</h2>
+        <div class="row">
+          <h2 class="grow">Installed</h2>
+          {#if models.value && !session.servers.length}
+            <button class="link" onclick={() => (gathering = true)}>Gather models for another machine…</button>
+          {/if}
+        </div>
         <Loaded query={models}>
           {#snippet children({ installed })}
             {#if installed.length}
@@ -96,7 +103,10 @@
             </button>{/if}
           <button class="button primary" disabled={downloads.job.running}>Add</button>
         </div>
-        <p class="muted small">A stopped download resumes, and every file is checked against its hash.</p>
+        <p class="muted small">
+          A stopped download resumes, and every file is checked against its hash. With no network, choose a folder of
+          models gathered on another machine.
+        </p>
       </form>
       <PrivacyCard changed={reload} />
     </div>
@@ -121,6 +131,8 @@
     </div>
   </div>
 </Page>
+
+{#if gathering && models.value}<GatherDialog models={models.value} close={() => (gathering = false)} />{/if}
 
 <style>
   .columns {
