@@ -30,12 +30,12 @@ const TEXTS: &str = "id,text,topic
 ";
 
 /// A real model wants every core, so these tests take turns.
-fn turn() -> MutexGuard<'static, ()> {
+pub fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn search_path() -> std::ffi::OsString {
+pub fn search_path() -> std::ffi::OsString {
     let installed_by_setup =
         ["moot/ollama/bin", "moot/llama.cpp/bin"].map(|folder| dirs::data_local_dir().unwrap().join(folder));
     env::join_paths(env::split_paths(&env::var_os("PATH").unwrap()).chain(installed_by_setup)).unwrap()
@@ -153,7 +153,7 @@ fn the_private_server_is_shared_and_ends_with_its_last_user_even_a_killed_one() 
     wait_until("the server has stopped", || private_server(&lab).is_none());
     let stored = lab.count("answers");
     assert_eq!(lab.json("jury run")["calls"], 6 - stored);
-    lab.with("PATH", "").fails("jury run", &["Ollama is not installed", "scripts/setup"]);
+    lab.with("PATH", "").fails("jury run", &["Ollama is not installed", "ollama.com/download"]);
 }
 
 #[test]

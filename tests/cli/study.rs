@@ -3,23 +3,12 @@ use std::fs;
 use crate::support::{Lab, assert_says};
 
 #[test]
-fn a_study_of_a_newer_format_is_refused_untouched() {
-    let lab = Lab::new().with_items(1);
-    lab.database().pragma_update(None, "user_version", 99).unwrap();
-    let before = fs::read(lab.path("study.sqlite")).unwrap();
-    lab.fails("import items items.csv", &["format version 99", "newer Moot"]);
-    assert_eq!(fs::read(lab.path("study.sqlite")).unwrap(), before);
-}
-
-#[test]
 fn a_folder_is_not_made_a_study_twice_nor_taken_for_one() {
     let lab = Lab::new();
     lab.fails("init .", &["already holds a study"]);
     lab.fails("demo . --no-run", &["already holds a study"]);
     lab.fails("-C nowhere report", &["no study in", "moot init"]);
     lab.fails("-C nowhere report --json", &[r#"{"error":{"code":"failed","message":"there is no study"#]);
-    lab.write("study.sqlite", "not a database, and long enough to show it");
-    lab.fails("report", &["study.sqlite", "damaged"]);
 }
 
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! A scratch study with its own user, and the ways to run `moot` on it.
 
+pub mod isolated;
 pub mod scripted;
 pub mod served;
 

@@ -150,3 +150,9 @@ pub fn in_room(room: &Json, mut act: Json) -> Json {
     act["room"] = room.clone();
     act
 }
+
+/// The act that answers the question in view on a desk.
+pub fn label_in_view(view: &Json) -> Json {
+    let value = if view["focus"] == 0 { json!("roads") } else { json!(false) };
+    json!({"act": "label", "item": view["item"]["key"], "variable": view["focus"], "value": value})
+}
