@@ -52,6 +52,8 @@ fn open_window(given: Arguments) -> Result<()> {
     if cfg!(target_os = "linux") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return Err(Error::new("there is no display to open a window on", "The `moot` command needs none."));
     }
+    #[cfg(target_os = "linux")]
+    restart_with_plain_renderer();
     let engine = Arc::new(Engine::for_user()?);
     moot_server::install(&engine);
     let app = tauri::Builder::default()
@@ -67,4 +69,15 @@ fn open_window(given: Arguments) -> Result<()> {
         }
     });
     Ok(())
+}
+
+/// WebKit's DMA-BUF renderer takes more memory, and leaves the window blank on some graphics drivers. Only the
+/// environment turns it off, and changing one's own is unsafe. If the restart fails, the window opens as it is.
+#[cfg(target_os = "linux")]
+fn restart_with_plain_renderer() {
+    use std::{env, os::unix::process::CommandExt, process::Command};
+    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    if let (None, Ok(program)) = (env::var_os(SWITCH), env::current_exe()) {
+        let _ = Command::new(program).args(env::args_os().skip(1)).env(SWITCH, "1").exec();
+    }
 }
