@@ -56,6 +56,9 @@ pub fn run(context: &Context, (): ()) -> Result<Vec<Check>> {
             .and_then(|study| study.store.check_pages().and(study.codebook()).and(study.settings()));
         checks.push(match readable.map(|_| plan::run(context, JuryRequest::default())) {
             Ok(Ok(plan)) => good("Study", format!("ready for its jury, on {} items", plan.items)),
+            Ok(Err(error)) if checks.iter().any(|check| check.finding == error.message) => {
+                good("Study", "whole; its jury can run once the above is mended".into())
+            }
             Ok(Err(error)) => bad("Study", Health::Warning, error),
             Err(error) => bad("Study", Health::Broken, error),
         });

@@ -1,8 +1,17 @@
+import { on } from 'svelte/events';
+import { createSubscriber } from 'svelte/reactivity';
+import type { Models } from '../../api/types';
 import { downloads } from '../../state/downloads.svelte';
 import { Query } from '../../state/query.svelte';
 import { session } from '../../state/session.svelte';
 
 /** The models on this machine or the study's servers, listed again whenever one is added. */
 export function installedModels() {
-  return new Query(() => (void downloads.revision, session.call('list_models', null)), { followsStudy: false });
+  // Someone who comes back to the window may just have installed or started Ollama.
+  const followReturns = createSubscriber((update) => on(window, 'focus', () => models.error && update()));
+  const models: Query<Models> = new Query(
+    () => (followReturns(), void downloads.revision, session.call('list_models', null)),
+    { followsStudy: false },
+  );
+  return models;
 }
