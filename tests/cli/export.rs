@@ -1,4 +1,8 @@
-use serde_json::json;
+use std::io::Read;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value as Json, json};
 
 use crate::support::scripted::{Scripted, two_against_one};
 use crate::support::{Lab, assert_says};
@@ -9,8 +13,89 @@ const TYPES: &str = "variables:
   - { id: place, type: text, question: Where? }
 ";
 
+const FORMATS: [&str; 5] = ["csv", "excel-csv", "jsonl", "xlsx", "parquet"];
+
+fn carry(what: &str, format: &str, from: &Lab, to: &Lab) {
+    from.ok(&format!("export {what} --format {format} -o {}", to.path("file").display()));
+    to.ok(&format!("import {what} file"));
+}
+
+fn lines(records: impl Iterator<Item = Json>) -> String {
+    records.map(|record| format!("{record}\n")).collect()
+}
+
+const AWKWARD: &str = "([=+@',;\"|\t\r\n é🚌\u{0}\u{c}\u{feff}\u{ffff}<&-]|_x000D_|007|1E5|NA|null|TRUE){0,5}";
+
+proptest! {
+    #![proptest_config(Config { cases: 4, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn whatever_the_texts_export_then_import_loses_nothing(rows in prop::collection::vec([AWKWARD; 4], 150)) {
+        let lab = Lab::with_codebook(TYPES);
+        let rows = || rows.iter().enumerate().filter(|(_, [_, text, ..])| !text.trim().is_empty());
+        let id = |at: usize, start: &str| format!("{start}{at}");
+        lab.write("items.jsonl", lines(rows().map(|(at, [start, text, note, _])| json!({"id": id(at, start), "text": text, "note": note}))));
+        lab.write("labels.jsonl", lines(rows().map(|(at, [start, text, _, place])| {
+            let tags = &["a", "=b"][..at % 3];
+            json!({"id": id(at, start), "coder": format!("-{}", at % 2), "tags": tags, "flag": at % 2 == 0, "place": place, "place_evidence": text})
+        })));
+        lab.ok("import items items.jsonl");
+        lab.ok("import labels labels.jsonl --kind model");
+        let (items, labels) = (lab.column("items", &["id", "text", "note"]), lab.export("labels"));
+        for format in FORMATS {
+            let copy = Lab::with_codebook(TYPES);
+            ["items", "labels"].into_iter().for_each(|what| carry(what, format, &lab, &copy));
+            for (read, written) in copy.column("items", &["id", "text", "note"]).iter().zip(&items) {
+                prop_assert_eq!(read, written, "{}", format);
+            }
+            for (read, written) in copy.export("labels").iter().zip(&labels) {
+                prop_assert_eq!(read, written, "{}", format);
+            }
+            prop_assert_eq!((copy.count("items"), copy.count("judgements")), (items.len(), labels.len()));
+        }
+    }
+}
+
 #[test]
-fn export_then_import_loses_nothing_in_either_format() {
+fn numbers_flags_offsets_and_probabilities_survive_the_typed_formats() {
+    let lab = Lab::new();
+    lab.write(
+        "items.jsonl",
+        r#"{"id":1,"text":"Go on. Go on.","year":2020,"share":0.25,"open":true,"tweet":1234567890123456789}"#,
+    );
+    let label = json!({"item": 1, "coder": "m", "kind": "model", "variable": "topic", "value": "roads", "evidence": "Go on.", "evidence_start": 7, "probabilities": {"roads": 0.75, "rents": 0.25}});
+    lab.write("labels.jsonl", label.to_string());
+    lab.ok("import items items.jsonl");
+    lab.ok("import labels labels.jsonl");
+    for (format, tweet) in [("xlsx", json!("1234567890123456789")), ("parquet", json!(1234567890123456789_i64))] {
+        let copy = Lab::new();
+        ["items", "labels"].into_iter().for_each(|what| carry(what, format, &lab, &copy));
+        let (item, read) = (&copy.export("items")[0], &copy.export("labels")[0]);
+        assert_eq!(json!([item["year"], item["share"], item["open"], item["tweet"]]), json!([2020, 0.25, true, tweet]));
+        assert_eq!((&read["evidence_start"], &read["probabilities"]), (&json!(7), &label["probabilities"]));
+    }
+}
+
+#[test]
+fn a_workbook_has_no_formula_and_refuses_what_it_cannot_hold() {
+    let lab = Lab::new();
+    lab.write("items.csv", "id,text\n1,=1+1\n");
+    lab.ok("import items items.csv");
+    lab.ok("export items -o items.xlsx");
+    let (mut archive, mut sheet) =
+        (zip::ZipArchive::new(std::fs::File::open(lab.path("items.xlsx")).unwrap()).unwrap(), String::new());
+    archive.by_name("xl/worksheets/sheet1.xml").unwrap().read_to_string(&mut sheet).unwrap();
+    assert!(sheet.contains("<t>=1+1</t>") && !sheet.contains("<f>"), "{sheet}");
+
+    lab.write("long.csv", format!("id,text\nessay,{}\n", "🚌".repeat(16_384)));
+    lab.ok("import items long.csv");
+    lab.fails("export items -o long.xlsx", &["\"text\" of id \"essay\"", "32,767", "Parquet"]);
+    assert!(!lab.path("long.xlsx").exists());
+    lab.ok("export items -o long.parquet");
+}
+
+#[test]
+fn export_then_import_loses_nothing_in_any_format() {
     let lab = Lab::with_codebook(TYPES);
     let texts = ["=SUM(A1)", "'=already guarded", "🚌 a, \"b\"\r\nc", "-5"];
     lab.write(
@@ -36,11 +121,10 @@ fn export_then_import_loses_nothing_in_either_format() {
             assert!(record.unwrap().iter().all(|cell| !cell.starts_with(['=', '@'])), "{sheet}");
         }
     }
-    for format in ["csv", "excel-csv", "jsonl"] {
+    for format in FORMATS {
         let copy = Lab::with_codebook(TYPES);
         for what in ["items", "labels"] {
-            copy.write("file", lab.ok(&format!("export {what} --format {format}")));
-            copy.ok(&format!("import {what} file"));
+            carry(what, format, &lab, &copy);
         }
         assert_eq!(copy.column("items", &["text"]), texts);
         assert_eq!(copy.export("labels"), labels);

@@ -102,21 +102,24 @@ impl VariableType {
 impl Variable {
     /// A nameless single choice, as `--labels A,B` gives.
     pub fn of_labels(labels: &[impl AsRef<str>]) -> Self {
-        let category = |value: &str| Category {
-            value: value.into(),
-            label: String::new(),
-            definition: String::new(),
-            examples: vec![],
-            spoken: vec![],
-            needs_evidence: true,
-        };
         let values = labels.iter().map(|label| label.as_ref().trim()).filter(|label| !label.is_empty());
         Self {
             id: String::new(),
             kind: VariableType::Single,
             question: String::new(),
-            categories: values.map(category).collect(),
+            categories: values.map(Category::new).collect(),
         }
+    }
+
+    /// A variable from a file that has no question for it.
+    pub fn unworded(id: &str, kind: VariableType, categories: Vec<Category>) -> Self {
+        let question = match kind {
+            VariableType::Single | VariableType::Ordinal => format!("Which category of “{id}” fits the text best?"),
+            VariableType::Multiple => format!("Which categories of “{id}” apply to the text?"),
+            VariableType::Boolean => format!("Does “{id}” apply to the text?"),
+            VariableType::Text => format!("What is the text’s “{id}”?"),
+        };
+        Self { id: id.into(), kind, question, categories }
     }
 
     /// The category with exactly this value.
@@ -132,6 +135,11 @@ impl Variable {
 }
 
 impl Category {
+    pub fn new(value: &str) -> Self {
+        let (label, definition, examples, spoken) = Default::default();
+        Self { value: value.into(), label, definition, examples, spoken, needs_evidence: true }
+    }
+
     pub fn shown(&self) -> &str {
         if self.label.is_empty() { &self.value } else { &self.label }
     }

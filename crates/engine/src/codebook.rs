@@ -1,7 +1,10 @@
 //! Editing the codebook, and what an edit means for the labels already made.
 
+pub mod exchange;
+pub(crate) mod qdc;
+pub(crate) mod sheet;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use moot_core::{codebook::Codebook, value::Value, yaml};
 use serde::{Deserialize, Serialize};
@@ -10,13 +13,8 @@ use ts_rs::TS;
 use crate::import::cell_text;
 use crate::record::Lens;
 use crate::store::{Carryover, CoderKind, ItemFilter, Store};
-use crate::study::{CODEBOOK, read_codebook};
+use crate::study::{CODEBOOK, Study};
 use crate::{Context, Error, Result, files};
-
-/// Reads a codebook file without taking it into the study.
-pub fn read(_: &Context, file: PathBuf) -> Result<Codebook> {
-    read_codebook(&files::expand(&file))
-}
 
 #[derive(Debug, Deserialize, TS)]
 pub struct CodebookEdit {
@@ -26,13 +24,16 @@ pub struct CodebookEdit {
 }
 
 pub fn save(context: &Context, CodebookEdit { before, after }: CodebookEdit) -> Result<()> {
-    let study = context.open_study()?;
+    replace(context, &context.open_study()?, &before, &after)
+}
+
+pub(crate) fn replace(context: &Context, study: &Study, before: &Codebook, after: &Codebook) -> Result<()> {
     after.check()?;
-    if study.codebook()? != before {
+    if study.codebook()? != *before {
         let hint = "Note your changes, then choose Discard changes to load the file as it is now.";
         return Err(Error::new(format!("{CODEBOOK} was changed elsewhere while you were editing"), hint));
     }
-    files::replace_text(&study.dir.join(CODEBOOK), &yaml::render(&after))?;
+    files::replace_text(&study.dir.join(CODEBOOK), &yaml::render(after))?;
     context.engine.desks.renew_visitors();
     Ok(())
 }
@@ -81,6 +82,12 @@ pub(crate) fn edited_variables(store: &Store, lens: &Lens) -> Result<Vec<EditedV
         (!people.is_empty()).then(|| EditedVariable { variable: variable.id.clone(), people, holds, made_under })
     });
     Ok(edited.collect())
+}
+
+/// What an edit has left to ask about people's labels.
+pub(crate) fn questions(study: &Study) -> Result<Vec<String>> {
+    let edited = edited_variables(&study.store, &Lens::new(&study.store, study.codebook()?)?)?;
+    Ok(edited.iter().filter_map(EditedVariable::question).collect())
 }
 
 /// The variables that have labels but are no longer in the codebook.

@@ -67,12 +67,13 @@ commands! {
     back_up: Host => crate::backup::run,
     export_archive: Host => crate::archive::export,
 
-    read_codebook: Host => codebook::read,
+    read_codebook: Host => codebook::exchange::read,
     save_codebook: Host => codebook::save,
     label_columns: Host => codebook::label_columns,
     lost_values: Host => codebook::lost_values,
     rule_on_labels: Host => codebook::rule_on_labels,
 
+    list_sheets: Host => import::sheets,
     preview_items: Host => import::items::preview,
     import_items: Host => import::items::run,
     preview_labels: Host => import::labels::preview,

@@ -26,12 +26,12 @@ pub fn create(context: &Context, (): ()) -> Result<PathBuf> {
         settings.jury.members = CATALOGUE.demo.clone();
         study::create_with(context, CODEBOOK, &settings)?;
         // The file stays in the study, as an example of what an import takes.
-        let file = TableFile { path: dir.join(FILE), encoding: None };
+        let file = TableFile::at(dir.join(FILE));
         files::replace_text(&file.path, COMMENTS)?;
         items::run(context, items::ItemsImport { file: file.clone(), ..Default::default() })?;
         let (kind, coder) = (Some(CoderKind::Model), Some(REFERENCE.into()));
         labels::run(context, labels::LabelsImport { file, kind, coder, ..Default::default() })?;
-        let file = TableFile { path: dir.join(TRACES_FILE), encoding: None };
+        let file = TableFile::at(dir.join(TRACES_FILE));
         files::replace_text(&file.path, TRACES)?;
         traces::import::run(
             context,

@@ -2,10 +2,12 @@
 
 pub(crate) mod formula;
 mod judgements;
+mod parquet;
 mod people;
 mod rooms;
 mod sheet;
 mod traces;
+mod workbook;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,7 +26,7 @@ use crate::store::Item;
 use crate::study::{self, Study};
 use crate::task::Unit;
 use crate::thinkaloud::scribe::Scribe;
-use crate::{Code, Context, Error, Result, files};
+use crate::{Code, Context, Error, Result, codebook, files};
 use sheet::Sheet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, TS)]
@@ -40,6 +42,7 @@ pub enum Contents {
     /// The links, divergences, notes and flags between traces.
     Comparisons,
     Rooms,
+    Codebook,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -100,6 +103,9 @@ pub fn write(
     let exporter = Exporter { context, study: &study, format };
     if contents == Contents::Items {
         return Ok(Exported { rows: exporter.items(out)?, notes: vec![] });
+    }
+    if contents == Contents::Codebook {
+        return Ok(Exported { rows: exporter.codebook(out)?, notes: vec![] });
     }
     if contents == Contents::Rooms {
         return Ok(Exported { rows: exporter.rooms(out)?, notes: vec![] });
@@ -168,13 +174,28 @@ impl Exporter<'_> {
         sheet.finish()
     }
 
+    fn codebook(&self, out: &mut dyn Write) -> Result<u64> {
+        let codebook = self.study.codebook()?;
+        let rows = codebook::sheet::rows(&codebook);
+        if self.format == Format::Qdc {
+            return codebook::qdc::write(&codebook, out).map(|()| rows.len() as u64);
+        }
+        let mut sheet = Sheet::new(out, self.format, codebook::sheet::COLUMNS.map(|names| names[0].into()).into())?;
+        rows.iter().try_for_each(|row| sheet.add(row))?;
+        sheet.finish()
+    }
+
     fn items(&self, out: &mut dyn Write) -> Result<u64> {
         const OWN: [&str; 4] = ["id", "text", "in_sample", "sample_chance"];
         let (store, settings) = (&self.study.store, self.study.settings()?.sample);
         sample::refresh(store, &settings)?;
         let (chances, metadata) = (Chances::new(store, &settings)?, store.metadata_columns()?);
         let unclashed = |name: &String| {
-            if OWN.iter().any(|own| same_name(own, name)) { format!("imported_{name}") } else { name.clone() }
+            let mut free = name.clone();
+            while OWN.iter().any(|own| same_name(own, &free)) || free != *name && metadata.contains(&free) {
+                free = format!("imported_{free}");
+            }
+            free
         };
         let names: Vec<String> = metadata.iter().map(unclashed).collect();
         self.each_item(out, OWN.into_iter().chain(names.iter().map(String::as_str)), |sheet, mut item| {

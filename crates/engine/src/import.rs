@@ -1,19 +1,26 @@
 //! Bringing items and labels into a study: all of a file or none of it.
 
 mod delimited;
+pub(crate) mod folder;
+mod header;
 pub mod items;
 mod json_records;
 pub mod labels;
+mod packed;
+mod parquet;
 mod quoting;
 pub(crate) mod table;
+pub(crate) mod text;
+mod tools;
+mod workbook;
 
 use std::collections::HashMap;
 
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use table::TableFile;
 pub(crate) use table::cell_text;
+pub use table::{TableFile, sheets};
 
 use crate::store::Pending;
 use crate::study::{Exclusive, Study};
@@ -23,7 +30,7 @@ use table::{Row, Table};
 
 /// Small enough that another writer waits only milliseconds for its turn.
 const CHUNK_ROWS: usize = 4_000;
-const CHUNK_BYTES: u64 = 4_000_000;
+const CHUNK_BYTES: usize = 4_000_000;
 const PREVIEW_ROWS: usize = 6;
 const PREVIEW_CHARACTERS: usize = 300;
 
@@ -65,11 +72,12 @@ pub(crate) fn all_or_nothing<T>(
         let mut rows_read = 0;
         loop {
             // Reading happens outside the transaction, which leaves other writers their gaps.
-            let (mut chunk, start) = (vec![], table.bytes_read());
+            let (mut chunk, mut bytes) = (vec![], 0);
             while chunk.len() < CHUNK_ROWS
-                && table.bytes_read() - start < CHUNK_BYTES
+                && bytes < CHUNK_BYTES
                 && let Some(row) = table.next_row()?
             {
+                bytes += row.bytes();
                 chunk.push(row);
             }
             if chunk.is_empty() {

@@ -8,7 +8,9 @@ use moot_core::{codebook::Codebook, problem::Problem, yaml};
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::codebook::exchange;
 use crate::error::AtPath;
+use crate::import::TableFile;
 use crate::store::Store;
 use crate::{Clock, Context, Error, Result, files};
 
@@ -132,6 +134,12 @@ pub fn create(context: &Context, new: NewStudy) -> Result<PathBuf> {
     let dir = files::expand(&context.study);
     let source = new.codebook.map(|path| files::expand(&path)).or(Some(dir.join(CODEBOOK)).filter(|own| own.exists()));
     let codebook = match source {
+        Some(path) if !exchange::is_yaml(&path) => {
+            let mut codebook = exchange::from_file(&TableFile::at(path))?;
+            codebook.name =
+                new.name.or(Some(codebook.name).filter(|name| !name.is_empty())).unwrap_or_else(|| name_of(&dir));
+            yaml::render(&codebook)
+        }
         Some(path) => read_codebook(&path).and_then(|_| fs::read_to_string(&path).at_path(&path))?,
         None => yaml::render(&Codebook { name: new.name.unwrap_or_else(|| name_of(&dir)), ..Codebook::default() }),
     };

@@ -17,11 +17,12 @@ export interface Commands {
   save_settings: { params: Settings; reply: null };
   back_up: { params: string; reply: Backup };
   export_archive: { params: ArchiveExport; reply: Archived };
-  read_codebook: { params: string; reply: Codebook };
+  read_codebook: { params: CodebookImport; reply: CodebookImported };
   save_codebook: { params: CodebookEdit; reply: null };
   label_columns: { params: null; reply: Array<LabelColumn> };
   lost_values: { params: string; reply: Array<string> };
   rule_on_labels: { params: LabelsHold; reply: null };
+  list_sheets: { params: string; reply: Array<string> };
   preview_items: { params: ItemsImport; reply: ItemsPreview };
   import_items: { params: ItemsImport; reply: ItemsImported };
   preview_labels: { params: LabelsImport; reply: LabelsPreview };
@@ -339,6 +340,14 @@ export type CodebookEdit = {
  */
 before: Codebook, after: Codebook, };
 
+export type CodebookImport = { file: TableFile,
+/**
+ * The codebook to add to. Null takes the file's as it is.
+ */
+onto: Codebook | null, };
+
+export type CodebookImported = { codebook: Codebook, notes: Array<string>, };
+
 export type Coder = { name: string, kind: CoderKind, origin: Origin, };
 
 export type CoderConformity = { coder: string,
@@ -474,7 +483,7 @@ categories: Array<Value>, items: number, };
 
 export type ConfusionCell = { reference: Value, jury: Value, items: number, };
 
-export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions" | "traces" | "comparisons" | "rooms";
+export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions" | "traces" | "comparisons" | "rooms" | "codebook";
 
 export type Correction = { utterance: number,
 /**
@@ -664,7 +673,7 @@ export type Feedback = "none" | "steps" | "full";
  */
 export type Figure = { value: number | null, interval: Interval | null, undefined: string | null, };
 
-export type Format = "csv" | "excel_csv" | "jsonl" | "prm";
+export type Format = "csv" | "excel_csv" | "jsonl" | "xlsx" | "parquet" | "qdc" | "prm";
 
 export type Found = { defects: number, worst: Impact | null, debated: boolean,
 /**
@@ -925,7 +934,11 @@ kind: CoderKind | null,
 /**
  * Whose labels they are, where no column says.
  */
-coder: string | null, columns: LabelColumns, repeats: Repeats | null, };
+coder: string | null, columns: LabelColumns, repeats: Repeats | null,
+/**
+ * Adds the variables and categories that the file uses and the codebook lacks.
+ */
+extend_codebook: boolean, };
 
 export type LabelsImported = { added: number,
 /**
@@ -933,7 +946,15 @@ export type LabelsImported = { added: number,
  */
 unchanged: number, coders: Array<string>, notes: Array<string>, };
 
-export type LabelsPreview = { table: Preview, columns: LabelColumns, };
+export type LabelsPreview = { table: Preview, columns: LabelColumns,
+/**
+ * What extending the codebook would add, going by the start of the file.
+ */
+lacking: Array<string>,
+/**
+ * Whose labels they seem to be, where no column says.
+ */
+coder: string | null, };
 
 export type LaidOutReport = { report: Report, pages: Array<VariablePage>, };
 
@@ -1982,11 +2003,19 @@ export type Table = {
  */
 title: string, columns: Array<string>, rows: Array<Array<Cell>>, };
 
-export type TableFile = { path: string,
+export type TableFile = {
 /**
- * Such as `windows-1252`. Without it the file is UTF-8, or UTF-16 with a byte-order mark.
+ * A file, or a folder of text files.
  */
-encoding: string | null, };
+path: string,
+/**
+ * Such as `windows-1252`. Without it, the encoding is detected.
+ */
+encoding: string | null,
+/**
+ * A workbook's sheet. Without it, the one whose header fits best.
+ */
+sheet?: string | null, };
 
 /**
  * Times are milliseconds from the start of the take.

@@ -12,6 +12,7 @@ export type Modal =
   | 'import audio'
   | 'import traces'
   | 'import pack'
+  | 'load codebook'
   | 'send labels'
   | 'sample'
   | 'export'
@@ -50,6 +51,7 @@ class Session {
   file = $state('');
   audioFile = $state('');
   packFile = $state('');
+  codebookFile = $state('');
   /** The person has agreed to see labels of items that they have yet to label. */
   reveal = $state(false);
 

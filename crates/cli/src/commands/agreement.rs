@@ -4,7 +4,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use moot_core::stats::Interval;
 use moot_core::stats::agreement::Level;
 use moot_engine::agreement::{self, AgreementReply, AgreementRequest, LatentLabels};
-use moot_engine::import::TableFile;
 use moot_engine::{Context, Result};
 
 use crate::console::{Console, count};
@@ -38,9 +37,8 @@ pub struct Agreement {
     /// The column of labels [default: value or label]
     #[arg(long, value_name = "COL")]
     value: Option<String>,
-    /// The file's encoding if it is not Unicode, such as windows-1252
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
+    #[command(flatten)]
+    reading: super::import::Reading,
 }
 
 fn level() -> impl TypedValueParser<Value = Level> {
@@ -50,8 +48,8 @@ fn level() -> impl TypedValueParser<Value = Level> {
 
 impl Agreement {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let Self { file, level, order, variable, missing, dawid_skene, item, coder, value, encoding } = self;
-        let file = TableFile { path: file, encoding };
+        let Self { file, level, order, variable, missing, dawid_skene, item, coder, value, reading } = self;
+        let file = reading.of(file);
         let request = AgreementRequest { file, level, order, variable, missing, item, coder, value, dawid_skene };
         let reply = agreement::run(context, request)?;
         console.notes(&reply.notes);

@@ -1,3 +1,4 @@
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -33,6 +34,7 @@ enum What {
     Traces,
     Comparisons,
     Rooms,
+    Codebook,
     Archive,
 }
 
@@ -41,6 +43,9 @@ enum Format {
     Csv,
     ExcelCsv,
     Jsonl,
+    Xlsx,
+    Parquet,
+    Qdc,
     Prm,
 }
 
@@ -55,6 +60,7 @@ impl Export {
             What::Traces => Contents::Traces,
             What::Comparisons => Contents::Comparisons,
             What::Rooms => Contents::Rooms,
+            What::Codebook => Contents::Codebook,
             What::Notes => Contents::Notes,
             What::Archive => {
                 return self.archive.run(self.output, self.format.is_some() || self.coder.is_some(), context, console);
@@ -70,16 +76,22 @@ impl Export {
             (Some(Format::Prm), _) => export::Format::Prm,
             (Some(Format::ExcelCsv), _) => export::Format::ExcelCsv,
             (Some(Format::Jsonl), _) | (None, Some("jsonl" | "ndjson")) => export::Format::Jsonl,
-            (None, Some(other @ ("xlsx" | "xls" | "parquet" | "tsv" | "json"))) => {
+            (Some(Format::Xlsx), _) | (None, Some("xlsx")) => export::Format::Xlsx,
+            (Some(Format::Parquet), _) | (None, Some("parquet")) => export::Format::Parquet,
+            (Some(Format::Qdc), _) | (None, Some("qdc")) => export::Format::Qdc,
+            (None, Some(other @ ("xls" | "ods" | "tsv" | "json" | "qdpx"))) => {
                 return Err(Error::new(
                     format!("Moot does not write .{other} files"),
-                    "End the name in .csv or .jsonl.",
+                    "End the name in .csv, .jsonl, .xlsx or .parquet, or for a codebook in .qdc.",
                 ));
             }
             (None, None) if console.is_json() && self.output.is_none() => export::Format::Jsonl,
             _ => export::Format::Csv,
         };
         let Some(path) = self.output else {
+            if matches!(format, export::Format::Xlsx | export::Format::Parquet) && std::io::stdout().is_terminal() {
+                return Err(Error::new("a terminal cannot show this format", "Name a file for it (`-o FILE`)."));
+            }
             return export::write(context, contents, format, self.coder.as_deref(), &mut std::io::stdout().lock())
                 .map(|done| console.notes(&done.notes));
         };
@@ -88,6 +100,9 @@ impl Export {
             export::Export { contents, format, path: path.clone(), overwrite: true, coder: self.coder },
         )?;
         console.notes(&done.notes);
-        console.result(&done, |done| format!("Wrote {} to {}.", count(done.rows, "row"), path.display()))
+        console.result(&done, |done| {
+            let what = if contents == Contents::Codebook { "the codebook".into() } else { count(done.rows, "row") };
+            format!("Wrote {what} to {}.", path.display())
+        })
     }
 }

@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
+use moot_core::problem::listing;
+use moot_engine::codebook::exchange;
 use moot_engine::import::labels::{self, LabelColumns, LabelsImport};
 use moot_engine::import::{TableFile, items, items::ItemsImport};
 use moot_engine::thinkaloud::import as audio;
@@ -11,14 +13,17 @@ use crate::console::{Console, count};
 
 #[derive(Subcommand)]
 pub enum Import {
-    /// Import texts; columns other than the id and the text are kept as metadata
+    /// Import texts from a table, a folder or another tool's export; columns other than the id and the text are kept as metadata
     Items(Items),
-    /// Import labels from a long table (item, coder, variable, value) or a wide one (a column for each variable)
+    /// Import labels from a long table (item, coder, variable, value) or a wide one (a column for each variable),
+    /// or from an export of Label Studio, doccano or Potato
     Labels(Labels),
     /// Import think-aloud recordings, each named after its item's id, and transcribe them
     Audio(Audio),
     /// Import reasoning traces and their step labels, such as ProcessBench's
     Traces(Traces),
+    /// Add the variables and categories of a codebook file that the study lacks
+    Codebook(Codebook),
 }
 
 #[derive(Args)]
@@ -44,12 +49,32 @@ pub struct Audio {
 }
 
 #[derive(Args)]
-struct File {
-    /// A CSV, TSV, JSON or JSON Lines file
+pub struct Codebook {
+    /// A REFI-QDA .qdc file, a table with a row for each category, or another study's codebook.yaml
     file: PathBuf,
-    /// The file's encoding if it is not Unicode, such as windows-1252
+    #[command(flatten)]
+    reading: Reading,
+    /// Take the file's codebook in place of the study's
+    #[arg(long)]
+    replace: bool,
+}
+
+#[derive(Args)]
+struct File {
+    /// A CSV, TSV, xlsx, Parquet, JSON or JSON Lines file, or a folder of text files
+    file: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// The file's encoding, such as windows-1252 [default: detected]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// A workbook's sheet [default: the one whose header fits]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 #[derive(Args)]
@@ -101,6 +126,9 @@ pub struct Labels {
     /// In a wide table, a variable's column [default: the variable's id]
     #[arg(long, value_name = "VARIABLE=COL", value_parser = super::pair)]
     map: Vec<(String, String)>,
+    /// Add the variables and categories that the file uses and the codebook lacks
+    #[arg(long)]
+    extend_codebook: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -144,9 +172,26 @@ impl Traces {
     }
 }
 
+impl Reading {
+    pub fn of(self, path: PathBuf) -> TableFile {
+        TableFile { path, encoding: self.encoding, sheet: self.sheet }
+    }
+}
+
 impl From<File> for TableFile {
-    fn from(File { file, encoding }: File) -> Self {
-        Self { path: file, encoding }
+    fn from(File { file, reading }: File) -> Self {
+        reading.of(file)
+    }
+}
+
+impl Codebook {
+    fn run(self, context: &Context, console: &Console) -> Result<()> {
+        let done = exchange::import(context, self.reading.of(self.file), self.replace)?;
+        console.notes(&done.notes);
+        console.result(&done, |done| {
+            let ids = listing(done.codebook.variables.iter().map(|variable| variable.id.as_str()));
+            format!("The codebook has {}: {ids}.", count(done.codebook.variables.len(), "variable"))
+        })
     }
 }
 
@@ -156,6 +201,7 @@ impl Import {
             Self::Items(command) => command.run(context, console),
             Self::Labels(command) => command.run(context, console),
             Self::Traces(command) => command.run(context, console),
+            Self::Codebook(command) => command.run(context, console),
             Self::Audio(command) => command.run(context, console),
         }
     }
@@ -183,7 +229,8 @@ impl Items {
 
 impl Labels {
     fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let Self { file, kind, coder, repeats, item, coder_column, variable, value, evidence, map } = self;
+        let Self { file, kind, coder, repeats, item, coder_column, variable, value, evidence, map, extend_codebook } =
+            self;
         let request = LabelsImport {
             file: file.into(),
             kind: kind.map(|kind| match kind {
@@ -200,6 +247,7 @@ impl Labels {
                 variables: map.into_iter().collect(),
             },
             repeats: repeats.map(Into::into),
+            extend_codebook,
         };
         let result = labels::run(context, request)?;
         console.notes(&result.notes);

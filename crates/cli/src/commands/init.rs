@@ -9,7 +9,7 @@ use crate::console::Console;
 pub struct Init {
     /// The study's folder
     dir: PathBuf,
-    /// A codebook to copy into it
+    /// A codebook to start from: YAML, a REFI-QDA .qdc file, or a table with a row for each category
     #[arg(long, value_name = "FILE")]
     codebook: Option<PathBuf>,
 }

@@ -11,7 +11,7 @@ pub fn unguard(cell: &str) -> &str {
 }
 
 /// Apostrophes are skipped so that a text which already looks guarded is guarded again, and comes back whole.
-fn is_risky(cell: &str) -> bool {
+pub fn is_risky(cell: &str) -> bool {
     let bare = cell.trim_start_matches('\'');
     let is_number = || bare.parse::<f64>().is_ok_and(f64::is_finite) && !bare.starts_with('+');
     (bare.starts_with(['\t', '\r']) || bare.trim_start().starts_with(['=', '+', '-', '@'])) && !is_number()

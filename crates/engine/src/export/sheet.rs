@@ -6,9 +6,9 @@ use serde::{Deserialize, Serializer};
 use serde_json::Value as Json;
 use ts_rs::TS;
 
-use super::formula;
-use crate::Result;
+use super::{formula, parquet, workbook};
 use crate::import::cell_text;
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +17,10 @@ pub enum Format {
     /// CSV with a byte-order mark, without which Excel misreads accents.
     ExcelCsv,
     Jsonl,
+    Xlsx,
+    Parquet,
+    /// REFI-QDA. Only the codebook has it.
+    Qdc,
     /// Process-reward data, as JSON Lines. Only traces have it.
     Prm,
 }
@@ -37,6 +41,8 @@ pub struct Sheet<'a> {
 enum Writer<'a> {
     Csv(Box<csv::Writer<&'a mut dyn Write>>),
     Jsonl(BufWriter<&'a mut dyn Write>),
+    Xlsx(Box<workbook::Writer>, &'a mut dyn Write),
+    Parquet(parquet::Writer, &'a mut dyn Write),
 }
 
 impl<'a> Sheet<'a> {
@@ -46,6 +52,12 @@ impl<'a> Sheet<'a> {
         }
         let writer = match format {
             Format::Jsonl | Format::Prm => Writer::Jsonl(BufWriter::new(out)),
+            Format::Xlsx => Writer::Xlsx(workbook::Writer::new(&columns)?.into(), out),
+            Format::Parquet => Writer::Parquet(parquet::Writer::new(columns.len())?, out),
+            Format::Qdc => {
+                let hint = "Export the codebook, or choose another format.";
+                return Err(Error::new("only the codebook has the format qdc", hint));
+            }
             Format::Csv | Format::ExcelCsv => {
                 let mut csv = csv::Writer::from_writer(out);
                 write_cells(&mut csv, columns.iter())?;
@@ -59,6 +71,8 @@ impl<'a> Sheet<'a> {
         self.rows += 1;
         match &mut self.writer {
             Writer::Csv(csv) => write_cells(csv, cells.iter().map(cell_text)),
+            Writer::Xlsx(workbook, _) => workbook.add(&self.columns, cells),
+            Writer::Parquet(parquet, _) => parquet.add(cells),
             Writer::Jsonl(out) => {
                 serde_json::Serializer::new(&mut *out)
                     .collect_map(self.columns.iter().zip(cells))
@@ -73,6 +87,8 @@ impl<'a> Sheet<'a> {
         match self.writer {
             Writer::Csv(mut csv) => csv.flush()?,
             Writer::Jsonl(mut out) => out.flush()?,
+            Writer::Xlsx(workbook, out) => workbook.finish(out)?,
+            Writer::Parquet(parquet, out) => parquet.finish(&self.columns, out)?,
         }
         Ok(self.rows)
     }

@@ -1,11 +1,12 @@
 //! Importing the texts to be labelled.
 
 use indexmap::IndexSet;
-use moot_core::{limits, problem::excerpt};
+use moot_core::{codebook::same_name, limits, problem::excerpt};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::table::{Row, Table, TableFile, cell_text};
+use super::tools::{self, Wanted};
 use super::{ContentIds, Preview, all_or_nothing};
 use crate::store::{Item, Metadata, Pending, Store};
 use crate::{Context, Error, Result, sample};
@@ -42,7 +43,7 @@ pub struct ItemsPreview {
 
 fn open(request: &ItemsImport) -> Result<Table> {
     let chosen = request.id.iter().chain(&request.text).map(String::as_str).filter(|name| !name.is_empty());
-    Table::open(&request.file, &chosen.chain(["id", "text"]).collect::<Vec<_>>())
+    tools::open(&request.file, &chosen.chain(["id", "text"]).collect::<Vec<_>>(), Wanted::Items)
 }
 
 fn text_columns(table: &Table, request: &ItemsImport) -> Result<Vec<usize>> {
@@ -50,7 +51,7 @@ fn text_columns(table: &Table, request: &ItemsImport) -> Result<Vec<usize>> {
         request.text.iter().filter_map(|name| table.choose(Some(name), &[]).transpose()).collect::<Result<Vec<_>>>()?;
     if columns.is_empty() {
         let remedy = "Say which column holds the texts (`--text COLUMN`).";
-        columns.push(table.find("text").ok_or_else(|| table.lacks("a column named text", remedy))?);
+        columns.push(table.text_column().ok_or_else(|| table.lacks("a column named text", remedy))?);
     }
     Ok(columns)
 }
@@ -88,6 +89,12 @@ pub fn run(context: &Context, request: ItemsImport) -> Result<ItemsImported> {
     })?;
 
     let Importer { mut result, other_metadata, id, .. } = importer;
+    result.notes = table.notes();
+    if let Some(name) =
+        table.name(table.text_column()).filter(|name| request.text.is_empty() && !same_name(name, "text"))
+    {
+        result.notes.push(format!("The texts were taken from \"{}\".", excerpt(&name)));
+    }
     if id.is_none() && request.id.is_none() {
         result.notes.push("The file has no column named id, so ids come from the texts.".into());
     }
@@ -147,7 +154,7 @@ impl Importer<'_> {
             .map(|(_, (name, cell))| (name.clone(), cell.clone()))
             .collect();
         let id = match self.id {
-            Some(_) => row.filled(self.id).ok_or_else(|| Error::new("the id is empty", "Give every row an id."))?,
+            Some(_) => row.id(self.id)?.ok_or_else(|| Error::new("the id is empty", "Give every row an id."))?,
             None => self.content_id(&text, &metadata)?,
         };
         if !self.request.split_paragraphs {

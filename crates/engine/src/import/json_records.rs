@@ -5,10 +5,12 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use indexmap::IndexMap;
+use moot_core::{codebook::same_name, limits};
 use serde::Deserialize;
 use serde_json::{Value as Json, value::RawValue};
 
-use super::table::{LONGEST_ROW, Opened, Row, Rows, not_utf8, row_too_long};
+use super::table::{LONGEST_ROW, Opened, Row, Rows, row_too_long, too_deep};
+use super::text::not_utf8;
 use crate::{Error, Result};
 
 /// Keys that the first lines lack can still be chosen as columns if they turn up within this many.
@@ -32,20 +34,56 @@ struct Records {
     ahead: VecDeque<Row>,
 }
 
-pub fn open(text: Box<dyn BufRead>, layout: Layout, path: &Path) -> Result<Opened> {
+type Record<'a> = IndexMap<String, &'a RawValue>;
+
+pub fn open(text: Box<dyn BufRead>, layout: Layout, expected: &[&str], path: &Path) -> Result<Opened> {
     let (mut lines, mut columns) = (Records { layout, text, number: 0, bytes: 0, ahead: VecDeque::new() }, vec![]);
-    let (unit, format) = (lines.unit(), if layout == Layout::Lines { "JSON Lines" } else { "JSON" });
-    let at_line = |error: Error, number| error.at(format!("{}, {unit} {number}", path.display()));
-    while lines.ahead.len() < LINES_READ_AHEAD
-        && lines.bytes < BYTES_READ_AHEAD
-        && let Some(row) = lines.read(&mut columns).map_err(|error| at_line(error, lines.number))?
-    {
-        lines.ahead.push_back(row);
+    let format = if layout == Layout::Lines { "JSON Lines" } else { "JSON" };
+    lines
+        .read_ahead(&mut columns, expected)
+        .map_err(|error| error.at(format!("{}, {}", path.display(), lines.place(lines.number))))?;
+    Ok(Opened { format: format.into(), columns, notes: vec![], rows: Box::new(lines) })
+}
+
+/// The records within a file's only object, if it is no record itself.
+fn unwrapped<'a>(object: &Record<'a>, expected: &[&str]) -> Option<Vec<Record<'a>>> {
+    let is_named = object.keys().any(|key| expected.iter().any(|name| same_name(name, key)));
+    if !is_named {
+        // As in {"data": [{…}, {…}]}, perhaps beside a count or a version.
+        let lists = object.values().filter_map(|value| serde_json::from_str::<Vec<Record>>(value.get()).ok());
+        return <[_; 1]>::try_from(Vec::from_iter(lists.filter(|list| !list.is_empty()))).ok().map(|[only]| only);
     }
-    Ok(Opened { format: format.into(), columns, rows: Box::new(lines) })
+    // pandas writes a column at a time: {"text": {"0": "…", "1": "…"}}.
+    let mut records = IndexMap::<String, Record>::new();
+    for (column, cells) in object {
+        for (index, cell) in serde_json::from_str::<Record>(cells.get()).ok()? {
+            records.entry(index).or_default().insert(column.clone(), cell);
+        }
+    }
+    Some(records.into_values().collect())
 }
 
 impl Records {
+    fn read_ahead(&mut self, columns: &mut Vec<String>, expected: &[&str]) -> Result<()> {
+        if self.layout == Layout::Objects
+            && let Some(text) = self.value()?
+        {
+            let object = serde_json::from_str(&text).map_err(not_an_object)?;
+            let inner = if self.peek()?.is_none() { unwrapped(&object, expected) } else { None };
+            for (record, number) in inner.unwrap_or(vec![object]).into_iter().zip(1..) {
+                self.number = number;
+                self.ahead.push_back(row(number, record, columns)?);
+            }
+        }
+        while self.ahead.len() < LINES_READ_AHEAD
+            && self.bytes < BYTES_READ_AHEAD
+            && let Some(row) = self.read(columns)?
+        {
+            self.ahead.push_back(row);
+        }
+        Ok(())
+    }
+
     fn line(&mut self) -> Result<Option<String>> {
         let mut line = vec![];
         while line.trim_ascii().is_empty() {
@@ -96,7 +134,10 @@ impl Records {
         }
         let mut limited = self.text.by_ref().take(LONGEST_ROW as u64);
         match Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut limited)) {
-            Err(_) if limited.limit() == 0 => Err(row_too_long()),
+            Err(_) if limited.limit() == 0 => Err(Error::new(
+                "one JSON object is over 16 MB long, which is the limit",
+                "Save the records as JSON Lines, or as a list with nothing around it.",
+            )),
             Err(error) if error.to_string().starts_with("invalid unicode") => Err(not_utf8()),
             read => Ok(Some(Box::<str>::from(read.map_err(not_an_object)?).into_string())
                 .inspect(|text| self.bytes += text.len())),
@@ -107,41 +148,56 @@ impl Records {
         let Some(text) = (if self.layout == Layout::Lines { self.line() } else { self.value() })? else {
             return Ok(None);
         };
-        let object: IndexMap<String, &RawValue> = serde_json::from_str(&text).map_err(not_an_object)?;
-        let mut cells = vec![Json::Null; columns.len()];
-        for (key, written) in object {
-            let column = columns.iter().position(|column| *column == key).unwrap_or_else(|| {
-                columns.push(key);
-                cells.push(Json::Null);
-                cells.len() - 1
-            });
-            if columns.len() > MOST_KEYS {
-                return Err(Error::new(
-                    format!("the records have over {MOST_KEYS} different keys"),
-                    "Keep only the keys you need.",
-                ));
-            }
-            cells[column] = match serde_json::from_str(written.get()).map_err(not_an_object)? {
-                // A number that would not come back as written, such as a 25-digit id, stays text.
-                Json::Number(number) if number.to_string() != written.get() => written.get().into(),
-                // As an empty cell is, and unlike a key that is not there.
-                Json::Null => "".into(),
-                cell => cell,
-            };
+        row(self.number, serde_json::from_str(&text).map_err(not_an_object)?, columns).map(Some)
+    }
+}
+
+fn row(number: u64, record: Record, columns: &mut Vec<String>) -> Result<Row> {
+    let mut cells = vec![Json::Null; columns.len()];
+    for (key, written) in record {
+        let column = columns.iter().position(|column| *column == key).unwrap_or_else(|| {
+            columns.push(key);
+            cells.push(Json::Null);
+            cells.len() - 1
+        });
+        if columns.len() > MOST_KEYS {
+            return Err(Error::new(
+                format!("the records have over {MOST_KEYS} different keys"),
+                "Keep only the keys you need.",
+            ));
         }
-        Ok(Some(Row { number: self.number, cells }))
+        cells[column] = match serde_json::from_str(written.get()).map_err(not_an_object)? {
+            // A number that would not come back as written, such as a 25-digit id, stays text.
+            Json::Number(number) if number.to_string() != written.get() => written.get().into(),
+            // As an empty cell is, and unlike a key that is not there.
+            Json::Null => "".into(),
+            cell if depth(&cell) > limits::NESTING => return Err(too_deep()),
+            cell => cell,
+        };
+    }
+    Ok(Row { number, cells })
+}
+
+fn depth(cell: &Json) -> usize {
+    match cell {
+        Json::Array(list) => 1 + list.iter().map(depth).max().unwrap_or(0),
+        Json::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 
 fn not_an_object(error: serde_json::Error) -> Error {
     let cause = error.to_string();
+    if cause.starts_with("recursion limit") {
+        return too_deep();
+    }
     let message = format!("this is not one JSON object ({})", cause.split(" at line ").next().unwrap_or_default());
     Error::new(message, "Each record must be whole, like {\"id\": \"1\", \"text\": \"…\"}.")
 }
 
 impl Rows for Records {
-    fn unit(&self) -> &'static str {
-        if self.layout == Layout::Lines { "line" } else { "record" }
+    fn place(&self, number: u64) -> String {
+        format!("{} {number}", if self.layout == Layout::Lines { "line" } else { "record" })
     }
 
     fn next(&mut self, columns: &mut Vec<String>) -> Result<Option<Row>, (u64, Error)> {

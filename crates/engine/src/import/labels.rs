@@ -1,22 +1,23 @@
 //! Importing labels that people or models made elsewhere, from a long or a wide table.
 
 pub(crate) mod columns;
+mod lacking;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use moot_core::codebook::same_name;
-use moot_core::evidence::Evidence;
-use moot_core::jury::{Ballot, SOURCES};
+use moot_core::codebook::{Codebook, VariableType, same_name};
+use moot_core::evidence::{Evidence, Span};
+use moot_core::jury::{Ballot, SOURCES, probabilities::Probabilities};
 use moot_core::problem::{excerpt, listing};
 use moot_core::value::parse_flag;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::table::{Row, Table, TableFile};
+use super::tools::{self, Wanted};
 use super::{ContentIds, Preview, all_or_nothing};
 use crate::record::{ADJUDICATED, Lens};
 use crate::store::{Coder, CoderKind, Judgement, Key, Origin, Pending, Store};
-use crate::study::Study;
 use crate::{Context, Error, Result};
 use columns::{Columns, LabelColumn};
 
@@ -29,6 +30,9 @@ pub struct LabelsImport {
     pub coder: Option<String>,
     pub columns: LabelColumns,
     pub repeats: Option<Repeats>,
+    /// Adds the variables and categories that the file uses and the codebook lacks.
+    #[serde(default)]
+    pub extend_codebook: bool,
 }
 
 /// Column names. Null finds the usual name, and "" means that there is no such column.
@@ -65,26 +69,59 @@ pub struct LabelsImported {
 pub struct LabelsPreview {
     pub table: Preview,
     pub columns: LabelColumns,
+    /// What extending the codebook would add, going by the start of the file.
+    pub lacking: Vec<String>,
+    /// Whose labels they seem to be, where no column says.
+    pub coder: Option<String>,
 }
 
-fn open(study: &Study, request: &LabelsImport) -> Result<(Lens, Table, Columns)> {
-    let lens = Lens::new(&study.store, study.codebook()?)?;
-    if lens.codebook.variables.is_empty() {
-        return Err(Error::new("the codebook has no variables for labels to belong to", "Write the codebook first."));
-    }
-    let table = Table::open(&request.file, &columns::expected(&lens.codebook, &request.columns))?;
-    let columns = Columns::find(&table, &lens.codebook, request)?;
-    Ok((lens, table, columns))
+const ROWS_PREVIEWED: u64 = 20_000;
+
+fn open(codebook: &Codebook, request: &LabelsImport) -> Result<Table> {
+    tools::open(&request.file, &columns::expected(codebook, &request.columns), Wanted::Labels)
+}
+
+fn usual_coder(table: &Table) -> Option<String> {
+    table.origin.as_ref()?.coder.clone()
 }
 
 pub fn preview(context: &Context, request: LabelsImport) -> Result<LabelsPreview> {
-    let (lens, mut table, columns) = open(&context.open_study()?, &request)?;
-    Ok(LabelsPreview { columns: columns.named(&table, &lens.codebook), table: Preview::of(&mut table)? })
+    let own = context.open_study()?.codebook()?;
+    let (extended, lacking) = lacking::extend(context, &own, &mut open(&own, &request)?, &request, ROWS_PREVIEWED)?;
+    let codebook = if request.extend_codebook || own.variables.is_empty() { extended } else { own };
+    let mut table = open(&codebook, &request)?;
+    let columns = Columns::find(&table, &codebook, &request)?.named(&table, &codebook);
+    Ok(LabelsPreview { columns, lacking, coder: usual_coder(&table), table: Preview::of(&mut table)? })
 }
 
-pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {
+pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImported> {
     let study = context.open_study()?;
-    let (lens, mut table, columns) = open(&study, &request)?;
+    let own = study.codebook()?;
+    let (mut table, mut codebook, mut added) = (open(&own, &request)?, own.clone(), vec![]);
+    // An empty codebook has nothing to lose.
+    if request.extend_codebook || own.variables.is_empty() {
+        (codebook, added) = lacking::extend(context, &own, &mut table, &request, u64::MAX)?;
+        codebook.check().map_err(|problem| Error::from(problem).at(table.path.display()))?;
+        table = open(&codebook, &request)?;
+    }
+    if codebook.variables.is_empty() {
+        return Err(Error::new("the codebook has no variables for labels to belong to", "Write the codebook first."));
+    }
+    let lens = Lens::new(&study.store, codebook)?;
+    let columns = Columns::find(&table, &lens.codebook, &request)?;
+    let mut notes = vec![];
+    if table.origin.is_some() {
+        // A tool marks what its models said, and the rest is people's.
+        request.kind.get_or_insert(CoderKind::Human);
+        if columns.coder.is_none() && request.coder.as_ref().is_none_or(|name| name.trim().is_empty()) {
+            request.coder = usual_coder(&table);
+            notes.extend(request.coder.as_ref().map(|name| {
+                format!(
+                    "The file names no coder, so its labels are those of \"{name}\", after its path (`--coder NAME`)."
+                )
+            }));
+        }
+    }
     columns.check(&table, &lens.codebook, &request)?;
     let mut importer = Importer {
         store: &study.store,
@@ -104,9 +141,14 @@ pub fn run(context: &Context, request: LabelsImport) -> Result<LabelsImported> {
     all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
         importer.reopened = study.store.reopen_decisions(import, lens.basis(), lens.members())?;
         exposed = study.store.exposed_in(import)?;
-        Ok(())
+        if added.is_empty() { Ok(()) } else { crate::codebook::replace(context, &study, &own, &lens.codebook) }
     })?;
-    let mut notes = importer.notes();
+    notes.extend(table.notes().into_iter().chain(importer.notes(&table)));
+    if !added.is_empty() {
+        notes
+            .push(format!("Added to the codebook: {}. Write their questions and definitions there.", added.join("; ")));
+        notes.extend(crate::codebook::questions(&study)?);
+    }
     notes.extend(exposed.iter().map(|(person, items)| {
         format!(
             "{person} has been shown others' labels for {items} of these items. They count as blind, which is right \
@@ -134,16 +176,24 @@ struct Importer<'a> {
 }
 
 impl Importer<'_> {
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self, table: &Table) -> Vec<String> {
         let Self { columns, stray_quotes, reopened, .. } = self;
         let has_column = |position| columns.labels.iter().any(|label| label.variable.is_none_or(|own| own == position));
         let columnless =
             listing(self.lens.variables().filter(|(at, _)| !has_column(*at)).map(|(_, variable)| &*variable.id));
+        let unclaimed = listing(columns.unclaimed(table).into_iter().map(|at| table.columns[at].as_str()));
         let passed_over = listing(self.passed_over.iter().map(String::as_str));
         let (covered, sample) = (self.sample.values().filter(|&&labelled| labelled).count(), self.sample.len());
         let named_coder = self.request.coder.as_ref().is_some_and(|name| !name.is_empty());
         let notes = [
             (!columnless.is_empty(), format!("No column was taken as labels for: {columnless}.")),
+            (
+                !unclaimed.is_empty(),
+                format!(
+                    "The codebook has no variable for {unclaimed}, so those labels were left out. \
+                     To keep them, import again and extend the codebook (`--extend-codebook`)."
+                ),
+            ),
             (named_coder && columns.coder.is_some(), "The file names its coders, so those names were used.".into()),
             (!passed_over.is_empty(), format!("The rows of {passed_over} were passed over: a run makes those labels.")),
             (
@@ -166,7 +216,7 @@ impl Importer<'_> {
     }
 
     fn add_row(&mut self, import: Pending, _: &[String], row: &Row) -> Result<()> {
-        let id = self.item_id(row);
+        let id = self.item_id(row)?;
         let labels: Vec<_> =
             self.columns.labels.iter().filter_map(|column| Some((column, row.filled(Some(column.value))?))).collect();
         if labels.is_empty() {
@@ -185,12 +235,12 @@ impl Importer<'_> {
         labels.into_iter().try_for_each(|(column, cell)| self.add_label(import, row, item, &coder, column, &cell))
     }
 
-    fn item_id(&mut self, row: &Row) -> Option<String> {
+    fn item_id(&mut self, row: &Row) -> Result<Option<String>> {
         let Columns { item, text, coder, variable, .. } = *self.columns;
         match text.filter(|_| item.is_none()).map(|text| row.text(text)) {
-            Some(text) if coder.is_none() && variable.is_none() => Some(self.content_ids.next(&text)),
-            Some(text) => Some(ContentIds::first(&text)),
-            None => row.filled(item),
+            Some(text) if coder.is_none() && variable.is_none() => Ok(Some(self.content_ids.next(&text))),
+            Some(text) => Ok(Some(ContentIds::first(&text))),
+            None => row.id(item),
         }
     }
 
@@ -248,7 +298,21 @@ impl Importer<'_> {
         let named = || self.lens.position(&row.filled(self.columns.variable).unwrap_or_default());
         let position = column.variable.map_or_else(named, Ok)?;
         let variable = &self.lens.codebook.variables[position];
-        let value = variable.parse(cell)?;
+        if variable.kind != VariableType::Multiple && row.cells[column.value].as_array().is_some_and(Vec::is_empty) {
+            return Ok(());
+        }
+        let value = variable.parse(cell).map_err(|problem| {
+            let remedy = match variable.kind {
+                VariableType::Single | VariableType::Ordinal if cell.contains('|') => {
+                    "For several, its type must be multiple."
+                }
+                VariableType::Single | VariableType::Multiple => {
+                    "Or let the import extend the codebook (`--extend-codebook`)."
+                }
+                _ => return Error::from(problem),
+            };
+            Error::from(problem).assuring(remedy)
+        })?;
         let blind = row.filled(self.columns.blind).map_or(Some(true), |cell| parse_flag(&cell));
         let blind =
             blind.ok_or_else(|| Error::new("\"blind\" is neither true nor false", "Write one of them, or nothing."))?;
@@ -281,13 +345,26 @@ impl Importer<'_> {
             None => Evidence::NotAsked,
             Some(None) if self.columns.evidence_in_text.is_some_and(|at| row.text(at).is_empty()) => Evidence::NotAsked,
             Some(None) => Evidence::Absent,
-            Some(Some(quote)) => Evidence::quoted(&quote, &self.store.item(item)?.text),
+            Some(Some(quote)) => {
+                // The same words may occur twice, and Moot's own export says which is meant.
+                let text = self.store.item(item)?.text;
+                let whole = row.text(column.evidence.unwrap_or_default());
+                let start = row.filled(self.columns.evidence_start).and_then(|start| start.parse::<u32>().ok());
+                let span =
+                    start.map(|start| Span { start: start as usize, end: start as usize + whole.chars().count() });
+                span.filter(|span| span.of(&text) == whole)
+                    .map_or_else(|| Evidence::quoted(&quote, &text), Evidence::Passage)
+            }
         };
         self.stray_quotes += u64::from(matches!(evidence, Evidence::NotInText { .. }));
         self.result.added += 1;
         let judgement = Judgement {
             supersedes: earlier.map(|earlier| earlier.key),
             source: import.source(row.number),
+            probabilities: row
+                .filled(self.columns.probabilities)
+                .and_then(|cell| serde_json::from_str(&cell).ok())
+                .filter(|odds: &Probabilities| odds.values().all(|chance| (0.0..=1.0).contains(chance))),
             ..Judgement::new(
                 &variable.id,
                 &self.lens.meanings[position],

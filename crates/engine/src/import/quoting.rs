@@ -20,16 +20,23 @@ enum State {
     Closed,
 }
 
-/// The first fault and the number of its row.
-pub fn first_fault(mut text: impl BufRead, delimiter: u8, terminator: u8) -> io::Result<Option<(u64, Fault)>> {
-    let (mut state, mut row, mut row_bytes) = (State::CellStart, 1, 0);
+pub struct Scan {
+    /// The first, with the number of its row.
+    pub fault: Option<(u64, Fault)>,
+    /// Whether there is a CR outside quotes.
+    pub has_crlf: bool,
+}
+
+pub fn scan(mut text: impl BufRead, delimiter: u8, terminator: u8) -> io::Result<Scan> {
+    let (mut state, mut row, mut row_bytes, mut has_crlf) = (State::CellStart, 1, 0, false);
     loop {
         let buffer = text.fill_buf()?;
         if buffer.is_empty() {
-            return Ok((state == State::Quoted).then_some((row, Fault::Unclosed)));
+            return Ok(Scan { fault: (state == State::Quoted).then_some((row, Fault::Unclosed)), has_crlf });
         }
         for &byte in buffer {
             row_bytes += 1;
+            has_crlf |= byte == b'\r' && state != State::Quoted;
             state = match (state, byte) {
                 (State::Quoted, b'"') => State::AfterQuote,
                 (State::Quoted, _) | (State::CellStart | State::AfterQuote, b'"') => State::Quoted,
@@ -40,11 +47,14 @@ pub fn first_fault(mut text: impl BufRead, delimiter: u8, terminator: u8) -> io:
                 }
                 (State::AfterQuote | State::Closed, b'\r' | b' ') => State::Closed,
                 (State::CellStart | State::Bare, _) => State::Bare,
-                (State::AfterQuote | State::Closed, _) => return Ok(Some((row, Fault::Unclosed))),
+                (State::AfterQuote | State::Closed, _) => {
+                    return Ok(Scan { fault: Some((row, Fault::Unclosed)), has_crlf });
+                }
             };
         }
         if row_bytes > LONGEST_ROW {
-            return Ok(Some((row, if state == State::Quoted { Fault::Unclosed } else { Fault::RowTooLong })));
+            let fault = if state == State::Quoted { Fault::Unclosed } else { Fault::RowTooLong };
+            return Ok(Scan { fault: Some((row, fault)), has_crlf });
         }
         let used = buffer.len();
         text.consume(used);
@@ -59,7 +69,7 @@ mod tests {
     use super::*;
 
     fn faulty_row(text: &str) -> Option<u64> {
-        first_fault(text.as_bytes(), b',', b'\n').unwrap().map(|(row, _)| row)
+        scan(text.as_bytes(), b',', b'\n').unwrap().fault.map(|(row, _)| row)
     }
 
     #[test]

@@ -3,43 +3,51 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use moot_core::codebook::same_name;
+use moot_core::limits;
 use moot_core::problem::{excerpt, listing, nearest};
 use serde::Deserialize;
 use serde_json::Value as Json;
 use ts_rs::TS;
 
-use super::{
-    delimited,
-    json_records::{self, Layout},
-};
+use super::json_records::{self, Layout};
+use super::text::{TextFile, guess_note};
+use super::tools::Origin;
+use super::{delimited, folder, parquet, workbook};
 use crate::error::AtPath;
-use crate::{Error, Result, files};
+use crate::{Context, Error, Result, files};
 
 /// No row may be longer than this. It leaves room for the longest item with every character escaped.
 pub(super) const LONGEST_ROW: usize = 16_000_000;
+const BYTES_SAMPLED: usize = 1 << 17;
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 pub struct TableFile {
+    /// A file, or a folder of text files.
     pub path: PathBuf,
-    /// Such as `windows-1252`. Without it the file is UTF-8, or UTF-16 with a byte-order mark.
+    /// Such as `windows-1252`. Without it, the encoding is detected.
     pub encoding: Option<String>,
+    /// A workbook's sheet. Without it, the one whose header fits best.
+    #[ts(optional = nullable)]
+    pub sheet: Option<String>,
 }
 
 pub(crate) struct Table {
     pub path: PathBuf,
     pub format: String,
-    /// In JSON Lines, a later row may add to these.
+    /// In JSON and in a workbook, a later row may add to these.
     pub columns: Vec<String>,
     pub bytes: u64,
+    /// Set where the file is another annotation tool's export.
+    pub(super) origin: Option<Origin>,
+    notes: Vec<String>,
     read: Rc<Cell<u64>>,
     rows: Box<dyn Rows>,
+    peeked: Option<Result<Option<Row>, (u64, Error)>>,
 }
 
 pub(crate) struct Row {
@@ -49,82 +57,162 @@ pub(crate) struct Row {
 }
 
 pub(super) trait Rows {
-    /// What the format calls a row.
-    fn unit(&self) -> &'static str;
+    /// Where a row is in the file, such as "line 3".
+    fn place(&self, number: u64) -> String;
     /// The next row that is not blank. An error comes with its row's number.
     fn next(&mut self, columns: &mut Vec<String>) -> Result<Option<Row>, (u64, Error)>;
+    /// From 0 to 1, where the bytes that were read do not tell.
+    fn share_read(&self) -> Option<f64> {
+        None
+    }
+    /// What the user should know of the rows so far.
+    fn notes(&self) -> Vec<String> {
+        vec![]
+    }
 }
 
 pub(super) struct Opened {
     pub format: String,
     pub columns: Vec<String>,
+    pub notes: Vec<String>,
     pub rows: Box<dyn Rows>,
 }
 
+enum Container {
+    Folder,
+    Zip,
+    Parquet,
+    /// Excel's format before 2007, which also wraps a workbook that has a password.
+    Compound,
+    Text,
+}
+
+impl Container {
+    fn of(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self::Folder);
+        }
+        let mut start = vec![];
+        File::open(path).and_then(|file| file.take(5).read_to_end(&mut start)).at_path(path)?;
+        Ok(match start[..] {
+            [b'P', b'K', 3, 4, _] => Self::Zip,
+            [b'P', b'A', b'R', b'1', 0..=0x1f] => Self::Parquet,
+            [0xd0, 0xcf, 0x11, 0xe0, _] => Self::Compound,
+            _ => Self::Text,
+        })
+    }
+}
+
+/// The sheets to choose from, or none if the file is no workbook.
+pub fn sheets(_: &Context, path: PathBuf) -> Result<Vec<String>> {
+    let path = files::expand(&path);
+    if let Container::Zip = Container::of(&path)? { workbook::sheets(&path) } else { Ok(vec![]) }
+}
+
+impl TableFile {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+}
+
 impl Table {
-    /// `expected` are column names that help to tell the header from a title above it.
+    /// `expected` are column names that help to tell the header from a title above it, and one sheet from another.
     pub fn open(file: &TableFile, expected: &[&str]) -> Result<Self> {
         let path = files::expand(&file.path);
-        let encoding = file.encoding.as_deref().map(|label| {
-            Encoding::for_label(label.as_bytes()).ok_or_else(|| {
-                Error::new(
-                    format!("\"{label}\" is not an encoding"),
-                    "Common ones are utf-8, windows-1252 and macintosh.",
-                )
-            })
-        });
-        let (encoding, read) = (encoding.transpose()?, Rc::new(Cell::new(0)));
-        let text = || -> io::Result<Box<dyn BufRead>> {
-            read.set(0);
-            let bytes = Counted { file: File::open(&path)?, read: read.clone() };
-            // Passing UTF-8 through lets a bad byte be an error with its row, where decoding would replace it unseen.
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            decoder
-                .encoding(encoding.filter(|&e| e != encoding_rs::UTF_8))
-                .bom_override(true)
-                .utf8_passthru(true)
-                .strip_bom(true);
-            Ok(Box::new(BufReader::with_capacity(1 << 16, decoder.build(bytes))))
+        let opened = match Container::of(&path)? {
+            Container::Text => return Self::of_text(TextFile::open(&path, file.encoding.as_deref())?, expected),
+            Container::Folder => folder::open(&path, file.encoding.clone()),
+            Container::Zip => workbook::open(&path, file.sheet.as_deref(), expected),
+            Container::Parquet => parquet::open(&path),
+            Container::Compound => Err(Error::new(
+                "the file is in an old Office format, or has a password",
+                "Save it as .xlsx or CSV, without a password.",
+            )),
         };
-        let mut start = vec![];
-        text().and_then(|text| text.take(1 << 17).read_to_end(&mut start)).at_path(&path)?;
+        Self::new(&path, opened.map_err(|error| error.at(path.display()))?)
+    }
 
+    pub(super) fn new(path: &Path, Opened { format, columns, notes, rows }: Opened) -> Result<Self> {
+        let bytes = path.metadata().at_path(path)?.len();
+        Ok(Self {
+            path: path.into(),
+            format,
+            columns,
+            bytes,
+            origin: None,
+            notes,
+            read: Rc::default(),
+            rows,
+            peeked: None,
+        })
+    }
+
+    fn of_text(text: TextFile, expected: &[&str]) -> Result<Self> {
+        let (path, start) = (&text.path, text.start(BYTES_SAMPLED)?);
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let unsupported = "Save it as CSV, TSV, JSON or JSON Lines.";
-        let json = |layout| json_records::open(text().at_path(&path)?, layout, &path);
+        let json = |layout| json_records::open(text.reader()?, layout, expected, path);
         let is_list = extension.starts_with("json")
             || start.iter().filter(|byte| !byte.is_ascii_whitespace()).nth(1) == Some(&b'{');
-        let opened = match start.trim_ascii_start().first() {
+        let mut opened = match start.trim_ascii_start().first() {
             None => Err(Error::new("the file is empty", "Check that it is the right file.").at(path.display())),
+            _ if start.starts_with(b"%PDF")
+                || start.iter().take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) =>
+            {
+                let hint = "Save it as xlsx, CSV, JSON or Parquet. For UTF-16 with no byte-order mark, name the encoding (`--encoding utf-16le`).";
+                Err(Error::new("the file is not a table that Moot reads", hint).at(path.display()))
+            }
             Some(b'[') if is_list => json(Layout::List),
             Some(b'{') if extension == "json" => json(Layout::Objects),
             Some(b'{') if extension != "csv" && extension != "tsv" => json(Layout::Lines),
             _ if matches!(&*extension, "jsonl" | "ndjson") => json(Layout::Lines),
-            _ if start.iter().take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) => {
-                Err(Error::new("the file is not a text table", unsupported).at(path.display()))
-            }
-            _ => delimited::open(&start, text, expected, &path),
-        };
-        let Opened { format, columns, rows } = opened?;
-        Ok(Self { bytes: path.metadata().at_path(&path)?.len(), path, format, columns, read, rows })
+            _ => delimited::open(&start, &text, expected),
+        }?;
+        if let Some(encoding) = text.guess() {
+            opened.format += &format!(", read as {encoding}");
+            opened.notes.push(guess_note(encoding));
+        }
+        Ok(Self { read: text.read.clone(), ..Self::new(path, opened)? })
     }
 
     pub fn next_row(&mut self) -> Result<Option<Row>> {
-        self.rows.next(&mut self.columns).map_err(|(number, error)| error.at(self.place(number)))
+        self.next_unplaced().map_err(|(number, error)| error.at(self.place(number)))
+    }
+
+    pub(super) fn next_unplaced(&mut self) -> Result<Option<Row>, (u64, Error)> {
+        self.peeked.take().unwrap_or_else(|| self.rows.next(&mut self.columns))
+    }
+
+    /// The next row, which is left unread, as is its error.
+    pub(super) fn peek(&mut self) -> Option<&Row> {
+        let next = self.next_unplaced();
+        self.peeked.insert(next).as_ref().ok()?.as_ref()
     }
 
     pub fn place(&self, number: u64) -> String {
-        format!("{}, {} {number}", self.path.display(), self.rows.unit())
+        format!("{}, {}", self.path.display(), self.place_within(number))
+    }
+
+    pub(super) fn place_within(&self, number: u64) -> String {
+        self.rows.place(number)
+    }
+
+    /// What was guessed or left out in reading the file.
+    pub fn notes(&self) -> Vec<String> {
+        [self.notes.clone(), self.rows.notes()].concat()
     }
 
     pub fn bytes_read(&self) -> u64 {
-        self.read.get()
+        self.rows.share_read().map_or(self.read.get(), |share| (share.min(1.0) * self.bytes as f64) as u64)
     }
 
     /// The column with this name, in any letter case.
     pub fn find(&self, name: &str) -> Option<usize> {
         let exact = self.columns.iter().position(|column| column == name);
         exact.or_else(|| self.columns.iter().position(|column| same_name(column, name)))
+    }
+
+    pub(super) fn text_column(&self) -> Option<usize> {
+        self.find("text").or_else(|| self.find(self.origin.as_ref()?.text.as_ref()?))
     }
 
     /// The column that the user chose, which must exist; or else the first of the usual names that does.
@@ -157,6 +245,36 @@ impl Row {
         self.cells.get(column).map_or("".into(), cell_text)
     }
 
+    pub(super) fn texts(&self) -> Vec<String> {
+        self.cells.iter().map(|cell| cell_text(cell).into_owned()).collect()
+    }
+
+    /// About what the row would take as CSV.
+    pub(super) fn bytes(&self) -> usize {
+        fn of(cell: &Json) -> usize {
+            1 + match cell {
+                Json::String(text) => text.len(),
+                Json::Array(list) => list.iter().map(of).sum(),
+                Json::Object(fields) => fields.values().map(of).sum(),
+                _ => 0,
+            }
+        }
+        self.cells.iter().map(of).sum()
+    }
+
+    /// An id, unless a spreadsheet has rounded it, which could make two records one.
+    pub(super) fn id(&self, column: Option<usize>) -> Result<Option<String>> {
+        let Some(id) = self.filled(column) else { return Ok(None) };
+        let is_float = column.is_some_and(|at| self.cells[at].is_f64());
+        let is_long = |least| id.parse::<f64>().is_ok_and(|number| number.abs() >= least);
+        // Excel's CSV writes a number of 12 digits or more as 1.23457E+11.
+        if is_float && is_long(limits::EXACT_BELOW) || id.contains("E+") && is_long(1e11) {
+            let hint = "Take the ids from their source again, into a column that is formatted as text.";
+            return Err(Error::new(format!("the id {id} was stored as a number, and has lost its last digits"), hint));
+        }
+        Ok(Some(id))
+    }
+
     /// The trimmed text of a cell that is there and not empty.
     pub fn filled(&self, column: Option<usize>) -> Option<String> {
         Some(self.text(column?).trim().to_owned()).filter(|text| !text.is_empty())
@@ -174,22 +292,11 @@ pub(crate) fn cell_text(cell: &Json) -> Cow<'_, str> {
     }
 }
 
-pub(super) fn not_utf8() -> Error {
-    let hint = "Save it as \"CSV UTF-8\", or name its encoding: Excel on Windows writes windows-1252 (`--encoding`).";
-    Error::new("the text is not UTF-8", hint)
+pub(crate) fn too_deep() -> Error {
+    let message = format!("it nests more than {} levels deep, which is the limit", limits::NESTING);
+    Error::new(message, "Flatten it, or leave out the nested part.")
 }
 
 pub(super) fn row_too_long() -> Error {
     Error::new("the row is over 16 MB long, and an item may have 1 MB of text", "Split the text into smaller items.")
-}
-
-struct Counted {
-    file: File,
-    read: Rc<Cell<u64>>,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|&count| self.read.set(self.read.get() + count as u64))
-    }
 }

@@ -175,7 +175,7 @@ type Fields = Map<String, Json>;
 /// Each line that is not blank, with its number. JSON Lines is read here, so that every broken line can be named.
 fn read_lines(path: &Path) -> Result<Vec<(u64, Option<Fields>)>> {
     if path.extension().is_some_and(|ending| ["csv", "tsv"].iter().any(|table| ending.eq_ignore_ascii_case(table))) {
-        let (mut table, mut rows) = (Table::open(&TableFile { path: path.into(), encoding: None }, &FIELDS)?, vec![]);
+        let (mut table, mut rows) = (Table::open(&TableFile::at(path), &FIELDS)?, vec![]);
         while let Some(row) = table.next_row()? {
             rows.push((row.number, Some(table.columns.iter().cloned().zip(row.cells).collect())));
         }

@@ -2,24 +2,24 @@
   import Plus from '@lucide/svelte/icons/plus';
   import { untrack } from 'svelte';
   import type { Overview } from '../../api/types';
-  import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import GrowingText from '../../components/GrowingText.svelte';
   import ListButtons from '../../components/ListButtons.svelte';
   import Notice from '../../components/Notice.svelte';
   import Page from '../../components/Page.svelte';
-  import PathField from '../../components/PathField.svelte';
+  import { withoutOptions } from '../../format';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
   import { draft } from './draft.svelte';
   import EditedVariables from './EditedVariables.svelte';
+  import ExportCodebook from './ExportCodebook.svelte';
   import FromRoom from './FromRoom.svelte';
   import VariableCard from './VariableCard.svelte';
 
   let { study }: { study: Overview } = $props();
-  let file = $state<string>();
-  const [saving, loading] = [new Job(), new Job()];
+  let exporting = $state(false);
+  const saving = new Job();
 
   $effect.pre(() => {
     const saved = study.codebook;
@@ -46,22 +46,21 @@
     draft.begin(study.codebook);
     saving.error = undefined;
   }
-
-  async function load() {
-    const codebook = await loading.run('read_codebook', file ?? '');
-    if (!codebook) return;
-    draft.replaceWith(codebook);
-    file = undefined;
-  }
 </script>
 
 <svelte:window onkeydown={(event) => (event.ctrlKey || event.metaKey) && event.key === 's' && save()} />
 
 <Page title="Codebook" lead="The questions to ask of each text, and what each answer means.">
-  {#snippet actions()}<button class="button" onclick={() => (file = '')}>Load from a file</button>{/snippet}
+  {#snippet actions()}
+    <button class="button" onclick={() => (session.modal = 'load codebook')}>Load from a file</button>
+    {#if study.codebook.variables.length}
+      <button class="button" disabled={draft.changed} onclick={() => (exporting = true)}>Export</button>
+    {/if}
+  {/snippet}
 
   <EditedVariables {study} answered />
   {#each study.notes as note (note)}<Notice>{note}</Notice>{/each}
+  {#each draft.notes as note (note)}<Notice>{withoutOptions(note)}</Notice>{/each}
   {#if draft.remark && remarked < 0}<FromRoom remark={draft.remark} />{/if}
   <div class="about">
     <label class="field"><span>Study</span><input bind:value={draft.form.name} /></label>
@@ -119,14 +118,7 @@
   {/if}
 </Page>
 
-{#if file !== undefined}
-  <Dialog title="Load a codebook" close={() => (file = undefined)} submit={load}>
-    <PathField label="File" kind="file" bind:value={file} placeholder="Another study’s codebook.yaml" />
-    <p class="muted">It fills the form. Nothing changes until you save.</p>
-    <ErrorNotice error={loading.error} />
-    {#snippet footer()}<button class="button primary">Load</button>{/snippet}
-  </Dialog>
-{/if}
+{#if exporting}<ExportCodebook close={() => (exporting = false)} />{/if}
 
 <style>
   .about {

@@ -52,11 +52,13 @@ class Draft {
   before = $state.raw<Codebook>({ variables: [] });
   form = $state<Form>(toForm(this.before));
   remark = $state.raw<RoomRemark>();
+  /** What there was to say about a file that was loaded into the form. */
+  notes = $state.raw<string[]>([]);
   after = $derived(tidy(this.form));
   changed = $derived(JSON.stringify(this.after) !== JSON.stringify(tidy(toForm(this.before))));
 
   begin(codebook: Codebook) {
-    [this.before, this.form] = [codebook, toForm(structuredClone(codebook))];
+    [this.before, this.form, this.notes] = [codebook, toForm(structuredClone(codebook)), []];
   }
 
   /** Takes in the saved codebook, unless that would undo an edit. */
@@ -64,7 +66,8 @@ class Draft {
     if (!this.changed && JSON.stringify(codebook) !== JSON.stringify(this.before)) this.begin(codebook);
   }
 
-  replaceWith(codebook: Codebook) {
+  replaceWith(codebook: Codebook, notes: string[]) {
+    this.notes = notes;
     this.form = toForm({ name: this.form.name, ...codebook });
   }
 

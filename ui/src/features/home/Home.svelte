@@ -69,7 +69,7 @@
       done: study.items > 0,
       text: study.items
         ? `${count(study.items, 'item')}, with ${number(study.sample)} in the sample that the jury labels.`
-        : 'A CSV, TSV or JSON Lines file with one text in each row.',
+        : 'A spreadsheet with one text in each row, a folder of texts, or another tool’s export.',
       action: study.items ? 'See the items' : 'Import texts',
       go: study.items ? open('items') : ask('import items'),
       instead: study.items ? undefined : { action: 'Import traces', go: ask('import traces') },

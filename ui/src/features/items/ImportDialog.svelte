@@ -1,26 +1,18 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { ErrorReply, Preview } from '../../api/types';
+  import type { ErrorReply, Preview, TableFile } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import FileField from '../../components/FileField.svelte';
   import Notice from '../../components/Notice.svelte';
-  import PathField from '../../components/PathField.svelte';
   import ProgressBar from '../../components/ProgressBar.svelte';
+  import { withoutOptions } from '../../format';
   import type { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
 
-  const ENCODINGS = {
-    'windows-1252': 'Western (Windows)',
-    macintosh: 'Western (Mac)',
-    'windows-1250': 'Central European',
-    'windows-1251': 'Cyrillic',
-    gb18030: 'Chinese',
-    shift_jis: 'Japanese',
-  };
-
   interface Props {
     title: string;
-    encoding: string | null;
+    reading: Omit<TableFile, 'path'>;
     preview: Preview | undefined;
     previewError: ErrorReply | undefined;
     /** What each column will be used for. */
@@ -32,7 +24,7 @@
     submit: () => void;
     children: Snippet<[string[]]>;
   }
-  let { title, encoding = $bindable(), preview, previewError, role, job, outcome, ...rest }: Props = $props();
+  let { title, reading = $bindable(), preview, previewError, role, job, outcome, ...rest }: Props = $props();
 
   function close() {
     job.stop();
@@ -43,19 +35,10 @@
 <Dialog {title} wide={!outcome} {close} submit={outcome ? close : rest.submit}>
   {#if outcome}
     <Notice tone="good">
-      {#each outcome as line (line)}<p>{line}</p>{/each}
+      {#each outcome as line (line)}<p>{withoutOptions(line)}</p>{/each}
     </Notice>
   {:else}
-    <div class="source">
-      <PathField label="File" kind="file" bind:value={session.file} placeholder="Type a path, or drop a file here" />
-      <label class="field">
-        <span>Encoding</span>
-        <select bind:value={encoding}>
-          <option value={null}>Unicode</option>
-          {#each Object.entries(ENCODINGS) as [value, name] (value)}<option {value}>{name}</option>{/each}
-        </select>
-      </label>
-    </div>
+    <FileField bind:path={session.file} bind:reading folders placeholder="Type a path, or drop a file or folder here" />
     <ErrorNotice error={job.error ?? previewError} />
     {#if preview}
       {@render rest.children(preview.columns)}
@@ -98,11 +81,6 @@
 </Dialog>
 
 <style>
-  .source {
-    display: grid;
-    grid-template-columns: 1fr 180px;
-    gap: 12px;
-  }
   .sheet {
     overflow-x: auto;
     border: 1px solid var(--line);

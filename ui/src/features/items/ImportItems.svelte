@@ -8,12 +8,12 @@
   import ImportDialog from './ImportDialog.svelte';
 
   let { close }: { close: () => void } = $props();
-  let encoding = $state<string | null>(null);
+  let reading = $state.raw({ encoding: null });
   const options = $state({ split_paragraphs: false, skip_empty: false });
   let outcome = $state<string[]>();
   const job = new Job();
 
-  const file = $derived({ path: session.file.trim(), encoding });
+  const file = $derived({ path: session.file.trim(), ...reading });
   // Another file starts again from the usual columns.
   let chosen: Pick<ItemsImport, 'id' | 'text'> = $derived(file && { id: null, text: [] });
   const preview = new Query(
@@ -42,7 +42,7 @@
 
 <ImportDialog
   title="Import texts"
-  bind:encoding
+  bind:reading
   preview={preview.value?.table}
   previewError={preview.error}
   role={(column) => (text.includes(column) ? 'text' : column === id ? 'id' : undefined)}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { CoderKind, LabelColumns, Repeats } from '../../api/types';
+  import Notice from '../../components/Notice.svelte';
   import { count, number } from '../../format';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
@@ -10,22 +11,31 @@
   const USUAL: LabelColumns = { item: null, coder: null, variable: null, value: null, evidence: null, variables: {} };
 
   let { close }: { close: () => void } = $props();
-  let encoding = $state<string | null>(null);
+  let reading = $state.raw({ encoding: null });
   const options = $state({ kind: 'human' as CoderKind, coder: '', repeats: null as Repeats | null });
+  let extend_codebook = $state(false);
   let outcome = $state<string[]>();
   const job = new Job();
 
-  const file = $derived({ path: session.file.trim(), encoding });
+  const file = $derived({ path: session.file.trim(), ...reading });
   // Another file starts again from the usual columns.
   let chosen = $derived(file && USUAL);
   const preview = new Query(
     () =>
       file.path
-        ? session.call('preview_labels', { file, columns: chosen, kind: null, coder: null, repeats: null })
+        ? session.call('preview_labels', {
+            file,
+            columns: chosen,
+            kind: null,
+            coder: null,
+            repeats: null,
+            extend_codebook,
+          })
         : undefined,
     { followsStudy: false, delay: 400 },
   );
   const found = $derived(preview.value?.columns ?? USUAL);
+  const lacking = $derived(preview.value?.lacking.join('; '));
   const variableColumn = $derived(found.variable ?? chosen.variable);
 
   const choose = (part: keyof LabelColumns) => (column: string) => (chosen = { ...chosen, [part]: column });
@@ -39,7 +49,7 @@
   }
 
   async function submit() {
-    const done = await job.run('import_labels', { file, columns: chosen, ...options }, session.dir);
+    const done = await job.run('import_labels', { file, columns: chosen, extend_codebook, ...options }, session.dir);
     if (!done) return;
     outcome = [
       `Imported ${count(done.added, 'label')} by ${count(done.coders.length, 'coder')}.`,
@@ -52,7 +62,7 @@
 
 <ImportDialog
   title="Import labels"
-  bind:encoding
+  bind:reading
   preview={preview.value?.table}
   previewError={preview.error}
   {role}
@@ -72,7 +82,13 @@
       </label>
       <ColumnSelect label="Coders" {columns} value={found.coder} none="All by one coder" choose={choose('coder')} />
       {#if !found.coder}
-        <label class="field"><span>Coder’s name</span><input bind:value={options.coder} required /></label>
+        <label class="field">
+          <span>Coder’s name</span><input
+            bind:value={options.coder}
+            placeholder={preview.value?.coder}
+            required={!preview.value?.coder}
+          />
+        </label>
       {/if}
       <label class="field">
         <span>If a coder has two labels</span>
@@ -109,5 +125,13 @@
         <ColumnSelect label="Evidence" {columns} value={found.evidence} none="None" choose={choose('evidence')} />
       {/if}
     </div>
+    {#if lacking && !session.overview?.codebook.variables.length}
+      <Notice>The codebook is empty, so the import adds {lacking}.</Notice>
+    {:else if lacking || job.error}
+      <label class="row">
+        <input type="checkbox" bind:checked={extend_codebook} />
+        <span>Extend the codebook: add {lacking || 'the categories that it lacks'}</span>
+      </label>
+    {/if}
   {/snippet}
 </ImportDialog>

@@ -39,7 +39,7 @@
     <Empty
       icon={FileText}
       title="Bring your texts"
-      text="Drop a CSV, TSV or JSON Lines file on this window. You will see a preview before anything is stored."
+      text="Drop a spreadsheet, a folder of texts or another tool’s export on this window. You will see a preview before anything is stored."
     >
       <button class="button primary" onclick={() => (session.modal = 'import items')}>Import texts</button>
     </Empty>

@@ -2,8 +2,8 @@
   import type { AgreementReply, Interval, Level } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import FileField from '../../components/FileField.svelte';
   import Notice from '../../components/Notice.svelte';
-  import PathField from '../../components/PathField.svelte';
   import { count, sentence, withoutOptions } from '../../format';
   import { Job } from '../../state/job.svelte';
 
@@ -11,6 +11,7 @@
 
   let { close }: { close: () => void } = $props();
   let form = $state({ path: '', level: 'nominal' as Level, variable: '', order: '', missing: '' });
+  let reading = $state.raw({ encoding: null });
   let found = $state.raw<AgreementReply>();
   const job = new Job();
 
@@ -23,7 +24,7 @@
     const values = { order: level === 'ordinal' ? split(order) : [], missing: split(missing) };
     const columns = { variable: variable || null, item: null, coder: null, value: null };
     found = await job.run('agreement', {
-      file: { path, encoding: null },
+      file: { path, ...reading },
       level,
       dawid_skene: false,
       ...values,
@@ -33,7 +34,7 @@
 </script>
 
 <Dialog title="Agreement in a file" {close} {submit}>
-  <PathField label="A table with the columns item, coder and value" kind="file" bind:value={form.path} />
+  <FileField label="A table with the columns item, coder and value" bind:path={form.path} bind:reading />
   <div class="fields">
     <label class="field">
       <span>Level</span>

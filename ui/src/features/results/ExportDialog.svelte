@@ -6,7 +6,7 @@
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
 
-  const CONTENTS: Record<Contents | 'report', [string, string]> = {
+  const CONTENTS: Record<Exclude<Contents, 'codebook'> | 'report', [string, string]> = {
     decisions: [
       'Decisions',
       'The jury’s or supervisor’s label for each item and variable, with its stage and evidence.',
@@ -35,7 +35,7 @@
     ([value]) => session.overview?.traces || !['traces', 'comparisons'].includes(value),
   );
   const ending = $derived(
-    contents === 'report' ? 'html' : { csv: 'csv', excel_csv: 'csv', jsonl: 'jsonl', prm: 'prm.jsonl' }[format],
+    contents === 'report' ? 'html' : format === 'excel_csv' ? 'csv' : format === 'prm' ? 'prm.jsonl' : format,
   );
 
   const scores = new Query(() =>
@@ -70,8 +70,10 @@
         <span>Format</span>
         <select bind:value={() => format, (value) => (chosen = value)}>
           <option value="csv">CSV, for R, Python or Stata</option>
+          <option value="xlsx">Excel workbook</option>
           <option value="excel_csv">CSV, for Excel</option>
           <option value="jsonl">JSON Lines</option>
+          <option value="parquet">Parquet, for large tables in R or Python</option>
           {#if contents === 'traces'}<option value="prm"> Process-reward data, for training </option>{/if}
         </select>
       </label>

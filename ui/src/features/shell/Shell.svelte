@@ -11,6 +11,7 @@
   import ArchiveDialog from '../archive/ArchiveDialog.svelte';
   import BackupDialog from '../archive/BackupDialog.svelte';
   import Codebook from '../codebook/Codebook.svelte';
+  import LoadDialog from '../codebook/LoadDialog.svelte';
   import { draft } from '../codebook/draft.svelte';
   import Decisions from '../decisions/Decisions.svelte';
   import Desk from '../desk/Desk.svelte';
@@ -54,6 +55,7 @@
     'import audio': ImportAudio,
     'import traces': ImportTraces,
     'import pack': ImportPack,
+    'load codebook': LoadDialog,
     'send labels': ExportPack,
     sample: SampleDialog,
     export: ExportDialog,
@@ -79,10 +81,12 @@
   }
 
   function takeFile(path: string) {
+    if (session.screen === 'codebook' || /\.(qdc|ya?ml)$/i.test(path)) session.modal ??= 'load codebook';
     const table = session.screen === 'traces' ? 'import traces' : 'import items';
     const other = path.endsWith('.mootpack') ? 'import pack' : table;
     session.modal ??= /\.(wav|flac|mp3|m4a|ogg)$/i.test(path) ? 'import audio' : other;
     if (session.modal === 'import pack') session.packFile = path;
+    else if (session.modal === 'load codebook') session.codebookFile = path;
     else session[session.modal === 'import audio' ? 'audioFile' : 'file'] = path;
   }
 

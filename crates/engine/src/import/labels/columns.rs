@@ -4,7 +4,7 @@ use moot_core::codebook::{Codebook, same_name};
 
 use super::{LabelColumns, LabelsImport};
 use crate::Result;
-use crate::import::table::Table;
+use crate::import::{folder::FOLDER, table::Table, tools};
 
 pub const ITEM: [&str; 3] = ["item", "id", "item_id"];
 pub const CODER: [&str; 2] = ["coder", "annotator"];
@@ -19,6 +19,8 @@ pub struct Columns {
     pub blind: Option<usize>,
     /// Empty where the coder was never asked for evidence.
     pub evidence_in_text: Option<usize>,
+    pub evidence_start: Option<usize>,
+    pub probabilities: Option<usize>,
     pub variable: Option<usize>,
     pub labels: Vec<LabelColumn>,
 }
@@ -43,6 +45,11 @@ impl Columns {
         let chosen = &request.columns;
         let choose = |chosen: &Option<String>, usual| table.choose(chosen.as_deref(), usual);
         let evidence = choose(&chosen.evidence, &["evidence"])?;
+        let evidence_for = |column: usize| table.find(&format!("{}_evidence", table.columns[column]));
+        // What a tool's users uploaded beside a text is no coder's label, whatever its name.
+        let is_work = |column: &usize| {
+            table.origin.as_ref().is_none_or(|origin| origin.uploads.iter().all(|name| *name != table.columns[*column]))
+        };
 
         let mut labels = vec![];
         for id in chosen.variables.keys() {
@@ -57,16 +64,20 @@ impl Columns {
             let own_name = [variable.id.as_str()];
             let usual =
                 if ["text", "id"].iter().any(|name| same_name(name, &variable.id)) { &[] } else { &own_name[..] };
-            if let Some(value) = table.choose(named.map(|(_, column)| column.as_str()), usual)? {
-                let evidence = table.find(&format!("{}_evidence", variable.id));
+            let value = table.choose(named.map(|(_, column)| column.as_str()), usual)?;
+            if let Some(value) = value.filter(|value| named.is_some() || is_work(value)) {
+                let evidence = table.find(&format!("{}_evidence", variable.id)).or(evidence_for(value));
                 labels.push(LabelColumn { variable: Some(position), value, evidence });
             }
         }
-        let variable = choose(&chosen.variable, &["variable"])?;
+        let variable = choose(&chosen.variable, &["variable"])?.filter(is_work);
         let implied = (codebook.variables.len() == 1 && (labels.is_empty() || chosen.value.is_some())).then_some(0);
-        match choose(&chosen.value, &VALUE)? {
+        let sorted_into = table.find(FOLDER).filter(|_| table.path.is_dir());
+        match choose(&chosen.value, &VALUE)?.or(sorted_into).filter(is_work) {
             Some(value) if variable.is_some() => labels = vec![LabelColumn { variable: None, value, evidence }],
-            Some(value) if implied.is_some() => labels = vec![LabelColumn { variable: implied, value, evidence }],
+            Some(value) if implied.is_some() => {
+                labels = vec![LabelColumn { variable: implied, value, evidence: evidence.or(evidence_for(value)) }];
+            }
             _ => {}
         }
         if let [only] = &mut labels[..] {
@@ -77,16 +88,24 @@ impl Columns {
         let own = |column: Option<usize>| column.filter(|column| !is_label(column));
         let variable = variable.filter(|_| labels.iter().any(|label| label.variable.is_none()));
         Ok(Self {
-            item: own(choose(&chosen.item, &ITEM)?),
-            text: own(table.find("text")),
+            item: own(choose(&chosen.item, if table.origin.is_some() { &["id"] } else { &ITEM })?),
+            text: own(table.text_column()),
             coder: own(choose(&chosen.coder, &CODER)?),
             // Only Moot's own export, which is long, is trusted to mean by these what Moot does.
-            kind: variable.and(table.find("kind")),
+            kind: variable.and(table.find("kind")).or(table.origin.as_ref().and(table.find(tools::KIND))),
             blind: variable.and(table.find("blind")),
             evidence_in_text: variable.and(table.find("evidence_in_text")),
+            evidence_start: variable.and(table.find("evidence_start")),
+            probabilities: variable.and(table.find("probabilities")),
             variable,
             labels,
         })
+    }
+
+    /// The columns that a tool filled with labels, and that no variable takes.
+    pub fn unclaimed(&self, table: &Table) -> Vec<usize> {
+        let theirs = table.origin.iter().flat_map(|origin| origin.variables.keys()).filter_map(|name| table.find(name));
+        theirs.filter(|column| self.labels.iter().all(|label| label.value != *column)).collect()
     }
 
     pub fn check(&self, table: &Table, codebook: &Codebook, request: &LabelsImport) -> Result<()> {
@@ -94,7 +113,7 @@ impl Columns {
             let ids = moot_core::problem::listing(codebook.variables.iter().map(|variable| variable.id.as_str()));
             let remedy = format!(
                 "It needs a column named after a variable ({ids}), or columns named variable and value. \
-                 Other names can be mapped (`--map VARIABLE=COLUMN`)."
+                 Other names can be mapped (`--map VARIABLE=COLUMN`), or added to the codebook (`--extend-codebook`)."
             );
             return Err(table.lacks("a column of labels", &remedy));
         }

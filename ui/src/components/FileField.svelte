@@ -1,0 +1,65 @@
+<script lang="ts">
+  import type { TableFile } from '../api/types';
+  import { Query } from '../state/query.svelte';
+  import { session } from '../state/session.svelte';
+  import PathField from './PathField.svelte';
+
+  const ENCODINGS = {
+    'utf-8': 'Unicode (UTF-8)',
+    'utf-16le': 'Unicode (UTF-16)',
+    'windows-1252': 'Western (Windows)',
+    macintosh: 'Western (Mac)',
+    'windows-1250': 'Central European',
+    'windows-1251': 'Cyrillic',
+    gb18030: 'Chinese',
+    shift_jis: 'Japanese',
+  };
+
+  interface Props {
+    label?: string;
+    path: string;
+    /** How to read the file. Another path starts afresh. */
+    reading: Omit<TableFile, 'path'>;
+    folders?: boolean;
+    placeholder?: string;
+  }
+  let { label = 'File', path = $bindable(), reading = $bindable(), folders = false, placeholder }: Props = $props();
+
+  const sheets = new Query(() => (path.trim() ? session.call('list_sheets', path.trim()) : undefined), {
+    followsStudy: false,
+  });
+  $effect.pre(() => {
+    void path;
+    reading = { encoding: null, sheet: null };
+  });
+</script>
+
+<div class="source">
+  <PathField {label} kind="file" {folders} bind:value={path} {placeholder} />
+  {#if sheets.value?.length}
+    <label class="field">
+      <span>Sheet</span>
+      <select bind:value={() => reading.sheet, (sheet) => (reading = { ...reading, sheet })}>
+        <option value={null}>Detect</option>
+        {#each sheets.value as name (name)}<option>{name}</option>{/each}
+      </select>
+    </label>
+  {:else}
+    <label class="field">
+      <span>Encoding</span>
+      <select bind:value={() => reading.encoding, (encoding) => (reading = { ...reading, encoding })}>
+        <option value={null}>Detect</option>
+        {#each Object.entries(ENCODINGS) as [value, name] (value)}<option {value}>{name}</option>{/each}
+      </select>
+    </label>
+  {/if}
+</div>
+
+<style>
+  .source {
+    display: grid;
+    grid-template-columns: 1fr minmax(110px, 20%);
+    align-items: end;
+    gap: 12px;
+  }
+</style>
