@@ -71,6 +71,18 @@ fn a_detected_encoding_is_named() {
 }
 
 #[test]
+fn latin_alphabets_that_cannot_be_told_apart_are_asked_about() {
+    assert_eq!(imported("a.csv", b"id,text\n1,\xa35 a week\n", ""), ["1 £5 a week"]);
+    let (lab, polish) = (Lab::new(), b"id,text\n1,Za\xbf\xf3\xb3\xe6 g\xea\x9cl\xb9 ja\x9f\xf1\n");
+    lab.write("a.csv", polish);
+    lab.fails(
+        "import items a.csv",
+        &["a.csv", "\"Za¿ó³æ\" in windows-1252", "\"Zażółć\" in windows-1250", "--encoding"],
+    );
+    assert_eq!(imported("a.csv", polish, "--encoding windows-1250"), ["1 Zażółć gęślą jaźń"]);
+}
+
+#[test]
 fn a_folder_gives_an_item_for_each_text_and_its_subfolders_give_labels() {
     let lab = Lab::with_codebook(
         "variables: [{id: topic, type: single, question: Q, categories: [{value: roads}, {value: rents}]}]",

@@ -7,6 +7,7 @@ fn long_and_wide_tables_give_the_same_labels() {
     for (content, options) in [
         ("item,coder,variable,value\n1,r1,topic,roads\n1,r1,urgent,true\n2,r1,topic,rents\n2,r1,urgent,\n", ""),
         ("ID;Topic;URGENT\n1; Roads and Paths ;yes\n2;RENTS;\n", " --coder r1"),
+        ("id,topic,urgent\n1.0,roads,1.0\n2.0,rents,\n", " --coder r1"),
         ("doc,who,about,urgent\n1,r1,roads,1\n2,r1,rents,\n", " --item doc --coder-column who --map topic=about"),
         (
             "{\"id\":1,\"topic\":\"roads\",\"urgent\":true}\n{\"id\":2,\"topic\":\"rents\",\"urgent\":null}\n",

@@ -8,6 +8,7 @@ use ts_rs::TS;
 
 use crate::codebook::{Variable, VariableType};
 use crate::problem::{Problem, excerpt, listing, nearest};
+use crate::text::normalise;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
 #[serde(untagged)]
@@ -68,9 +69,14 @@ impl Variable {
     }
 
     fn value_named(&self, name: &str) -> Result<String, Problem> {
-        // pandas writes a column of whole numbers that has a gap as 1.0, 2.0.
-        let whole_number = || name.trim().strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok());
-        if let Some(category) = self.category_named(name).or_else(|| self.category(whole_number()?)) {
+        // Pasted text brings no-break spaces, and a Mac may store an accent apart from its letter.
+        let retyped = || {
+            let typed = normalise(name);
+            self.categories.iter().find(|category| category.names().any(|own| normalise(own) == typed))
+        };
+        if let Some(category) =
+            self.category_named(name).or_else(|| self.category(without_point(name)?)).or_else(retyped)
+        {
             return Ok(category.value.clone());
         }
         // A spreadsheet turns +1 and 01 into 1, whose nearest spelling could be the opposite, -1.
@@ -109,7 +115,7 @@ impl Variable {
     /// The form in which answers are compared.
     pub fn comparable(&self, value: &Value) -> Value {
         match (self.kind, value) {
-            (VariableType::Text, Value::One(text)) => Value::One(crate::text::normalise(text)),
+            (VariableType::Text, Value::One(text)) => Value::One(normalise(text)),
             _ => value.clone(),
         }
     }
@@ -117,6 +123,11 @@ impl Variable {
     pub fn same(&self, a: &Value, b: &Value) -> bool {
         a == b || (self.kind == VariableType::Text && self.comparable(a) == self.comparable(b))
     }
+}
+
+/// The digits of 1.0, which is how pandas writes 1 in a column that has a gap.
+pub fn without_point(cell: &str) -> Option<&str> {
+    cell.trim().strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok())
 }
 
 pub fn parse_flag(cell: &str) -> Option<bool> {
@@ -140,6 +151,7 @@ mod tests {
         let read = |variable: usize, cell| codebook.variables[variable].parse(cell).unwrap().to_string();
         assert_eq!(read(0, " ROADS and Paths "), "roads");
         assert_eq!(read(1, "Elders | children|elders"), "children|elders");
+        assert_eq!(read(0, "Roads\u{a0}and  paths"), "roads");
         assert_eq!(read(1, "|"), "|");
         assert_eq!(read(2, "Yes"), "true");
         assert_eq!(read(3, "2.0"), "2");

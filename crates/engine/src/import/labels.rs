@@ -9,7 +9,8 @@ use moot_core::codebook::{Codebook, VariableType, same_name};
 use moot_core::evidence::{Evidence, Span};
 use moot_core::jury::{Ballot, SOURCES, probabilities::Probabilities};
 use moot_core::problem::{excerpt, listing};
-use moot_core::value::parse_flag;
+use moot_core::text::normalise;
+use moot_core::value::{parse_flag, without_point};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -128,7 +129,7 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
         lens: &lens,
         request: &request,
         columns: &columns,
-        coders: lens.coders.values().map(|coder| (coder.name.to_lowercase(), coder.clone())).collect(),
+        coders: lens.coders.values().map(|coder| (normalise(&coder.name), coder.clone())).collect(),
         content_ids: ContentIds::default(),
         passed_over: BTreeSet::new(),
         stray_quotes: 0,
@@ -163,7 +164,7 @@ struct Importer<'a> {
     lens: &'a Lens,
     request: &'a LabelsImport,
     columns: &'a Columns,
-    /// By their names in lower case.
+    /// By their names, however those were typed.
     coders: HashMap<String, Coder>,
     content_ids: ContentIds,
     passed_over: BTreeSet<String>,
@@ -224,7 +225,11 @@ impl Importer<'_> {
         }
         let Some(coder) = self.coder(import, row)? else { return Ok(()) };
         let id = id.ok_or_else(|| Error::new("the item's id is empty", "Give every row the id of its item."))?;
-        let item = self.store.item_key(&id)?.ok_or_else(|| {
+        let mut item = self.store.item_key(&id)?;
+        if let (None, Some(whole)) = (item, without_point(&id)) {
+            item = self.store.item_key(whole)?;
+        }
+        let item = item.ok_or_else(|| {
             let hint = "Import the items first, and check that the ids are spelt alike: 007 is not 7.";
             Error::new(format!("the study has no item \"{}\"", excerpt(&id)), hint)
         })?;
@@ -249,7 +254,7 @@ impl Importer<'_> {
         let given = || self.request.coder.as_deref().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
         let name = row.filled(self.columns.coder).or_else(given);
         let name = name.ok_or_else(|| Error::new("the coder is empty", "Name the coder in every row."))?;
-        let known = self.coders.get(&name.to_lowercase());
+        let known = self.coders.get(&normalise(&name));
         let runs_here = known.is_some_and(|coder| coder.origin == Origin::Moot && coder.kind != CoderKind::Human);
         if runs_here || SOURCES.iter().any(|source| same_name(source, &name)) {
             if self.columns.coder.is_none() {
@@ -275,7 +280,7 @@ impl Importer<'_> {
             (Some(coder), _) => coder.clone(),
             (None, Some(kind)) => {
                 let coder = self.store.add_coder(&name, kind, Some(import))?;
-                self.coders.entry(name.to_lowercase()).or_insert(coder).clone()
+                self.coders.entry(normalise(&name)).or_insert(coder).clone()
             }
             (None, None) => {
                 let hint = "Say whether it is a person or a model (`--kind human` or `--kind model`).";

@@ -162,7 +162,7 @@ impl Table {
                 Err(Error::new("the file is not a table that Moot reads", hint).at(path.display()))
             }
             Some(b'[') if is_list => json(Layout::List),
-            Some(b'{') if extension == "json" => json(Layout::Objects),
+            _ if extension == "json" => json(Layout::Objects),
             Some(b'{') if extension != "csv" && extension != "tsv" => json(Layout::Lines),
             _ if matches!(&*extension, "jsonl" | "ndjson") => json(Layout::Lines),
             _ => delimited::open(&start, &text, expected),

@@ -1,5 +1,6 @@
 //! A file's bytes as text, whatever its encoding.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -7,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use moot_core::problem::excerpt;
 
 use crate::error::AtPath;
 use crate::{Error, Result};
@@ -31,7 +33,7 @@ impl TextFile {
                 .ok_or_else(|| Error::new(format!("\"{label}\" is not an encoding"), hint))
         };
         let is_guessed = encoding.is_none();
-        let encoding = encoding.map_or_else(|| detect(path).at_path(path), named)?;
+        let encoding = encoding.map_or_else(|| detect(path).map_err(|error| error.at(path.display())), named)?;
         Ok(Self { path: path.into(), encoding, is_guessed, read: Rc::default() })
     }
 
@@ -68,7 +70,7 @@ impl TextFile {
 }
 
 /// Asks the detector about the first lines that are not plain ASCII. A byte-order mark overrides it when reading.
-fn detect(path: &Path) -> io::Result<&'static Encoding> {
+fn detect(path: &Path) -> Result<&'static Encoding> {
     let mut file = BufReader::with_capacity(BLOCK, File::open(path)?);
     if Encoding::for_bom(file.fill_buf()?).is_some() {
         return Ok(UTF_8);
@@ -86,7 +88,31 @@ fn detect(path: &Path) -> io::Result<&'static Encoding> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, false);
-    Ok(detector.guess(None, Utf8Detection::Allow))
+    unless_doubtful(detector.guess(None, Utf8Detection::Allow), &sample)
+}
+
+/// The detector tells scripts apart, but often takes Western text for another Latin alphabet: "naïve" for "naīve".
+fn unless_doubtful(guess: &'static Encoding, sample: &[u8]) -> Result<&'static Encoding> {
+    const LATIN: [&str; 7] =
+        ["windows-1250", "windows-1254", "windows-1257", "windows-1258", "ISO-8859-2", "ISO-8859-4", "ISO-8859-13"];
+    if !LATIN.contains(&guess.name()) {
+        return Ok(guess);
+    }
+    let readings = |word| [WINDOWS_1252, guess].map(|encoding| encoding.decode_without_bom_handling(word).0);
+    // No text is Polish by its Ł alone, which is the Western pound sign.
+    let differ = |[western, other]: &[Cow<str>; 2]| western.chars().zip(other.chars()).any(|(a, b)| a != b && a != '£');
+    let Some([western, other]) =
+        sample.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).map(readings).find(differ)
+    else {
+        return Ok(WINDOWS_1252);
+    };
+    let message = format!(
+        "its encoding is unclear: a word is \"{}\" in windows-1252 (Western) and \"{}\" in {}",
+        excerpt(&western),
+        excerpt(&other),
+        guess.name()
+    );
+    Err(Error::new(message, "Choose the encoding that is right (`--encoding NAME`), or save the file as UTF-8."))
 }
 
 pub(super) fn guess_note(encodings: &str) -> String {
