@@ -44,12 +44,12 @@ impl Columns {
     pub fn find(table: &Table, codebook: &Codebook, request: &LabelsImport) -> Result<Self> {
         let chosen = &request.columns;
         let choose = |chosen: &Option<String>, usual| table.choose(chosen.as_deref(), usual);
-        let evidence = choose(&chosen.evidence, &["evidence"])?;
         let evidence_for = |column: usize| table.find(&format!("{}_evidence", table.columns[column]));
         // What a tool's users uploaded beside a text is no coder's label, whatever its name.
         let is_work = |column: &usize| {
             table.origin.as_ref().is_none_or(|origin| origin.uploads.iter().all(|name| *name != table.columns[*column]))
         };
+        let evidence = choose(&chosen.evidence, &["evidence"])?.filter(is_work);
 
         let mut labels = vec![];
         for id in chosen.variables.keys() {
