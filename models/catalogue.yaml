@@ -43,6 +43,14 @@ models:
     licence: Apache-2.0
     hub: HuggingFaceTB/SmolLM2-135M-Instruct
     sha256: 5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c
+  # Embedding models, for the apprentice. The first is small and for English; the second knows many languages.
+  - name: all-minilm:latest
+    family: minilm
+    size: 0.091
+    licence: Apache-2.0
+    hub: sentence-transformers/all-MiniLM-L6-v2
+    sha256: 53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db
+  - { name: embeddinggemma:latest, family: gemma, size: 0.62, licence: Gemma Terms of Use }
 
 # Whisper models. Those without `.en` know many languages.
 speech:

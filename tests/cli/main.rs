@@ -5,6 +5,7 @@ mod archive;
 mod backup;
 mod codebook;
 mod codebook_files;
+mod corpus;
 mod desk;
 mod export;
 mod faults;

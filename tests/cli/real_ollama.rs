@@ -41,9 +41,13 @@ pub fn search_path() -> std::ffi::OsString {
     env::join_paths(env::split_paths(&env::var_os("PATH").unwrap()).chain(installed_by_setup)).unwrap()
 }
 
-fn lab(variables: usize) -> Lab {
+fn empty_lab(variables: usize) -> Lab {
     let codebook: Vec<_> = EVERY_TYPE.lines().take(4 + variables).collect();
-    let lab = Lab::with_codebook(&codebook.join("\n")).with("PATH", search_path()).with("OLLAMA_HOST", "");
+    Lab::with_codebook(&codebook.join("\n")).with("PATH", search_path()).with("OLLAMA_HOST", "")
+}
+
+fn lab(variables: usize) -> Lab {
+    let lab = empty_lab(variables);
     lab.write("texts.csv", TEXTS);
     lab.ok("import items texts.csv");
     lab.ok("import labels texts.csv --kind model --coder expected");
@@ -283,26 +287,107 @@ fn two_real_ollamas_share_a_run_and_one_may_die() {
     assert_eq!(lab.count("(SELECT DISTINCT request FROM answers)"), 14);
 }
 
-#[test]
 #[expect(clippy::print_stderr, reason = "a test that cannot run says so")]
-fn a_real_llama_cpp_votes_with_probabilities_and_refuses_what_does_not_fit() {
-    if !env::split_paths(&search_path()).any(|folder| folder.join("llama-server").exists()) {
-        return eprintln!("not tested: llama.cpp is not installed");
+fn has_llama_cpp() -> bool {
+    let found = env::split_paths(&search_path()).any(|folder| folder.join("llama-server").exists());
+    if !found {
+        eprintln!("not tested: llama.cpp is not installed");
     }
-    let (_turn, lab, host, ollama) = (turn(), lab(1), free_address(), free_address());
+    found
+}
+
+/// On the weights that Ollama has for this model.
+fn llama_cpp(model: &str, options: &str, host: &str) -> Server {
+    let ollama = free_address();
     let _ollama = Server::start(&ollama);
     let shown = Command::new("ollama")
-        .args(["show", "smollm2:360m", "--modelfile"])
+        .args(["show", model, "--modelfile"])
         .env("OLLAMA_HOST", &ollama)
         .env("PATH", search_path())
         .output();
     let shown = String::from_utf8(shown.unwrap().stdout).unwrap();
     let weights = shown.lines().find_map(|line| line.strip_prefix("FROM ")).unwrap();
-    let options = format!(
-        "--alias small --chat-template chatml --ctx-size 1024 --parallel 1 --port {}",
-        host.rsplit(':').next().unwrap()
-    );
-    let _server = Server::of(Command::new("llama-server").args(["--model", weights]).args(options.split(' ')), &host);
+    let port = host.rsplit(':').next().unwrap();
+    Server::of(Command::new("llama-server").args(["--model", weights, "--port", port]).args(options.split(' ')), host)
+}
+
+#[test]
+fn a_real_apprentice_labels_the_corpus_through_either_kind_of_server() {
+    let (_turn, lab) = (turn(), empty_lab(1));
+    let kinds = [
+        (
+            "sport",
+            ["The striker", "Our goalkeeper", "The sprinter", "A tennis champion", "The rugby captain", "The boxer"],
+            [
+                "won the final",
+                "lost the match",
+                "broke the record",
+                "trained for the cup",
+                "left the league",
+                "scored again",
+            ],
+        ),
+        (
+            "food",
+            ["The soup", "This stew", "The risotto", "A fruit pie", "The curry", "The pasta"],
+            [
+                "needs more salt",
+                "bakes for an hour",
+                "is served with bread",
+                "tastes of garlic",
+                "simmers in butter",
+                "feeds four",
+            ],
+        ),
+    ];
+    let mut rows = String::from("id,text,topic\n");
+    for (topic, subjects, deeds) in kinds {
+        for (subject, deed) in subjects.iter().flat_map(|subject| deeds.iter().map(move |deed| (subject, deed))) {
+            rows += &format!("{subject} {deed},{subject} {deed}.,{topic}\n");
+        }
+    }
+    // Several times the embedding model's context, with its subject only after the first context's worth.
+    rows +=
+        &format!("long,{}{},food\n", "q7 ".repeat(200), "Fry the onions in butter and stir in the rice. ".repeat(100));
+    lab.write("texts.csv", rows);
+    lab.write("study.yaml", "sample: { size: 40 }\njury: { members: [smollm2:135m], tolerance: 0.15 }");
+    lab.ok("import items texts.csv");
+    lab.ok("import labels texts.csv --kind model --coder expected");
+    let check = |summary: Json| {
+        assert!(summary["embedded"] == 73 && summary["stages"]["apprentice"].as_u64() > Some(24), "{summary}");
+        let decisions = lab.export("decisions");
+        assert!(decisions.iter().any(|row| row["item"] == "long" && row["stage"] == "apprentice"));
+        let expected = lab.column("labels", &["item", "coder", "value"]);
+        for row in decisions.iter().filter(|row| row["stage"] == "apprentice") {
+            assert!(
+                expected.contains(&format!(
+                    "{} expected {}",
+                    row["item"].as_str().unwrap(),
+                    row["value"].as_str().unwrap()
+                )),
+                "{row}"
+            );
+        }
+    };
+    check(lab.json("jury run --corpus --apprentice all-minilm"));
+    assert_eq!(lab.json("jury run --corpus")["calls"], 0);
+
+    if has_llama_cpp() {
+        let hosts = [free_address(), free_address()];
+        let _servers = (Server::start(&hosts[0]), llama_cpp("all-minilm", "--alias vectors --embeddings", &hosts[1]));
+        lab.edit("study.yaml", "jury:", &format!("servers: {hosts:?}\njury:"));
+        wait_until("it has loaded the model", || lab.ok("models list").contains("vectors"));
+        check(lab.json("jury run --corpus --apprentice vectors"));
+    }
+}
+
+#[test]
+fn a_real_llama_cpp_votes_with_probabilities_and_refuses_what_does_not_fit() {
+    if !has_llama_cpp() {
+        return;
+    }
+    let (_turn, lab, host) = (turn(), lab(1), free_address());
+    let _server = llama_cpp("smollm2:360m", "--alias small --chat-template chatml --ctx-size 1024 --parallel 1", &host);
     lab.write("study.yaml", format!("servers: [\"http://{host}/v1\"]"));
     lab.write("long.csv", format!("id,text\nlong,{}", "x1y2z3 ".repeat(400)));
     lab.ok("import items long.csv");

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use tiny_http::Response;
 
 use crate::support::scripted::{Chat, Scripted, model, serve, two_against_one};
-use crate::support::{Lab, assert_says};
+use crate::support::{Lab, assert_says, wait_until};
 
 fn lab(items: usize, servers: Json) -> Lab {
     let lab = Lab::new().with_items(items);
@@ -130,4 +130,22 @@ fn an_ollama_is_spoken_to_in_its_own_way_even_under_v1() {
     lab.ok("jury run");
     assert!(server.take_chats().iter().all(|chat| chat.0["truncate"] == false));
     lab.fails("jury run --members e:cloud", &["cloud"]);
+}
+
+#[test]
+fn the_calls_of_a_server_that_falls_silent_go_to_the_others() {
+    let silent = Scripted::start(|_| {
+        loop {
+            std::thread::park();
+        }
+    });
+    let other = Scripted::start(two_against_one);
+    let lab = lab(4, json!([silent.host, other.host]));
+    let run = lab.spawn("jury run --json");
+    wait_until("it has a call", || !silent.take_chats().is_empty());
+    silent.state.lock().unwrap().silent = true;
+    assert_says(
+        &String::from_utf8(run.wait_with_output().unwrap().stdout).unwrap(),
+        &["\"decided\":4", "\"calls\":24", "\"failed_votes\":0"],
+    );
 }

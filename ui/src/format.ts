@@ -24,6 +24,7 @@ export function bytes(size: number): string {
 export function duration(seconds: number): string {
   if (seconds < 55) return `${Math.max(1, Math.round(seconds))} s`;
   const minutes = Math.round(seconds / 60);
+  if (minutes >= 48 * 60) return `${(minutes / 1440).toFixed(1)} days`;
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
@@ -47,4 +48,6 @@ export const STAGES: Record<Stage, { name: string; meaning: string }> = {
     name: 'No majority',
     meaning: 'No answer had a majority with evidence, so the first member’s stands.',
   },
+  early: { name: 'Early majority', meaning: 'A majority agreed with evidence, so the other members were not asked.' },
+  apprentice: { name: 'Apprentice', meaning: 'A classifier that learned from the sample was sure of this label.' },
 };

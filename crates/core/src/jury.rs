@@ -1,7 +1,9 @@
 //! The codebook jury: who sits on it, what it is asked, how its replies are read, and how they decide.
 
+pub mod apprentice;
 pub mod calibrated;
 mod examples;
+mod folds;
 pub mod probabilities;
 pub mod prompt;
 pub mod reply;

@@ -14,3 +14,5 @@ pub const UNPACKING_RATIO: u64 = 200;
 pub const UNPACKED_FREELY: u64 = 100_000_000;
 /// A spreadsheet keeps 15 digits of a number.
 pub const EXACT_BELOW: f64 = 1e15;
+/// Values of the column that corpus shares are broken down by.
+pub const GROUPS: usize = 200;

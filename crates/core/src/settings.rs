@@ -71,6 +71,14 @@ pub struct JurySettings {
     pub reasoning: bool,
     /// The most tokens of context that a model is given. Memory grows with it.
     pub max_context: u32,
+    /// The embedding model on which the apprentice learns. With none, a corpus run takes the largest installed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub apprentice: Option<String>,
+    /// The share of errors allowed among the apprentice's labels. With none, the jury's own on the sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub tolerance: Option<f64>,
     /// `Supervision` reads this and the next, when they are needed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub audit: Option<serde_json::Value>,
@@ -101,6 +109,8 @@ impl Default for JurySettings {
             evidence: EvidenceForm::default(),
             reasoning: false,
             max_context: 32_768,
+            apprentice: None,
+            tolerance: None,
             audit: None,
             supervisor: None,
         }

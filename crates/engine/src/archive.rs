@@ -16,7 +16,10 @@ use moot_core::jury::calibrated::stand_in_ticket;
 use moot_core::jury::supervision::{Remarks, Task};
 use moot_core::problem::count;
 use moot_core::settings::Settings;
-use moot_core::{codebook::Codebook, yaml};
+use moot_core::{
+    codebook::{Codebook, same_name},
+    yaml,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use ts_rs::TS;
@@ -102,6 +105,7 @@ fn build(context: &Context, mut contents: Contents, dir: &Path) -> Result<Archiv
     let (study, step) = (context.open_study()?, |name| context.task.advance(name, 0, 0, Unit::Items));
     let (store, mut settings, codebook) = (&study.store, study.settings()?, study.codebook()?);
     settings.reference = contents.report.reference.take().or(settings.reference);
+    contents.report.by.take_if(|by| !contents.columns.iter().any(|kept| same_name(kept, by)));
     sample::refresh(store, &settings.sample)?;
 
     let inside = Context {
@@ -181,6 +185,9 @@ impl Review {
     fn keep_rulings(&self, archive: &Study, veil: &Veil) -> Result<()> {
         let lens = Lens::new(&archive.store, archive.codebook()?)?;
         let docket = Docket::new(archive, &lens)?;
+        for (&(item, position), request) in docket.0.iter().filter(|(_, request)| request.task == Task::Decide) {
+            archive.store.name_request(lens.scope(position), item, &request.id)?;
+        }
         for ((item, position), Ruled { supervisor, family, ballot, remarks, answer }) in self.rulings.iter().cloned() {
             let Some(request) = docket.get(item, position) else { continue };
             let justification = if veil.shows(Part::Evidence) { remarks.justification } else { String::new() };

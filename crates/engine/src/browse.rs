@@ -1,8 +1,11 @@
 //! Pages of items and decisions for the window.
 
 pub mod item;
+mod scan;
 
 use std::collections::{BTreeSet, HashSet};
+
+use std::ops::RangeInclusive;
 
 use moot_core::codebook::VariableType;
 use moot_core::jury::rules::Stage;
@@ -14,10 +17,13 @@ use ts_rs::TS;
 use crate::import::cell_text;
 use crate::record::Lens;
 use crate::report::{reference::Reference, rows};
-use crate::store::{CoderKind, DecisionFilter, ItemFilter, Key, Store};
+use crate::store::{CoderKind, DecisionFilter, Key, Store};
 use crate::{Code, Context, Error, Result, sample};
 
 pub(crate) const PAGE: usize = 50;
+/// With more decisions than this, a list does not count those that match.
+const MOST_COUNTED: usize = 20_000;
+const LONGEST_SEARCH: usize = 1_000;
 const EXCERPT_CHARACTERS: usize = 600;
 
 #[derive(Debug, Serialize, TS)]
@@ -50,7 +56,11 @@ pub fn items(context: &Context, ItemQuery { search, sample_only, after }: ItemQu
     if after == 0 {
         sample::refresh(&study.store, &study.settings()?.sample)?;
     }
-    let items = study.store.items(&ItemFilter { search: search.trim(), sample_only, after }, PAGE)?;
+    let search = checked(&search)?;
+    let keys = scan::first(context, &study.store, (after, PAGE), |store, keys| {
+        store.search_items(search, keys, sample_only, PAGE)
+    })?;
+    let items = keys.into_iter().map(|key| study.store.item(key)).collect::<Result<Vec<_>>>()?;
     let next = items.get(PAGE - 1).map(|last| last.key);
     let rows = items.into_iter().map(|item| ItemLine {
         metadata: item.metadata.iter().map(|(name, cell)| (name.clone(), excerpt(&cell_text(cell)))).collect(),
@@ -60,6 +70,12 @@ pub fn items(context: &Context, ItemQuery { search, sample_only, after }: ItemQu
         in_sample: item.in_sample,
     });
     Ok(Page { rows: rows.collect(), next, total: None })
+}
+
+fn checked(search: &str) -> Result<&str> {
+    let too_long =
+        || Error::new(format!("a search has at most {LONGEST_SEARCH} characters"), "Search for a part of it.");
+    Some(search.trim()).filter(|search| search.chars().count() <= LONGEST_SEARCH).ok_or_else(too_long)
 }
 
 pub(crate) fn excerpt(text: &str) -> String {
@@ -135,17 +151,26 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
         value: query.value.as_ref().filter(|_| variable.kind != VariableType::Text),
         flipped: query.only == Some(Only::Flipped),
         failed: query.only == Some(Only::Failed),
-        search: query.search.trim(),
+        search: checked(&query.search)?,
         among: among.as_deref(),
     };
-    let (total, items): (u64, Vec<Key>) = match filter {
+    let page_of = |all: Vec<Key>| {
+        (Some(all.len() as u64), Vec::from_iter(all.into_iter().filter(|&item| item > query.after).take(PAGE)))
+    };
+    let (total, items) = match filter {
         DecisionFilter { among: Some(all), stage: None, value: None, flipped: false, failed: false, search: "" } => {
-            let sorted = BTreeSet::from_iter(all);
-            (sorted.len() as u64, sorted.into_iter().copied().filter(|&item| item > query.after).take(PAGE).collect())
+            page_of(BTreeSet::from_iter(all).into_iter().copied().collect())
         }
-        _ => store
-            .decisions(scope, &filter, query.after, PAGE)
-            .map(|(total, found)| (total, found.iter().map(|one| one.item).collect()))?,
+        _ if store.has_more_decisions_than(scope, MOST_COUNTED)? => {
+            let find = |store: &Store, keys: RangeInclusive<Key>| {
+                // Reading the texts in a row is several times as fast as looking each up.
+                let is_absent =
+                    !filter.search.is_empty() && store.search_items(filter.search, keys.clone(), false, 1)?.is_empty();
+                if is_absent { Ok(vec![]) } else { store.decided_items(scope, &filter, keys, PAGE) }
+            };
+            (None, scan::first(context, store, (query.after, PAGE), find)?)
+        }
+        _ => page_of(store.decided_items(scope, &filter, 0..=Key::MAX, usize::MAX)?),
     };
     store.record_exposure(&person, &items, false)?;
 
@@ -163,11 +188,7 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
             value: decision.and_then(|decision| decision.value),
         })
     };
-    Ok(Page {
-        rows: items.iter().map(line).collect::<Result<_>>()?,
-        next: items.get(PAGE - 1).copied(),
-        total: Some(total),
-    })
+    Ok(Page { rows: items.iter().map(line).collect::<Result<_>>()?, next: items.get(PAGE - 1).copied(), total })
 }
 
 /// Stops a coder who still has sample items to label from seeing others' labels unawares.

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::import::cell_text;
 use crate::record::Lens;
-use crate::store::{Carryover, CoderKind, ItemFilter, Store};
+use crate::store::{Carryover, CoderKind, Store};
 use crate::study::{CODEBOOK, Study};
 use crate::{Context, Error, Result, files};
 
@@ -156,7 +156,7 @@ pub struct LabelColumn {
 pub fn label_columns(context: &Context, (): ()) -> Result<Vec<LabelColumn>> {
     const ITEMS_READ: usize = 2_000;
     const MOST_VALUES: usize = 30;
-    let items = context.open_study()?.store.items(&ItemFilter::default(), ITEMS_READ)?;
+    let items = context.open_study()?.store.first_items(ITEMS_READ)?;
     let mut columns: BTreeMap<&String, BTreeSet<String>> = BTreeMap::new();
     for (name, cell) in items.iter().flat_map(|item| &item.metadata) {
         let value = cell_text(cell).trim().to_owned();

@@ -100,6 +100,7 @@ commands! {
     hesitation: Host => thinkaloud::hesitation::run,
 
     plan_jury: Host => jury::plan::run,
+    forecast_corpus: Host => jury::corpus::forecast::run,
     run_jury: Host => jury::run::run,
 
     list_items: Host => browse::items,

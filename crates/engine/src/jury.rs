@@ -2,15 +2,19 @@
 
 mod ask;
 pub(crate) mod call;
+pub mod corpus;
 pub(crate) mod members;
 pub mod plan;
 pub mod run;
 pub(crate) mod runner;
+mod settle;
 mod sitting;
 
 use moot_core::settings::EvidenceForm;
 use serde::Deserialize;
 use ts_rs::TS;
+
+pub use crate::store::Way;
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 pub struct JuryRequest {
@@ -20,6 +24,14 @@ pub struct JuryRequest {
     /// Whether members reason before they vote.
     #[ts(optional)]
     pub reasoning: Option<bool>,
+    /// How to label the items outside the sample. Without an embedding model, `apprentice` is `early`.
+    #[ts(optional)]
+    pub corpus: Option<Way>,
+    /// The apprentice's embedding model.
+    #[ts(optional)]
+    pub apprentice: Option<String>,
+    #[ts(optional)]
+    pub tolerance: Option<f64>,
     /// Asks again where a reply was cut off or outside the schema.
     pub retry_failed: bool,
 }

@@ -124,19 +124,23 @@ pub(crate) fn machine_memory() -> u64 {
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
 }
 
-/// Those of the study's servers, where it lists any. `server` is the first that answers.
-pub fn list(context: &Context, (): ()) -> Result<Models> {
-    let pool = Pool::connect(context, &context.open_study().and_then(|study| study.settings()).unwrap_or_default())?;
-    let (client, memory, mut names) = (pool.client(0), machine_memory(), HashSet::new());
+/// Each model of these servers, once.
+pub(crate) fn held_by(pool: &Pool) -> Vec<Model> {
+    let mut names = HashSet::new();
     let held =
         pool.installed().flat_map(|(client, installed)| installed.iter().map(move |model| (client.clone(), model)));
-    let held = Vec::from_iter(held.filter(|(_, model)| names.insert(full_name(&model.name))));
-    let described = held.iter().map(|(client, model)| {
+    let described = held.filter(|(_, model)| names.insert(full_name(&model.name))).map(|(client, model)| {
         // Asking about a cloud model would itself call out, and one damaged model should not hide the others.
         let local = model.remote_host.is_empty() && !has_cloud_name(&model.name);
         Model::of(model, &local.then(|| client.show(&model.name).ok()).flatten().unwrap_or_default())
     });
-    let mut installed: Vec<Model> = described.collect();
+    described.collect()
+}
+
+/// Those of the study's servers, where it lists any. `server` is the first that answers.
+pub fn list(context: &Context, (): ()) -> Result<Models> {
+    let pool = Pool::connect(context, &context.open_study().and_then(|study| study.settings()).unwrap_or_default())?;
+    let (client, memory, mut installed) = (pool.client(0), machine_memory(), held_by(&pool));
     installed.sort_by_key(|model| Reverse(model.size));
     installed.extend(speech::installed(&context.engine.home));
 

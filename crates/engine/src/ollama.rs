@@ -4,6 +4,7 @@ mod address;
 mod chat;
 mod client;
 mod compatible;
+mod embed;
 mod pool;
 mod private;
 

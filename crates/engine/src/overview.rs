@@ -40,6 +40,8 @@ pub struct Overview {
     pub running: bool,
     /// Requests that await a supervisor.
     pub to_review: usize,
+    /// Whether a run has labelled every item outside the sample, as the study now stands.
+    pub corpus_labelled: bool,
     pub edited: Vec<EditedVariable>,
     pub notes: Vec<String>,
 }
@@ -49,6 +51,13 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
     let (store, settings) = (&study.store, study.settings()?);
     let draw = sample::refresh(store, &settings.sample);
     let lens = Lens::new(store, study.codebook()?)?;
+    let mut corpus_labelled = lens.jury.is_some();
+    for (position, _) in lens.variables() {
+        corpus_labelled &= store
+            .pipeline(lens.scope(position))?
+            .zip(draw.as_ref().ok())
+            .is_some_and(|(it, draw)| it.whole(draw).is_some());
+    }
     let removal_note =
         |id| format!("The codebook no longer has \"{id}\". Its labels are kept, and come back if that id does.");
     Ok(Overview {
@@ -69,7 +78,8 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         jury: lens.members().iter().map(|member| lens.coders[member].name.clone()).collect(),
         last_run: store.last_run(Purpose::Labels)?,
         running: study.is_held(Exclusive::Run),
-        to_review: Docket::new(&study, &lens)?.open(store)?.len(),
+        to_review: Docket::count_open(&study, &lens)?,
+        corpus_labelled,
         edited: edited_variables(store, &lens)?,
         notes: removed_variables(store, &lens)?.iter().map(removal_note).chain(study.backlog_note()?).collect(),
         codebook: lens.codebook,

@@ -3,13 +3,25 @@
 use std::collections::{BTreeMap, BinaryHeap};
 
 use moot_core::codebook::same_name;
-use moot_core::problem::listing;
+use moot_core::problem::{excerpt, listing};
 use moot_core::sample::{allocate, at_same_rate, ticket};
 use moot_core::{digest, settings::SampleSettings};
 
 use crate::import::cell_text;
 use crate::store::{Draw, Item, Key, Metadata, Store, Stratum};
 use crate::{Error, Result};
+
+/// A column of the items' metadata, in any letter case.
+pub fn column_named(store: &Store, wanted: &str, remedy: &str) -> Result<String> {
+    let columns = store.metadata_columns()?;
+    columns.iter().find(|column| same_name(column, wanted)).cloned().ok_or_else(|| {
+        let known = if columns.is_empty() { "none".into() } else { listing(columns.iter().map(String::as_str)) };
+        Error::new(
+            format!("no item has a column \"{}\"", excerpt(wanted)),
+            format!("{remedy} The items' columns are: {known}."),
+        )
+    })
+}
 
 /// Says which stratum an item is in.
 struct Stratifier {
@@ -19,14 +31,8 @@ struct Stratifier {
 
 impl Stratifier {
     pub fn new(store: &Store, settings: &SampleSettings) -> Result<Self> {
-        let (imports, columns) = (store.item_imports()?, store.metadata_columns()?);
-        let find = |wanted: &String| {
-            columns.iter().find(|column| same_name(column, wanted)).cloned().ok_or_else(|| {
-                let known = listing(columns.iter().map(String::as_str));
-                let hint = format!("Change sample.stratify in study.yaml. The items' columns are: {known}.");
-                Error::new(format!("the sample is to be stratified by \"{wanted}\", which no item has"), hint)
-            })
-        };
+        let imports = store.item_imports()?;
+        let find = |wanted: &String| column_named(store, wanted, "Change sample.stratify in study.yaml.");
         let column = settings.stratify.as_ref().filter(|_| !imports.is_empty()).map(find).transpose()?;
         Ok(Self { imports, column })
     }

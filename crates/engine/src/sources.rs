@@ -15,7 +15,7 @@ use crate::report::reference::{MAJORITY, Reference};
 use crate::report::rows::Row;
 use crate::store::{Judgement, Key};
 use crate::study::Study;
-use crate::supervisor::{Docket, Ruled};
+use crate::supervisor::{Docket, Outside, Ruled};
 
 pub struct Sources<'a> {
     lens: &'a Lens,
@@ -31,19 +31,25 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     /// As `study.yaml` has the reference, for the wanted variables.
-    pub fn as_saved(study: &Study, lens: &'a Lens, sample: &[Row], wanted: impl Fn(usize) -> bool) -> Result<Self> {
+    pub fn as_saved(
+        study: &Study,
+        lens: &'a Lens,
+        sample: &[Row],
+        outside: Outside,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<Self> {
         let mut settings = study.settings()?;
         // A reference that has gone is the report's to complain of.
         settings.reference.take_if(|name| lens.coder(name).is_none() && name != MAJORITY);
-        let mut sources = Self::new(study, lens, &settings, sample)?;
+        let mut sources = Self::new(study, lens, &settings, sample, outside)?;
         sources.calibrate(sample, wanted);
         Ok(sources)
     }
 
     /// Without `jury-calibrated`, until `calibrate` is called.
-    pub fn new(study: &Study, lens: &'a Lens, settings: &Settings, sample: &[Row]) -> Result<Self> {
+    pub fn new(study: &Study, lens: &'a Lens, settings: &Settings, sample: &[Row], outside: Outside) -> Result<Self> {
         let choose = |(position, _)| Reference::choose(lens, sample, position, settings.reference.as_deref());
-        let (docket, mut rulings) = (Docket::new(study, lens)?, HashMap::new());
+        let (docket, mut rulings) = (Docket::with(study, lens, outside)?, HashMap::new());
         for (&place, request) in &docket.0 {
             rulings.extend(request.ruled(&study.store)?.map(|ruled| (place, ruled)));
         }

@@ -7,10 +7,12 @@ mod copies;
 mod decisions;
 mod desk;
 mod health;
+mod embeddings;
 mod imports;
 mod items;
 mod judgements;
 mod people;
+mod pipelines;
 mod reviews;
 mod rooms;
 mod rulings;
@@ -24,6 +26,7 @@ mod verdicts;
 use std::path::Path;
 use std::time::Duration;
 
+use regex::bytes::RegexBuilder;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, config::DbConfig, functions::FunctionFlags};
 use rusqlite_migration::{M, Migrations};
 
@@ -32,9 +35,10 @@ pub use coders::{Coder, CoderKind, Origin};
 pub use decisions::{DecisionFilter, DecisionRow, Scope};
 pub use desk::{Marks, Pile};
 pub use imports::Pending;
-pub use items::{Item, ItemFilter, Metadata};
+pub use items::{Item, Metadata};
 pub use judgements::{Failure, FailureKind, Judgement};
 pub use people::Carryover;
+pub use pipelines::{Pipeline, Schooling, Tally, Way};
 pub use reviews::{MarkKind, NewMark, RatedSteps, TraceMark};
 pub use rooms::RoomRequest;
 pub use rulings::Ruling;
@@ -53,6 +57,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("store/migrations/2.sql")),
     M::up(include_str!("store/migrations/3.sql")),
     M::up(include_str!("store/migrations/4.sql")),
+    M::up(include_str!("store/migrations/5.sql")),
 ];
 
 pub type Key = i64;
@@ -91,7 +96,10 @@ impl Store {
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // LIKE ignores the case of ASCII letters only.
         db.create_scalar_function("holds_words", 2, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
-            Ok(call.get_raw(0).as_str()?.to_lowercase().contains(call.get_raw(1).as_str()?))
+            let words = call.get_or_create_aux(1, |words| -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
+                Ok(RegexBuilder::new(&regex::escape(words.as_str()?)).case_insensitive(true).build()?)
+            })?;
+            Ok(words.is_match(call.get_raw(0).as_bytes()?))
         })?;
         Ok(Self { db, clock })
     }
@@ -105,6 +113,11 @@ impl Store {
             )?;
         }
         Ok(())
+    }
+
+    /// A scan reads each page once, so a cache would only cost.
+    pub fn prepare_to_scan(&self) -> Result<()> {
+        Ok(self.db.execute_batch(&std::env::var("SCAN").unwrap_or("PRAGMA cache_size = 16".into()))?)
     }
 
     /// Does all of `work` or none of it.

@@ -1,4 +1,4 @@
-//! The supervisor: a person or a larger model who decides where the jury could not, and audits where it was unanimous.
+//! The supervisor: a person or a larger model who decides where the jury could not, and audits where it was sure.
 
 mod anthropic;
 pub mod files;
@@ -8,9 +8,9 @@ pub mod run;
 use std::collections::BTreeMap;
 
 use moot_core::digest;
-use moot_core::jury::Ballot;
 use moot_core::jury::rules::{self, Stage};
 use moot_core::jury::supervision::{self, Candidate, Remarks, Task};
+use moot_core::jury::{Ballot, FINAL};
 use moot_core::settings::{Supervision, SupervisorMode};
 use serde::Serialize;
 use ts_rs::TS;
@@ -26,6 +26,8 @@ pub(crate) struct Request {
     /// A hash of the item and the variable, and one of what is asked. A ruling holds while the id is the same.
     pub id: String,
     pub task: Task,
+    /// How the decision was reached.
+    pub stage: Stage,
     pub candidates: Vec<Candidate>,
 }
 
@@ -43,38 +45,70 @@ pub(crate) struct Ruled {
     pub answer: Option<Key>,
 }
 
+/// How much of the corpus's decisions with no majority a docket holds. There may be very many.
+#[derive(Clone, Copy)]
+pub(crate) enum Outside {
+    Nothing,
+    Item(Key),
+    All,
+}
+
 impl Docket {
-    /// A mistake in the supervisor's settings is for the supervisor's commands to report.
     pub fn new(study: &Study, lens: &Lens) -> Result<Self> {
+        Self::with(study, lens, Outside::All)
+    }
+
+    /// A mistake in the supervisor's settings is for the supervisor's commands to report.
+    pub fn with(study: &Study, lens: &Lens, outside: Outside) -> Result<Self> {
         let (store, seed, audit) =
             (&study.store, study.settings()?.sample.seed, study.supervision().unwrap_or_default().audit);
-        let (mut wanted, mut unanimous) = (vec![], vec![]);
+        let mut wanted = vec![];
+        let mut to_audit: BTreeMap<Stage, Vec<(u64, Key, usize)>> = BTreeMap::new();
         for (position, variable) in lens.variables() {
-            let at_stage = |stage| store.sample_items_at(lens.scope(position), stage);
-            wanted
-                .extend(at_stage(Stage::NoMajority)?.into_iter().map(|(item, id)| (Task::Decide, item, id, position)));
-            let drawn = |(item, id): (Key, String)| {
-                (lens.ticket(Lot::Audit { seed, variable: &variable.id }, &id), item, id, position)
-            };
-            unanimous.extend(at_stage(Stage::Unanimous)?.into_iter().map(drawn));
+            let scope = lens.scope(position);
+            let mut undecided =
+                Vec::from_iter(store.sample_items_at(scope, Stage::NoMajority)?.into_iter().map(|(item, _)| item));
+            match outside {
+                Outside::Nothing => {}
+                Outside::Item(item) => undecided.extend(store.outsiders_to_review(scope, Some(item))?),
+                Outside::All => undecided.extend(store.outsiders_to_review(scope, None)?),
+            }
+            wanted.extend(undecided.into_iter().map(|item| (Stage::NoMajority, item, position)));
+
+            for (item, id) in store.sample_items_at(scope, Stage::Unanimous)? {
+                let ticket = lens.ticket(Lot::Audit { seed, variable: &variable.id }, &id);
+                to_audit.entry(Stage::Unanimous).or_default().push((ticket, item, position));
+            }
+            let tally = store.pipeline(scope)?.and_then(|pipeline| pipeline.tally).unwrap_or_default();
+            for (stage, drawn) in tally.to_audit {
+                // Spaced so that each variable gets its share of the audit.
+                let spacing = u64::MAX / (tally.stages[&stage] as u64 + 1);
+                let tickets = drawn.into_iter().zip(1..).map(|(item, rank)| (rank * spacing, item, position));
+                to_audit.entry(stage).or_default().extend(tickets);
+            }
         }
-        unanimous.sort();
-        wanted
-            .extend(unanimous.into_iter().take(audit).map(|(_, item, id, position)| (Task::Audit, item, id, position)));
+        for (stage, mut tickets) in to_audit {
+            tickets.sort_unstable();
+            for (_, item, position) in tickets.into_iter().take(audit) {
+                // An item that has since been drawn into the sample has been decided again.
+                let stands =
+                    store.decision(lens.scope(position), item)?.is_some_and(|decision| decision.stage == stage);
+                wanted.extend(stands.then_some((stage, item, position)));
+            }
+        }
 
         let mut requests = BTreeMap::new();
-        for (task, item, id, position) in wanted {
-            let (variable, record) = (&lens.codebook.variables[position], lens.record(store, item)?);
-            let candidates = supervision::candidates(variable, &standing_ballots(lens, &record, position));
-            let values: Vec<_> = candidates.iter().map(|candidate| &candidate.value).collect();
-            let id = format!(
-                "{}-{}",
-                subject(&id, &variable.id),
-                &digest::of(&(task, &lens.meanings[position], values))[..8]
-            );
-            requests.extend((!candidates.is_empty()).then_some(((item, position), Request { id, task, candidates })));
+        for (stage, item, position) in wanted {
+            let request = Request::new(lens, &store.item_id(item)?, &lens.record(store, item)?, position, stage);
+            requests.extend(request.map(|request| ((item, position), request)));
         }
         Ok(Self(requests))
+    }
+
+    /// How many requests have no ruling, without reading those of the corpus.
+    pub fn count_open(study: &Study, lens: &Lens) -> Result<usize> {
+        let outside = lens.variables().map(|(position, _)| study.store.outsiders_unruled(lens.scope(position)));
+        Ok(Self::with(study, lens, Outside::Nothing)?.open(&study.store)?.len() + outside.sum::<Result<usize>>()?)
     }
 
     pub fn get(&self, item: Key, position: usize) -> Option<&Request> {
@@ -114,6 +148,23 @@ pub(crate) fn standing_ballots<'a>(lens: &Lens, record: &'a Record, position: us
 }
 
 impl Request {
+    /// Nothing where no member has an answer.
+    pub fn new(lens: &Lens, item: &str, record: &Record, position: usize, stage: Stage) -> Option<Self> {
+        let (variable, mut ballots) = (&lens.codebook.variables[position], standing_ballots(lens, record, position));
+        if stage.is_shortcut() {
+            // Other votes may be stored from a run in another way.
+            let outcome = record.get(position, lens.coder(FINAL)?.key, true)?.ballot()?;
+            ballots.retain(|ballot| stage == Stage::Early && variable.same(&ballot.value, &outcome.value));
+            ballots.push(outcome);
+        }
+        let task = if stage == Stage::NoMajority { Task::Decide } else { Task::Audit };
+        let candidates = supervision::candidates(variable, &ballots);
+        let values: Vec<_> = candidates.iter().map(|candidate| &candidate.value).collect();
+        let id =
+            format!("{}-{}", subject(item, &variable.id), &digest::of(&(task, &lens.meanings[position], values))[..8]);
+        (!candidates.is_empty()).then_some(Self { id, task, stage, candidates })
+    }
+
     pub fn ruled(&self, store: &Store) -> Result<Option<Ruled>> {
         let Some(Ruling { supervisor, family, ballot: Some(ballot), answer, .. }) = store.rulings(&self.id)?.pop()
         else {

@@ -93,13 +93,26 @@ impl Task {
 
     /// Runs a blocking call, and gives up waiting for it when the user asks to stop.
     pub(crate) fn wait_for<T: Send + 'static>(&self, call: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.wait_for_unless(call, || Ok(None))
+    }
+
+    /// As `wait_for`, but asks `instead` now and then for something to give up with.
+    pub(crate) fn wait_for_unless<T: Send + 'static>(
+        &self,
+        call: impl FnOnce() -> T + Send + 'static,
+        mut instead: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
         self.check()?;
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || sender.send(call()));
         loop {
             match receiver.recv_timeout(STOP_CHECK) {
                 Ok(result) => return Ok(result),
-                Err(mpsc::RecvTimeoutError::Timeout) => self.check()?,
+                Err(mpsc::RecvTimeoutError::Timeout) => {
+                    if let Some(other) = self.check().and_then(|()| instead())? {
+                        return Ok(receiver.try_recv().unwrap_or(other));
+                    }
+                }
                 Err(_) => {
                     return Err(Error::new("a call ended without a result", "Try again, and report it if it recurs."));
                 }

@@ -21,6 +21,10 @@ pub struct State {
     pub all_loaded: bool,
     pub chats: Vec<Chat>,
     pub created: Vec<Json>,
+    /// The texts that a model named "embedder" has embedded.
+    pub embedded: Vec<String>,
+    /// Whether it answers nothing at all, like a machine that has lost power.
+    pub silent: bool,
 }
 
 #[derive(Clone)]
@@ -72,6 +76,16 @@ pub fn model(name: &str, family: &str) -> Json {
     json!({"name": name, "digest": format!("digest of {name}"), "size": 1000, "details": {"family": family}})
 }
 
+/// Whether the text says each of these words, and some noise.
+fn embedding(text: &str) -> Vec<f64> {
+    let noise = |seed| moot_core::sample::ticket(seed, text) as f64 / u64::MAX as f64 / 10.0;
+    ["roads", "rents", "urgent", "Letter"]
+        .into_iter()
+        .zip(0..)
+        .map(|(word, seed)| f64::from(text.contains(word)) + noise(seed))
+        .collect()
+}
+
 /// Serves on a free loopback port until the tests end, and gives its address.
 pub fn serve(handle: impl Fn(Request) + Send + Sync + 'static) -> String {
     let (server, handle) = (Server::http("127.0.0.1:0").unwrap(), Arc::new(handle));
@@ -89,19 +103,45 @@ impl Scripted {
     /// It has the models a, b, c and d, each of its own family and with a context of 4,096 tokens.
     pub fn start(script: impl Fn(&Chat) -> Reply + Send + Sync + 'static) -> Self {
         let models = ["a", "b", "c", "d"].map(|name| model(&format!("{name}:latest"), name)).into();
-        let state =
-            Arc::new(Mutex::new(State { version: "0.24.0", models, all_loaded: true, chats: vec![], created: vec![] }));
+        let state = Arc::new(Mutex::new(State {
+            version: "0.24.0",
+            models,
+            all_loaded: true,
+            chats: vec![],
+            created: vec![],
+            embedded: vec![],
+            silent: false,
+        }));
         let shared = state.clone();
         let host = serve(move |mut request| {
             let mut bytes = vec![];
             request.as_reader().read_to_end(&mut bytes).unwrap();
             let body: Json = serde_json::from_slice(&bytes).unwrap_or_default();
+            while shared.lock().unwrap().silent {
+                std::thread::park();
+            }
             let mut state = shared.lock().unwrap();
             let (status, reply) = match request.url() {
                 "/api/version" => (200, json!({"version": state.version})),
                 "/api/tags" => (200, json!({"models": state.models})),
                 "/api/ps" => {
                     (200, json!({"models": state.models[..if state.all_loaded { state.models.len() } else { 1 }]}))
+                }
+                "/api/show" if body["model"] == "embedder:latest" => {
+                    (200, json!({"capabilities": ["embedding"], "model_info": {"bert.context_length": 512}}))
+                }
+                "/api/embed" => {
+                    assert_eq!(body["truncate"], false);
+                    let texts: Vec<String> = serde_json::from_value(body["input"].clone()).unwrap();
+                    if texts.iter().any(|text| text.len() > 500) {
+                        (400, json!({"error": "the input length exceeds the context length"}))
+                    } else if texts.iter().any(|text| text.contains("poison")) {
+                        (500, json!({"error": "failed to encode response: json: unsupported value: NaN"}))
+                    } else {
+                        let embeddings = Vec::from_iter(texts.iter().map(|text| embedding(text)));
+                        state.embedded.extend(texts);
+                        (200, json!({"embeddings": embeddings}))
+                    }
                 }
                 "/api/show" => {
                     (200, json!({"capabilities": ["completion"], "model_info": {"llama.context_length": 4096}}))

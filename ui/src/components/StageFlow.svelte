@@ -4,7 +4,7 @@
   import { session } from '../state/session.svelte';
 
   const [ROW, WIDTH, TRUNK] = [44, 120, 56];
-  const SHADES = { unanimous: 0.9, majority: 0.65, deliberation: 0.45, no_majority: 0.6 };
+  const SHADES = { unanimous: 0.9, majority: 0.65, deliberation: 0.45, no_majority: 0.6, early: 0.3, apprentice: 0.2 };
 
   let { report }: { report: VariableReport } = $props();
 

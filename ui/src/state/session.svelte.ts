@@ -1,6 +1,6 @@
 import { Unreachable } from '../api/browser';
 import { asError, call, inWindow, type Command, type Params } from '../api/client';
-import type { CallerRole, DecisionQuery, ErrorReply, Link, Overview, Settings } from '../api/types';
+import type { CallerRole, DecisionQuery, ErrorReply, JuryRequest, Link, Overview, Settings } from '../api/types';
 import { Job } from './job.svelte';
 import { TraceState } from './traces.svelte';
 
@@ -56,11 +56,14 @@ class Session {
   reveal = $state(false);
 
   epsilon = $state(0.2);
-  reportRequest = $derived({ reference: null, epsilon: this.epsilon, brief: false });
+  /** The column that corpus shares are broken down by. */
+  sharesBy = $state<string>();
+  reportRequest = $derived({ reference: null, epsilon: this.epsilon, by: this.sharesBy, brief: false });
 
   jury = $state.raw(new Job());
   traces = $state.raw(new TraceState());
   #refreshes = 0;
+  #settingsSaved: Promise<unknown> = Promise.resolve();
 
   variable = $derived.by(() => {
     const variables = this.overview?.codebook.variables;
@@ -100,7 +103,7 @@ class Session {
   leave() {
     this.jury.stop();
     this.traces.job.stop();
-    this.traces = new TraceState();
+    [this.traces, this.sharesBy] = [new TraceState(), undefined];
     [this.dir, this.overview, this.error, this.modal] = [undefined, undefined, undefined, undefined];
     [this.screen, this.filter, this.file, this.reveal, this.jury] = ['home', NO_FILTER, '', false, new Job()];
   }
@@ -126,18 +129,31 @@ class Session {
     return reply !== undefined;
   }
 
-  async changeSettings(job: Job, edit: (settings: Settings, study: Overview) => void) {
-    // The file may have been edited by hand since it was last read.
-    await this.refresh();
-    if (!this.overview) return false;
-    const settings = structuredClone(this.overview.settings);
-    edit(settings, this.overview);
-    return this.change(job, 'save_settings', settings);
+  /** Changes are saved in turn, so that none undoes another. */
+  changeSettings(job: Job, edit: (settings: Settings, study: Overview) => void) {
+    const save = async () => {
+      // The file may have been edited by hand since it was last read.
+      const overview = await this.call('overview', null).catch(() => void this.refresh());
+      if (!overview) return false;
+      edit(overview.settings, overview);
+      return this.change(job, 'save_settings', overview.settings);
+    };
+    const saved = this.#settingsSaved.then(save);
+    this.#settingsSaved = saved.catch(() => false);
+    return saved;
   }
+
+  /** A run reads the saved settings, so it must wait for those just chosen. */
+  settingsSaved = () => this.#settingsSaved;
 
   planJury = () => this.call('plan_jury', SAVED_JURY);
 
-  runJury = (retry_failed = false) => this.change(this.jury, 'run_jury', { ...SAVED_JURY, retry_failed });
+  forecastCorpus = () => this.call('forecast_corpus', SAVED_JURY);
+
+  async runJury(request: Partial<JuryRequest> = {}) {
+    await this.settingsSaved();
+    return this.change(this.jury, 'run_jury', { ...SAVED_JURY, ...request });
+  }
 
   showDecisions(filter: Partial<Filter>, variableId = this.variableId) {
     [this.filter, this.variableId, this.screen] = [{ ...NO_FILTER, ...filter }, variableId, 'decisions'];

@@ -1,7 +1,9 @@
+mod forecast;
+
 use clap::{Args, Subcommand, ValueEnum};
 use moot_core::settings::EvidenceForm;
 use moot_engine::jury::plan::{self, MemberPlan, Plan};
-use moot_engine::jury::{JuryRequest, run, run::RunSummary};
+use moot_engine::jury::{JuryRequest, Way, corpus, run, run::RunSummary};
 use moot_engine::{Code, Context, Error, Result};
 
 use crate::console::{Console, count, duration};
@@ -9,9 +11,9 @@ use crate::table;
 
 #[derive(Subcommand)]
 pub enum Jury {
-    /// Give the calls, tokens and time that a run would take, without calling a model
+    /// Give the calls, tokens and time that a run would take, and the time and errors of each way to label the corpus
     Plan(Options),
-    /// Ask for every vote and deliberation that the sample lacks; Ctrl-C pauses
+    /// Ask for every vote and deliberation that the sample lacks, or with --corpus label every item; Ctrl-C pauses
     Run(Options),
 }
 
@@ -26,6 +28,21 @@ pub struct Options {
     /// Have members reason before they vote, which gives a trace of each; a run saves it in study.yaml
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     reasoning: Option<bool>,
+    /// After the sample, label every other item, sparing the calls that would not change the answer
+    #[arg(long)]
+    corpus: bool,
+    /// Put every item through the complete protocol
+    #[arg(long, requires = "corpus", conflicts_with_all = ["apprentice", "no_apprentice", "tolerance"])]
+    full: bool,
+    /// The embedding model that the apprentice learns on; a run saves it in study.yaml [default: the largest installed]
+    #[arg(long, value_name = "MODEL", requires = "corpus")]
+    apprentice: Option<String>,
+    /// Have the jury label every item, stopping early where a majority agrees
+    #[arg(long, requires = "corpus", conflicts_with_all = ["apprentice", "tolerance"])]
+    no_apprentice: bool,
+    /// The share of errors allowed among the apprentice's labels; a run saves it in study.yaml [default: the jury's own]
+    #[arg(long, value_name = "SHARE", requires = "corpus")]
+    tolerance: Option<f64>,
     /// Ask again where a reply was cut off or outside the schema
     #[arg(long)]
     retry_failed: bool,
@@ -38,7 +55,10 @@ enum Evidence {
 }
 
 impl From<Options> for JuryRequest {
-    fn from(Options { members, evidence, reasoning, retry_failed }: Options) -> Self {
+    fn from(options: Options) -> Self {
+        let Options { members, evidence, reasoning, corpus, full, apprentice, no_apprentice, tolerance, retry_failed } =
+            options;
+        let way = if no_apprentice { Way::Early } else { Way::Apprentice };
         let evidence = evidence.map(|evidence| match evidence {
             Evidence::Sentence => EvidenceForm::Sentence,
             Evidence::Quote => EvidenceForm::Quote,
@@ -47,18 +67,38 @@ impl From<Options> for JuryRequest {
             members: members.map(|members| members.iter().map(|name| name.trim().into()).collect()),
             evidence,
             reasoning,
+            corpus: corpus.then_some(if full { Way::Full } else { way }),
+            apprentice,
+            tolerance,
             retry_failed,
         }
     }
+}
+
+#[derive(serde::Serialize)]
+struct Whole {
+    #[serde(flatten)]
+    sample: Plan,
+    corpus: Option<corpus::forecast::Forecast>,
 }
 
 impl Jury {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
         match self {
             Self::Plan(options) => {
-                let plan = plan::run(context, options.into())?;
-                console.notes(&plan.notes);
-                console.result(&plan, describe_plan)
+                let request = JuryRequest::from(options);
+                let sample = plan::run(context, request.clone())?;
+                console.notes(&sample.notes);
+                let forecast = || corpus::forecast::run(context, request.clone());
+                let corpus = match request.corpus {
+                    Some(_) => forecast()?,
+                    None if sample.items_to_ask > 0 => None,
+                    // It was not asked for, so it must not fail the plan.
+                    None => forecast().inspect_err(|error| console.notes(&[error.to_string()])).unwrap_or_default(),
+                };
+                console.result(&Whole { sample, corpus }, |Whole { sample, corpus }| {
+                    describe_plan(sample) + &corpus.as_ref().map(forecast::describe).unwrap_or_default()
+                })
             }
             Self::Run(options) => {
                 let summary = run::run(context, options.into())?;
@@ -110,6 +150,9 @@ fn describe_run(summary: &RunSummary) -> String {
         duration(summary.seconds),
         count(summary.usage.calls, "model call")
     );
+    if summary.embedded > 0 {
+        text += &format!("Embedded {}.\n", count(summary.embedded, "item"));
+    }
     if !stages.is_empty() {
         text += &format!("Decisions: {}.\n", stages.join(", "));
     }

@@ -16,6 +16,9 @@ pub struct Report {
     /// How much worse than a person a model may be and still replace them; 0.1 suits crowds [default: 0.2]
     #[arg(long, value_name = "E")]
     epsilon: Option<f64>,
+    /// Give the corpus shares for each value of this column of the items too, such as a year
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
     /// Also write the report, with its charts, as one HTML file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -30,8 +33,10 @@ struct Whole<'a> {
 
 impl Report {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let laid_out =
-            layout::run(context, ReportRequest { reference: self.reference, epsilon: self.epsilon, brief: false })?;
+        let laid_out = layout::run(
+            context,
+            ReportRequest { reference: self.reference, epsilon: self.epsilon, by: self.by, brief: false },
+        )?;
         let LaidOutReport { report, pages } = &laid_out;
         console.notes(&report.notes);
         if let Some(path) = &self.html {

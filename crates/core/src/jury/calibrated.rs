@@ -3,7 +3,7 @@
 mod blend;
 mod confidence;
 mod counts;
-mod folds;
+
 mod numeric;
 mod prior;
 mod question;
@@ -12,7 +12,7 @@ mod regression;
 mod tests;
 mod weighted_vote;
 
-use super::probabilities::Probabilities;
+use super::{folds, probabilities::Probabilities};
 use crate::{codebook::Variable, value::Value};
 use blend::Blend;
 pub use folds::stand_in_ticket;

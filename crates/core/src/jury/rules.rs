@@ -19,10 +19,20 @@ pub enum Stage {
     Majority,
     Deliberation,
     NoMajority,
+    /// Outside the sample: a majority agreed before every member had been asked.
+    Early,
+    /// Outside the sample: the apprentice was sure.
+    Apprentice,
 }
 
 impl Stage {
-    pub const ALL: [Self; 4] = [Self::Unanimous, Self::Majority, Self::Deliberation, Self::NoMajority];
+    pub const ALL: [Self; 6] =
+        [Self::Apprentice, Self::Early, Self::Unanimous, Self::Majority, Self::Deliberation, Self::NoMajority];
+
+    /// Whether it stands in for the complete protocol.
+    pub fn is_shortcut(self) -> bool {
+        matches!(self, Self::Early | Self::Apprentice)
+    }
 
     /// How it reads after a count.
     pub fn words(self) -> &'static str {
@@ -31,6 +41,8 @@ impl Stage {
             Self::Majority => "by majority",
             Self::Deliberation => "after deliberation",
             Self::NoMajority => "with no majority",
+            Self::Early => "by an early majority",
+            Self::Apprentice => "by the apprentice",
         }
     }
 }
@@ -56,6 +68,15 @@ pub fn decide(variable: &Variable, votes: &Ballots, reconsidered: &Ballots) -> D
     let stage = if support == Stage::NoMajority { Stage::NoMajority } else { Stage::Deliberation };
     let flipped = outcome.as_ref().map(|b| &b.value) != first_round.as_ref().map(|b| &b.value);
     Decision { stage, first_round, outcome, flipped }
+}
+
+/// The outcome, if the members `asked` so far are enough: a strict majority of all, with evidence and no dissent.
+pub fn early_outcome(variable: &Variable, asked: &Ballots, members: usize) -> Option<Ballot> {
+    let cast: Vec<&Ballot> = asked.iter().flatten().copied().collect();
+    let value = cast.first()?.value.clone();
+    let agreed = cast.iter().all(|ballot| variable.same(&ballot.value, &value));
+    (agreed && carries(&cast, members, variable.needs_evidence(&value)))
+        .then(|| Ballot { evidence: best_evidence(variable, &cast, &value), value })
 }
 
 /// Whether the members that voted are asked to reconsider.
@@ -207,8 +228,35 @@ mod tests {
         assert_eq!(after("- - -"), (Majority, Some("roads".into()), false));
     }
 
+    fn early(variable: usize, asked: &str, members: usize) -> Option<String> {
+        let variable = &every_type().variables[variable];
+        let asked = ballots(variable, asked);
+        early_outcome(variable, &Vec::from_iter(asked.iter().map(Option::as_ref)), members)
+            .map(|it| it.value.to_string())
+    }
+
+    #[test]
+    fn asking_stops_at_a_majority_with_evidence_and_no_dissent() {
+        assert_eq!(early(TOPIC, "roads roads+", 3).as_deref(), Some("roads"));
+        assert_eq!(early(TOPIC, "roads+ - roads roads", 5).as_deref(), Some("roads"));
+        assert_eq!(early(URGENT, "false false", 3).as_deref(), Some("false"));
+        for (asked, members) in
+            [("roads roads?", 3), ("roads+ roads+", 4), ("roads+ rents+ roads+ roads+", 5), ("- -", 3)]
+        {
+            assert_eq!(early(TOPIC, asked, members), None);
+        }
+        assert_eq!(early(PEOPLE, "children+ children|elders+", 3), None);
+    }
+
     proptest! {
         #![proptest_config(seeded())]
+
+        #[test]
+        fn later_votes_cannot_overturn_an_early_outcome(votes in prop::collection::vec("(roads|not_stated)[+?]?|-", 2..7)) {
+            for outcome in (1..votes.len()).filter_map(|asked| early(TOPIC, &votes[..asked].join(" "), votes.len())) {
+                prop_assert_eq!(decided(TOPIC, &votes.join(" "), "").1, Some(outcome));
+            }
+        }
 
         #[test]
         fn only_a_missing_majority_depends_on_the_order(mut votes in prop::collection::vec("(roads|rents|not_stated)[+?]?|-", 1..7)) {

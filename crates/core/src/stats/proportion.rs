@@ -1,6 +1,8 @@
 //! Intervals for a share.
 
-use super::Interval;
+use statrs::distribution::{Beta, ContinuousCDF};
+
+use super::{Figure, Interval, Undefined};
 
 /// The standard normal's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
@@ -19,6 +21,23 @@ pub fn agresti_coull(share: f64, n: f64) -> Interval {
     let centre = (share * n + Z * Z / 2.0) / padded;
     let reach = Z * (centre * (1.0 - centre) / padded).sqrt();
     around(share, centre, reach)
+}
+
+/// The mean of shares that each have a weight, with Wilson's interval.
+pub fn weighted_share(cases: impl IntoIterator<Item = (f64, f64)>) -> Figure {
+    let cases = Vec::from_iter(cases);
+    if cases.is_empty() {
+        return Undefined::NoReference.into();
+    }
+    let weights = || cases.iter().map(|(_, weight)| *weight);
+    let share =
+        (cases.iter().map(|(share, weight)| share * weight).sum::<f64>() / weights().sum::<f64>()).clamp(0.0, 1.0);
+    Figure { value: Some(share), interval: Some(wilson(share, effective_size(weights()))), undefined: None }
+}
+
+/// Clopper and Pearson's one-sided bound: the true share is below it with this `confidence`.
+pub fn exact_upper_bound(share: f64, n: f64, confidence: f64) -> f64 {
+    Beta::new(share * n + 1.0, n - share * n).map_or(1.0, |beta| beta.inverse_cdf(confidence))
 }
 
 /// Rounding must not leave a share of 0 or 1 outside its own interval.
@@ -51,6 +70,15 @@ mod tests {
             let ends =
                 [wilson(count / n, n), agresti_coull(count / n, n)].map(|interval| [interval.low, interval.high]);
             ends.concat().into_iter().zip(expected).for_each(|(found, expected)| assert_near(found, expected, 1e-9));
+        }
+    }
+
+    #[test]
+    fn the_exact_bound_agrees_with_scipy() {
+        for (count, n, expected) in
+            [(0.0, 30.0, 0.0738813), (1.0, 60.0, 0.0632874), (34.0, 200.0, 0.209005), (5.0, 5.0, 1.0)]
+        {
+            assert_near(exact_upper_bound(count / n, n, 0.9), expected, 1e-6);
         }
     }
 

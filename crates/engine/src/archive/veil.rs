@@ -6,7 +6,6 @@ use std::sync::Mutex;
 use indexmap::IndexSet;
 use moot_core::codebook::{VariableType, same_name};
 use moot_core::evidence::{Evidence, Span};
-use moot_core::problem::{excerpt, listing};
 use moot_core::settings::{JurySettings, Settings};
 use moot_core::text::normalise;
 use moot_core::value::Value;
@@ -21,7 +20,7 @@ use crate::report::reference::MAJORITY;
 use crate::store::{CoderKind, Failure, FailureKind, Key, Manifest, MemberRecord, Metadata, Store, Stratum};
 use crate::supervisor::Ruled;
 use crate::task::locked;
-use crate::{Error, Result};
+use crate::{Result, sample};
 
 pub struct Veil {
     pub names: Names,
@@ -58,13 +57,8 @@ impl Veil {
         contents: &Contents,
         rulings: &[(T, Ruled)],
     ) -> Result<Self> {
-        let (known, shown) = (store.metadata_columns()?, contents.with.clone());
-        let column = |wanted: &String| {
-            known.iter().find(|column| same_name(column, wanted)).cloned().ok_or_else(|| {
-                let hint = format!("The items' columns are: {}.", listing(known.iter().map(String::as_str)));
-                Error::new(format!("no item has a column \"{}\"", excerpt(wanted)), hint)
-            })
-        };
+        let shown = contents.with.clone();
+        let column = |wanted: &String| sample::column_named(store, wanted, "Name another.");
         let columns: Vec<String> = contents.columns.iter().map(column).collect::<Result<_>>()?;
         let stratify = settings.sample.stratify.as_ref().and_then(|wanted| column(wanted).ok());
 
@@ -219,6 +213,8 @@ impl Veil {
                 evidence: jury.evidence,
                 reasoning: jury.reasoning,
                 max_context: jury.max_context,
+                apprentice: jury.apprentice.as_deref().map(|model| without_folder(model).into()),
+                tolerance: jury.tolerance,
                 audit: jury.audit.clone().filter(Json::is_number),
                 supervisor: keep(&jury.supervisor, &["mode", "model"]),
             },

@@ -15,7 +15,7 @@ use crate::record::{Lens, Record};
 use crate::report::rows;
 use crate::sources::Sources;
 use crate::store::{CoderKind, Judgement, Key, Store};
-use crate::supervisor::Ruled;
+use crate::supervisor::{Outside, Ruled};
 use crate::{Context, Result};
 
 #[derive(Debug, Deserialize, TS)]
@@ -57,6 +57,8 @@ pub struct Verdict {
     pub first_round: Option<Value>,
     pub stage: Stage,
     pub flipped: bool,
+    /// The apprentice's, where it gave the label.
+    pub confidence: Option<f64>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -144,7 +146,8 @@ pub fn case(context: &Context, query: CaseQuery) -> Result<Case> {
             outdated,
         }
     };
-    let sources = Sources::as_saved(&study, &lens, &rows::sample(store, &lens)?, |at| at == position)?;
+    let sources =
+        Sources::as_saved(&study, &lens, &rows::sample(store, &lens)?, Outside::Item(item.key), |at| at == position)?;
     let ruled = sources.docket.get(item.key, position).zip(sources.rulings.get(&(item.key, position)).cloned());
     Ok(Case {
         calibrated: sources.calibrated(item.key, position, &record).map(|pooled| (pooled.value, pooled.probability)),
@@ -173,6 +176,7 @@ fn verdict(store: &Store, lens: &Lens, record: &Record, position: usize, item: K
         first_round,
         stage: decision.stage,
         flipped: decision.flipped,
+        confidence: decision.confidence,
     }))
 }
 

@@ -10,18 +10,20 @@ use serde_json::{Value as Json, json};
 use super::Exporter;
 use crate::Result;
 use crate::record::Lens;
+use crate::report::corpus::Labelled;
 use crate::report::panel::Panel;
 use crate::report::rows::{self, Row};
 use crate::report::{agreement, headline, shares};
 use crate::sample::Chances;
 use crate::sources::Sources;
 use crate::store::{CoderKind, Judgement};
+use crate::supervisor::Outside;
 
 const EVIDENCE_COLUMNS: [&str; 4] = ["evidence", "evidence_in_text", "evidence_start", "evidence_end"];
 
 impl Exporter<'_> {
     fn sources<'l>(&self, lens: &'l Lens, sample: &[Row]) -> Result<Sources<'l>> {
-        Sources::as_saved(self.study, lens, sample, |_| true)
+        Sources::as_saved(self.study, lens, sample, Outside::All, |_| true)
     }
 
     pub(super) fn labels(&self, lens: &Lens, out: &mut dyn Write, outdated: &mut usize) -> Result<u64> {
@@ -82,6 +84,7 @@ impl Exporter<'_> {
             "audit_value",
             "reference",
             "sample_chance",
+            "confidence",
         ];
         self.each_item(out, columns.chain(last), |sheet, item| {
             let record = lens.record(store, item.key)?;
@@ -110,6 +113,7 @@ impl Exporter<'_> {
                     json!(ruled.filter(|_| ruling.is_none()).map(|ruled| &ruled.ballot.value)),
                     reference_cell(&sources.references[position].truth(&record), item.in_sample),
                     json!(chances.of(&item)),
+                    json!(decision.confidence),
                 ]);
                 sheet.add(&cells)?;
             }
@@ -136,12 +140,13 @@ impl Exporter<'_> {
                         .into_iter()
                         .find_map(|name| panel.column(name?))
                 };
-                (
-                    shares::labeller(panel, &headline, corpus).map(|(column, _)| column).or_else(fallback),
-                    agreement::latent(panel).ok(),
-                )
+                let is_piped = Labelled::read(panel, store)?.is_some();
+                let labeller = panel.column(FINAL).filter(|_| is_piped);
+                let labeller =
+                    labeller.or_else(|| Some(shares::labeller(panel, &headline, corpus)?.0)).or_else(fallback);
+                Ok((labeller, is_piped, agreement::latent(panel).ok()))
             })
-            .collect();
+            .collect::<Result<_>>()?;
 
         let chances = Chances::new(store, &settings.sample)?;
         let columns = [
@@ -157,12 +162,20 @@ impl Exporter<'_> {
         ];
         self.each_item(out, columns, |sheet, item| {
             let record = lens.record(store, item.key)?;
-            for ((position, variable), (labeller, latent)) in lens.variables().zip(&models) {
+            for ((position, variable), (labeller, is_piped, latent)) in lens.variables().zip(&models) {
                 let pooled = labeller
                     .filter(|column| column.name == CALIBRATED)
                     .and_then(|_| sources.calibrated(item.key, position, &record));
                 let value_of = |coder| record.blind_value(position, coder?);
-                let prediction = pooled.as_ref().map(|pooled| &pooled.value).or_else(|| value_of((*labeller)?.key));
+                // A correction needs the sample labelled as the rest was, not by the complete protocol.
+                let replay = (*is_piped && item.in_sample)
+                    .then(|| store.replay(lens.scope(position), item.key))
+                    .transpose()?
+                    .flatten();
+                let prediction = match &replay {
+                    Some(replay) => replay.value.as_ref(),
+                    None => pooled.as_ref().map(|pooled| &pooled.value).or_else(|| value_of((*labeller)?.key)),
+                };
                 let likeliest = latent.as_ref().and_then(|(latent, coders)| {
                     latent.label(&Vec::from_iter(coders.iter().map(|coder| value_of(coder.key))))
                 });

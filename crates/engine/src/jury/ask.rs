@@ -4,6 +4,7 @@ use moot_core::jury::prompt;
 use moot_core::jury::reply::{self, Answer, Exhibit};
 use moot_core::traces::attempt::{Attempt, TOKENS_FOR_A_LABEL};
 
+use super::corpus::route::Shortcuts;
 use super::members::{Live, Member};
 use super::plan::Effort;
 use super::runner::{Query, Runner};
@@ -23,17 +24,21 @@ struct Asker<'a> {
     live: &'a Live,
 }
 
-/// Every vote and then every deliberation that is missing on these items, member by member.
-pub fn all(sitting: &Sitting, runner: &mut Runner, items: &[Key]) -> Result<()> {
+/// Every vote and then every deliberation that is missing on these items' routes, member by member.
+pub fn all(sitting: &Sitting, shortcuts: &Shortcuts, runner: &mut Runner, items: &[Key]) -> Result<()> {
     let (store, voting) = (&sitting.study.store, sitting.live().map(|member| (member, true)));
     // Backwards, so that the model which voted last is still loaded.
     for ((member, live), blind) in voting.chain(sitting.live().rev().map(|member| (member, false))) {
         for &key in items {
             let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
             let exhibit = Exhibit::new(&item.text, sitting.settings.jury.evidence);
+            let route = shortcuts.route(sitting, key, &record)?;
             let questions = match blind {
-                true => Vec::from_iter(sitting.vote_question(&record, &exhibit, member, live)),
-                false => sitting.deliberation_questions(&record, &exhibit, member, live)?,
+                true if sitting.members[..route.asked].iter().any(|asked| asked.coder == member.coder) => {
+                    Vec::from_iter(sitting.vote_question(&record, &exhibit, member, live))
+                }
+                false if route.deliberates => sitting.deliberation_questions(&record, &exhibit, member, live)?,
+                _ => vec![],
             };
             let asker = Asker { sitting, item: &item, exhibit: &exhibit, record: &record, member, live };
             for question in questions {
@@ -44,6 +49,27 @@ pub fn all(sitting: &Sitting, runner: &mut Runner, items: &[Key]) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// The length of an item's text, if `all` would ask anything about it.
+pub fn is_owed(sitting: &Sitting, shortcuts: &Shortcuts, key: Key) -> Result<Option<usize>> {
+    let record = sitting.lens.record(&sitting.study.store, key)?;
+    let route = shortcuts.route(sitting, key, &record)?;
+    let owes = |member: &Member| {
+        member.live.as_ref().is_some_and(|live| !sitting.owed_votes(&record, member, live).is_empty())
+    };
+    let mut owed = sitting.members[..route.asked].iter().any(owes);
+    if !owed && !route.deliberates {
+        return Ok(None);
+    }
+    let text = sitting.study.store.item(key)?.text;
+    if !owed {
+        let exhibit = Exhibit::new(&text, sitting.settings.jury.evidence);
+        for (member, live) in sitting.live() {
+            owed |= !sitting.deliberation_questions(&record, &exhibit, member, live)?.is_empty();
+        }
+    }
+    Ok(owed.then_some(text.len()))
 }
 
 impl Asker<'_> {

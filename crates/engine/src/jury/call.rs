@@ -2,24 +2,30 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use moot_core::jury::prompt::{Message, Role};
+use serde_json::Value as Json;
 
+use super::corpus::embedder;
 use super::members::{self, Live};
-use crate::ollama::{ChatFault, ChatReply, ChatRequest, Pool};
+use crate::models::Model;
+use crate::ollama::{ChatFault, ChatReply, ChatRequest, Client, Pool};
 use crate::store::{Failure, FailureKind, Reply, Usage};
 use crate::task::locked;
 use crate::{Context, Result};
 
 const SMALLEST_CONTEXT: usize = 2_048;
+/// A machine that loses power closes no connection, and its calls would wait for hours while other servers are free.
+const LOOK_FOR_LIFE: Duration = Duration::from_secs(5);
 
 /// Each worker of a run has a clone.
 #[derive(Clone)]
 pub struct Caller<'a> {
     context: &'a Context<'a>,
     pub pool: Option<Arc<Pool>>,
-    longest: usize,
+    /// The tokens of the longest conversation to come.
+    pub longest: usize,
     timings: Arc<Mutex<Timings>>,
     /// For each model digest, the server that this worker last used.
     usual: HashMap<String, usize>,
@@ -33,16 +39,28 @@ pub struct Timings {
     pub calls: HashMap<String, Calls>,
     /// Over all workers.
     pub loading_seconds: f64,
+    /// Embeddings are not stored as answers, which hold every other cost.
+    pub embedding: Usage,
 }
 
 /// One model's calls in this run.
 #[derive(Default)]
 pub struct Calls {
+    /// Zero for an embedding model.
     context: usize,
-    pub count: usize,
+    count: usize,
     /// Without the first call, which also reads the briefing.
-    pub effort: f64,
-    pub seconds: f64,
+    effort: f64,
+    seconds: f64,
+}
+
+impl Calls {
+    fn add(&mut self, effort: f64, seconds: f64) {
+        if self.count > 0 {
+            (self.effort, self.seconds) = (self.effort + effort, self.seconds + seconds);
+        }
+        self.count += 1;
+    }
 }
 
 /// The one context size for a model in a run: changing it would reload the model.
@@ -56,7 +74,6 @@ pub fn cannot_fit<'t>(texts: impl IntoIterator<Item = &'t str>, context: usize) 
 }
 
 impl<'a> Caller<'a> {
-    /// `longest` is the tokens of the longest conversation to come.
     pub fn new(context: &'a Context, pool: Option<Arc<Pool>>, longest: usize) -> Self {
         Self { context, pool, longest, timings: Arc::default(), usual: HashMap::new(), subject: "item" }
     }
@@ -65,10 +82,25 @@ impl<'a> Caller<'a> {
         locked(&self.timings)
     }
 
-    /// Whether the models called so far stay in their servers' memory together. None until two have answered.
+    /// Remembers, for the next plan, how fast the wanted models were.
+    pub fn save_paces(&self, wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let timings = self.timings();
+        let timed = timings.calls.iter().filter(|(digest, calls)| calls.count > 2 && wanted(digest));
+        let paces = Vec::from_iter(timed.map(|(digest, calls)| (digest.clone(), calls.seconds / calls.effort)));
+        if !paces.is_empty() {
+            self.context.engine.home.change(|preferences| preferences.paces.extend(paces))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the chat models called so far stay in their servers' memory together. None until two have answered.
     pub fn models_stay_loaded(&self) -> Option<bool> {
         let called = Vec::from_iter(
-            self.timings().calls.iter().filter(|(_, calls)| calls.count > 0).map(|(digest, _)| digest.clone()),
+            self.timings()
+                .calls
+                .iter()
+                .filter(|(_, calls)| calls.count > 0 && calls.context > 0)
+                .map(|(digest, _)| digest.clone()),
         );
         Some(self.pool.as_ref().filter(|_| called.len() > 1)?.keeps_loaded(&called))
     }
@@ -91,22 +123,20 @@ impl<'a> Caller<'a> {
             return too_long();
         }
         let (digest, mut tried_again) = (&live.model.digest, false);
-        let first = || Calls { context: context_for(live, self.longest), ..Calls::default() };
-        let mut context = self.timings().calls.entry(digest.clone()).or_insert_with(first).context;
+        let mut context = context_for(live, self.longest);
+        context = context.max(self.timings().calls.entry(digest.clone()).or_default().context);
         loop {
-            let (sent, seconds, server) = self.send(digest, request, context, !tried_again)?;
+            let body = |client: &Client, model: &str| client.body(request, model, context);
+            let (sent, seconds, server) = self.send(digest, body, Client::chat, !tried_again)?;
             let mut timings = self.timings();
-            let Timings { calls, loading_seconds } = &mut *timings;
+            let Timings { calls, loading_seconds, .. } = &mut *timings;
             let calls = calls.get_mut(digest).expect("entered above");
+            calls.context = calls.context.max(context);
             match sent {
                 Ok(reply) => {
                     *loading_seconds += reply.load_duration as f64 / 1e9;
                     let reply = timed(reply, seconds);
-                    if calls.count > 0 {
-                        calls.effort += effort;
-                        calls.seconds += reply.usage.model_seconds;
-                    }
-                    calls.count += 1;
+                    calls.add(effort, reply.usage.model_seconds);
                     return Ok((Some(reply), None));
                 }
                 // The context was sized from an estimate of tokens, which an unusual text can beat.
@@ -127,6 +157,25 @@ impl<'a> Caller<'a> {
                 }
             }
         }
+    }
+
+    /// Gives an embedding for each text, or what the server had against them. An error ends the run.
+    pub fn embed(&mut self, model: &Model, texts: &[&str], context: usize) -> Result<Result<Vec<Vec<f32>>, ChatFault>> {
+        let body = |client: &Client, name: &str| client.embed_body(texts, name, context);
+        let (sent, seconds, server) = self.send(&model.digest, body, Client::embed, false)?;
+        let reply = match sent {
+            Err(ChatFault::NoSuchModel) => return Err(members::missing(&model.name, &[])),
+            Err(ChatFault::Other(cause)) => return Ok(Err(ChatFault::Other(format!("{server} failed: {cause}")))),
+            Err(fault) => return Ok(Err(fault)),
+            Ok(reply) => reply,
+        };
+        let (mut timings, loading) = (self.timings(), reply.load_duration as f64 / 1e9);
+        let model_seconds = (seconds - loading).max(0.0);
+        timings.loading_seconds += loading;
+        timings.embedding += Usage { calls: 1, model_seconds, ..Usage::default() };
+        let effort = texts.iter().map(|text| embedder::effort(text)).sum();
+        timings.calls.entry(model.digest.clone()).or_default().add(effort, model_seconds);
+        Ok(Ok(reply.embeddings))
     }
 
     /// Starts two conversations at once, so that each takes a slot of the private server, where later turns find it.
@@ -159,20 +208,30 @@ impl<'a> Caller<'a> {
     }
 
     /// Tries servers until one is there. Gives what it said, the seconds that it took, and its name.
-    fn send(
+    fn send<T: Send + 'static>(
         &mut self,
         digest: &str,
-        request: &ChatRequest,
-        context: usize,
+        body: impl Fn(&Client, &str) -> Json,
+        post: fn(&Client, &Json) -> Result<T, ChatFault>,
         is_first_try: bool,
-    ) -> Result<(Result<ChatReply, ChatFault>, f64, String)> {
+    ) -> Result<(Result<T, ChatFault>, f64, String)> {
         let (task, pool) = (&self.context.task, self.pool.as_ref().expect("a live member has a server"));
         loop {
             let turn = pool.take(task, digest, self.usual.get(digest).copied())?;
             self.usual.insert(digest.into(), turn.server);
             let (client, name, began) = (turn.client.clone(), turn.client.name(), Instant::now());
-            let body = client.body(request, pool.name_on(turn.server, digest).expect("it holds the model"), context);
-            let sent = task.wait_for(move || client.chat(&body))?;
+            let body = body(&client, pool.name_on(turn.server, digest).expect("it holds the model"));
+            let mut looked = began;
+            let gone = || {
+                if !pool.has_several() || looked.elapsed() < LOOK_FOR_LIFE {
+                    return Ok(None);
+                }
+                let client = turn.client.clone();
+                let silence = task.wait_for(move || client.silence())?;
+                looked = Instant::now();
+                Ok(silence.map(|cause| Err(ChatFault::Away(cause))))
+            };
+            let sent = task.wait_for_unless(move || post(&client, &body), gone)?;
             match &sent {
                 Err(ChatFault::Away(cause)) => {
                     if turn.client.private {

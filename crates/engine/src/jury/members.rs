@@ -11,7 +11,7 @@ use moot_core::settings::Settings;
 use serde_json::{Value as Json, json};
 
 use crate::models::{self, Model, ModelKind, add::cloud_refusal};
-use crate::ollama::{Installed, Pool};
+use crate::ollama::{Client, Installed, Pool, Shown};
 use crate::record::Lens;
 use crate::store::{CoderKind, Key, Manifest, MemberRecord, Origin};
 use crate::{Context, Error, Result};
@@ -124,33 +124,32 @@ pub fn stated_family(settings: &Settings, coder: &str) -> Option<String> {
 }
 
 /// The first server that has a model says which build it is. Only servers with that build are asked.
-fn live(context: &Context, pool: &Pool, seat: &Seat, settings: &Settings) -> Result<Live> {
-    let mut holders =
-        pool.installed().filter_map(|(client, installed)| Some((client, models::find(installed, &seat.model)?)));
+pub fn locate<'p>(context: &Context, pool: &'p Pool, name: &str) -> Result<(Client, Model, &'p Installed, Shown)> {
+    let mut holders = pool.installed().filter_map(|(client, installed)| Some((client, models::find(installed, name)?)));
     let everything = || Vec::from_iter(pool.installed().flat_map(|(_, installed)| installed).cloned());
-    let (client, found) = holders.next().ok_or_else(|| missing(&seat.model, &everything()))?;
+    let (client, found) = holders.next().ok_or_else(|| missing(name, &everything()))?;
     for (other, _) in holders.filter(|(_, model)| model.digest != found.digest) {
-        context.task.note(format!(
-            "{} is not asked of {}, whose build of it is not that of {}.",
-            seat.model,
-            other.name(),
-            client.name()
-        ));
+        let note =
+            format!("{name} is not asked of {}, whose build of it is not that of {}.", other.name(), client.name());
+        context.task.note(note);
     }
     if !found.remote_host.is_empty() {
-        return Err(cloud_refusal(&seat.model));
+        return Err(cloud_refusal(name));
     }
     let shown = client.show(&found.name)?;
-    let model = Model::of(found, &shown);
-    match model.kind {
-        ModelKind::Chat => {}
-        ModelKind::Cloud => return Err(cloud_refusal(&seat.model)),
-        ModelKind::Embedding | ModelKind::Speech => {
-            return Err(Error::new(
-                format!("{} is an embedding model, which cannot vote", seat.model),
-                "Choose a chat model.",
-            ));
-        }
+    match Model::of(found, &shown) {
+        Model { kind: ModelKind::Cloud, .. } => Err(cloud_refusal(name)),
+        model => Ok((client, model, found, shown)),
+    }
+}
+
+fn live(context: &Context, pool: &Pool, seat: &Seat, settings: &Settings) -> Result<Live> {
+    let (_, model, found, shown) = locate(context, pool, &seat.model)?;
+    if model.kind != ModelKind::Chat {
+        return Err(Error::new(
+            format!("{} is an embedding model, which cannot vote", seat.model),
+            "Choose a chat model.",
+        ));
     }
     // Every value is pinned, since the defaults differ between models and between versions of Ollama.
     let sampling = json!({

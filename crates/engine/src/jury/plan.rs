@@ -1,6 +1,6 @@
 //! What a run would cost, worked out without calling a model.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use moot_core::codebook::{Variable, VariableType};
 use moot_core::jury::prompt::Message;
@@ -13,6 +13,7 @@ use ts_rs::TS;
 
 use super::sitting::{Question, Sitting};
 use super::{JuryRequest, members};
+use crate::models::{Model, ModelKind};
 use crate::store::Key;
 use crate::{Context, Result};
 
@@ -22,11 +23,11 @@ const WRITING_COST: f64 = 3.0;
 const UNTIMED_PACE: f64 = 0.015;
 const UNTIMED_OVERHEAD: f64 = 0.001;
 /// The share of items assumed to be disputed until this many have been voted on.
-const ASSUMED_DISPUTES: f64 = 0.75;
+pub(super) const ASSUMED_DISPUTES: f64 = 0.75;
 const ENOUGH_VOTED: usize = 10;
 
 /// What reasoning adds to a vote: the request, and its steps, which are written and then read again.
-const REASONING: Effort = Effort { calls: 0.0, input: 180.0, output: 130.0 };
+const REASONING: Effort = Effort { calls: 1.0, input: 180.0, output: 130.0 };
 
 #[derive(Debug, Default, Serialize, TS)]
 pub struct Plan {
@@ -62,7 +63,7 @@ pub struct MemberPlan {
 /// The work in one call, or in many.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Effort {
-    calls: f64,
+    pub calls: f64,
     input: f64,
     output: f64,
 }
@@ -74,14 +75,54 @@ impl Effort {
         Self { calls: 1.0, input, output }
     }
 
+    pub fn of_vote(sitting: &Sitting, question: &Question) -> Self {
+        let mut effort = Self::of(sitting, question);
+        effort.add(REASONING, f64::from(sitting.settings.jury.reasoning));
+        effort
+    }
+
+    /// Of one member's deliberation, if these variables all turn out to be disputed.
+    pub fn of_deliberation(sitting: &Sitting, positions: &[usize]) -> Self {
+        let mut debatable = sitting.variables(positions);
+        debatable.retain(|variable| variable.kind != VariableType::Text && sitting.members.len() > 1);
+        let output = usual_reply(&debatable, sitting.settings.jury.evidence);
+        if debatable.is_empty() {
+            Self::default()
+        } else {
+            Self { calls: 1.0, input: 5.0 + sitting.members.len() as f64 * output, output }
+        }
+    }
+
     pub fn units(self) -> f64 {
         self.input + WRITING_COST * self.output
     }
 
-    fn add(&mut self, other: Self, times: f64) {
+    pub fn add(&mut self, other: Self, times: f64) {
         self.calls += other.calls * times;
         self.input += other.input * times;
         self.output += other.output * times;
+    }
+}
+
+/// How fast each model has been on this machine.
+pub(super) struct Paces {
+    timed: BTreeMap<String, f64>,
+    cores: f64,
+    /// Of the models asked about so far.
+    pub all_timed: bool,
+}
+
+impl Paces {
+    pub fn of(context: &Context) -> Result<Self> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8) as f64;
+        Ok(Self { timed: context.engine.home.preferences()?.paces, cores, all_timed: true })
+    }
+
+    pub fn seconds(&mut self, model: &Model, units: f64) -> f64 {
+        let timed = self.timed.get(&model.digest).copied();
+        self.all_timed &= timed.is_some() || units == 0.0;
+        let overhead = if model.kind == ModelKind::Embedding { 0.0 } else { UNTIMED_OVERHEAD };
+        units * timed.unwrap_or(overhead + UNTIMED_PACE * model.size as f64 / 1e9 / self.cores)
     }
 }
 
@@ -90,19 +131,20 @@ fn usual_reply(variables: &[&Variable], form: EvidenceForm) -> f64 {
 }
 
 pub fn run(context: &Context, request: JuryRequest) -> Result<Plan> {
-    of(context, &Sitting::open(context, context.open_study()?, request)?)
+    let sitting = Sitting::open(context, context.open_study()?, JuryRequest { corpus: None, ..request })?;
+    of(context, &sitting, &sitting.items)
 }
 
-pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
+pub(super) fn of(context: &Context, sitting: &Sitting, items: &[Key]) -> Result<Plan> {
     let (store, form) = (&sitting.study.store, sitting.settings.jury.evidence);
-    let mut plan = Plan { items: sitting.items.len(), timed: true, ..Plan::default() };
+    let mut plan = Plan { items: items.len(), ..Plan::default() };
     // For each member: its votes, the deliberations known to be owed, and those that the missing votes may bring.
     let mut efforts = vec![[Effort::default(); 3]; sitting.members.len()];
     let (mut voted, mut disputed, mut too_long) = (0, 0, 0);
     let smallest_limit = sitting.live().map(|(_, live)| live.limit).min().unwrap_or(usize::MAX);
     let largest_limit = sitting.live().map(|(_, live)| live.limit).max().unwrap_or(0);
 
-    for &key in &sitting.items {
+    for &key in items {
         context.task.check()?;
         let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
         let exhibit = Exhibit::new(&item.text, form);
@@ -121,9 +163,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                     .any(|(at, variable)| rules::is_disputed(variable, &sitting.votes(&record, at))),
             );
         }
-        let mut debatable = sitting.variables(&awaited);
-        debatable.retain(|variable| variable.kind != VariableType::Text && sitting.members.len() > 1);
-        let dispute_tokens = (sitting.members.len() as f64) * usual_reply(&debatable, form);
+        let deliberation = Effort::of_deliberation(sitting, &awaited);
 
         let mut longest = 0;
         for ((member, vote), [voting, owed, possible]) in sitting.members.iter().zip(votes).zip(&mut efforts) {
@@ -142,22 +182,17 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
                 let read = question.conversation.tokens()
                     + reasoning.map_or(0, |live| TOKENS_FOR_A_LABEL + live.thinking_tokens);
                 let written = reply::budget(&sitting.variables(&question.variables), form);
-                longest = longest.max(read + 2 * written + live.thinking_tokens + dispute_tokens as usize);
+                longest = longest.max(read + 2 * written + live.thinking_tokens + deliberation.input as usize);
                 let effort = if question.blind { &mut *voting } else { &mut *owed };
                 if effort.calls == 0.0 && question.blind {
                     effort.input += question.conversation.briefing.iter().map(Message::tokens).sum::<usize>() as f64;
                 }
-                effort.add(Effort::of(sitting, question), 1.0);
-                if question.blind && sitting.settings.jury.reasoning {
-                    effort.add(REASONING, 1.0);
-                }
-            }
-            if !debatable.is_empty() {
-                possible.add(
-                    Effort { calls: 1.0, input: 5.0 + dispute_tokens, output: usual_reply(&debatable, form) },
+                effort.add(
+                    if question.blind { Effort::of_vote(sitting, question) } else { Effort::of(sitting, question) },
                     1.0,
                 );
             }
+            possible.add(deliberation, 1.0);
         }
         if longest > 0 {
             plan.to_ask.insert(key);
@@ -169,21 +204,16 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
     }
 
     let dispute_share = if voted >= ENOUGH_VOTED { disputed as f64 / voted as f64 } else { ASSUMED_DISPUTES };
-    let paces = context.engine.home.preferences()?.paces;
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8) as f64;
+    let mut paces = Paces::of(context)?;
+    let at_once =
+        sitting.pool.as_ref().map_or(1, |pool| pool.concurrency(&sitting.digests())).min(plan.to_ask.len().max(1));
     for (member, [voting, mut deliberating, possible]) in sitting.members.iter().zip(efforts) {
         deliberating.add(possible, dispute_share);
-        let (votes, deliberations) = (voting.calls as usize, deliberating.calls.ceil() as usize);
-        let pace = member.live.as_ref().filter(|_| votes + deliberations > 0).map_or(0.0, |live| {
-            plan.timed &= paces.contains_key(&live.model.digest);
-            paces
-                .get(&live.model.digest)
-                .copied()
-                .unwrap_or(UNTIMED_OVERHEAD + UNTIMED_PACE * live.model.size as f64 / 1e9 / cores)
-        });
-        let at_once = sitting.pool.as_ref().map_or(1, |pool| pool.concurrency(&sitting.digests()));
-        let seconds = pace * (voting.units() + deliberating.units()) / at_once.min(plan.to_ask.len().max(1)) as f64;
-        plan.calls += votes + deliberations + if sitting.settings.jury.reasoning { votes } else { 0 };
+        let calls_a_vote = 1 + usize::from(sitting.settings.jury.reasoning);
+        let (votes, deliberations) = (voting.calls as usize / calls_a_vote, deliberating.calls.ceil() as usize);
+        let units = voting.units() + deliberating.units();
+        let seconds = member.live.as_ref().map_or(0.0, |live| paces.seconds(&live.model, units)) / at_once as f64;
+        plan.calls += votes * calls_a_vote + deliberations;
         plan.input_tokens += (voting.input + deliberating.input) as usize;
         plan.output_tokens += (voting.output + deliberating.output) as usize;
         plan.seconds += seconds;
@@ -195,7 +225,7 @@ pub(super) fn of(context: &Context, sitting: &Sitting) -> Result<Plan> {
             seconds,
         });
     }
-    plan.items_to_ask = plan.to_ask.len();
+    (plan.items_to_ask, plan.timed) = (plan.to_ask.len(), paces.all_timed);
     plan.notes = members::family_notes(&sitting.members);
     plan.notes.extend(sitting.notes_on_imported_members()?);
     if too_long > 0 {

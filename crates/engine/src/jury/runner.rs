@@ -120,6 +120,13 @@ impl<'a> Runner<'a> {
         Ok(Self { context, store, key, caller, began: Instant::now(), workers: 1, shared: Arc::default() })
     }
 
+    /// Begins another part of the run, with its own rate and time left.
+    pub fn start_over(&mut self, longest: usize) {
+        (self.began, self.caller.longest) = (Instant::now(), longest);
+        self.caller.timings().loading_seconds = 0.0;
+        self.shared.steps.store(0, Ordering::Relaxed);
+    }
+
     /// Records how the work ended. Gives whether it finished, and not only paused, and what it cost.
     pub fn end(&self, ended: Result<()>) -> Result<(bool, Usage)> {
         let status = match &ended {

@@ -13,10 +13,11 @@ use moot_core::problem::listing;
 use moot_core::settings::Settings;
 
 use super::JuryRequest;
+use super::corpus::embedder::Embedder;
 use super::members::{self, Live, Member};
 use crate::ollama::Pool;
 use crate::record::{Jury, Lens, Record};
-use crate::store::{Conversation, Judgement, Key, Purpose, RunStatus};
+use crate::store::{Conversation, Judgement, Key, Purpose, RunStatus, Way};
 use crate::study::Study;
 use crate::{Context, Error, Result, sample};
 
@@ -25,7 +26,10 @@ pub struct Sitting {
     pub settings: Settings,
     pub lens: Lens,
     pub members: Vec<Member>,
+    /// Only where the corpus is to be labelled with an apprentice.
+    pub embedder: Option<Embedder>,
     pub pool: Option<Arc<Pool>>,
+    /// The sample.
     pub items: Vec<Key>,
     retry_failed: bool,
     briefings: RefCell<HashMap<Vec<usize>, Arc<Vec<Message>>>>,
@@ -53,6 +57,12 @@ impl Sitting {
         settings.jury.members = request.members.unwrap_or(settings.jury.members);
         settings.jury.evidence = request.evidence.unwrap_or(settings.jury.evidence);
         settings.jury.reasoning = request.reasoning.unwrap_or(settings.jury.reasoning);
+        settings.jury.apprentice = request.apprentice.or(settings.jury.apprentice);
+        settings.jury.tolerance = request.tolerance.or(settings.jury.tolerance);
+        if let Some(tolerance) = settings.jury.tolerance.filter(|tolerance| !(0.0..1.0).contains(tolerance)) {
+            let hint = "Give `--tolerance`, or jury.tolerance in study.yaml, as a share: 0.05 is 5%.";
+            return Err(Error::new(format!("a tolerance of {tolerance} is not between 0 and 1"), hint));
+        }
         if lens.codebook.variables.is_empty() {
             return Err(Error::new(
                 "the codebook has no variables",
@@ -65,7 +75,17 @@ impl Sitting {
                 "Import them on the Items screen, or with `moot import items FILE`.",
             ));
         }
-        let (members, pool) = members::seat(context, &lens, &settings)?;
+        let (members, mut pool) = members::seat(context, &lens, &settings)?;
+        let embedder = match &settings.jury.apprentice {
+            _ if request.corpus != Some(Way::Apprentice) => None,
+            Some(name) => {
+                let connected = pool.map_or_else(|| Pool::connect(context, &settings).map(Arc::new), Ok)?;
+                pool = Some(connected.clone());
+                Some(Embedder::named(context, &connected, name)?)
+            }
+            None => pool.as_deref().and_then(Embedder::largest),
+        };
+        settings.jury.apprentice = settings.jury.apprentice.or(embedder.as_ref().map(|it| it.model.name.clone()));
         let mut sitting = Self {
             items: study.store.sample()?.into_iter().map(|(item, _)| item).collect(),
             // What failed in a run that broke down was more likely the server's fault than the item's.
@@ -76,6 +96,7 @@ impl Sitting {
             settings,
             lens,
             members,
+            embedder,
             pool,
         };
         sitting.look_as_this_jury();
@@ -90,6 +111,7 @@ impl Sitting {
             settings,
             lens,
             members,
+            embedder: self.embedder.clone(),
             pool: None,
             items: vec![],
             retry_failed: self.retry_failed,
@@ -156,11 +178,15 @@ impl Sitting {
         })
     }
 
-    /// The vote that a member still owes on an item, if any.
+    /// The variables on which a member still owes a vote.
+    pub fn owed_votes(&self, record: &Record, member: &Member, live: &Live) -> Vec<usize> {
+        (0..self.lens.meanings.len())
+            .filter(|&variable| self.is_open(self.vote(record, variable, member), live))
+            .collect()
+    }
+
     pub fn vote_question(&self, record: &Record, exhibit: &Exhibit, member: &Member, live: &Live) -> Option<Question> {
-        let all = 0..self.lens.codebook.variables.len();
-        let positions: Vec<usize> =
-            all.filter(|&variable| self.is_open(self.vote(record, variable, member), live)).collect();
+        let positions = self.owed_votes(record, member, live);
         if positions.is_empty() {
             return None;
         }

@@ -83,7 +83,9 @@ impl ChatRequest<'_> {
 impl From<Fault> for ChatFault {
     fn from(fault: Fault) -> Self {
         let is_too_long = |cause: &str| {
-            ["context length", "context size", "maximum model length"].iter().any(|words| cause.contains(words))
+            ["context length", "context size", "maximum model length", "too large to process"]
+                .iter()
+                .any(|words| cause.contains(words))
         };
         match fault {
             Fault::Unreachable(cause) | Fault::Refused(429 | 502 | 503 | 504, cause) => Self::Away(cause),

@@ -145,6 +145,14 @@ impl Client {
         matches!(self.api, Api::Ollama)
     }
 
+    /// Why it does not answer even the simplest question, if it does not.
+    pub fn silence(&self) -> Option<String> {
+        match self.get::<Json>(if self.is_ollama() { "version" } else { "models" }) {
+            Err(Fault::Unreachable(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+
     pub fn name(&self) -> String {
         format!("{} at {}", if self.is_ollama() { "Ollama" } else { "the server" }, self.address)
     }

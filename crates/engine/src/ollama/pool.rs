@@ -53,7 +53,8 @@ impl Pool {
     pub fn connect(context: &Context, settings: &Settings) -> Result<Self> {
         let listed = Vec::from_iter(settings.servers.iter().map(ServerEntry::settings));
         if listed.iter().map(|server| usize::from(server.concurrency.get())).sum::<usize>() > limits::CALLS_AT_ONCE {
-            return Err(Error::new("the servers' concurrency adds up to over 256", "Lower it in study.yaml."));
+            let message = format!("the servers' concurrency adds up to over {}", limits::CALLS_AT_ONCE);
+            return Err(Error::new(message, "Lower it in study.yaml."));
         }
         let addresses =
             listed.iter().map(|server| Address::parse(&server.url).map_err(|error| error.at("servers in study.yaml")));
@@ -86,6 +87,10 @@ impl Pool {
         let servers = servers.collect::<Result<_>>()?;
         let loads = Vec::from_iter(found.into_iter().map(|(client, _)| Load { client, calls: 0, trouble: None }));
         Ok(Self { servers, loads: loads.into(), freed: Condvar::new() })
+    }
+
+    pub fn has_several(&self) -> bool {
+        self.servers.len() > 1
     }
 
     pub fn client(&self, server: usize) -> Client {
@@ -161,7 +166,7 @@ impl Pool {
             let held = Vec::from_iter(digests.iter().filter(|digest| self.name_on(at, digest).is_some()));
             let is_away = locked(&self.loads)[at].trouble.is_some();
             // Of several servers, one may not have been asked for a model yet.
-            let enough = if self.servers.len() > 1 { 2 } else { held.len() };
+            let enough = if self.has_several() { 2 } else { held.len() };
             held.len() < 2
                 || is_away
                 || client

@@ -2,9 +2,11 @@
 //! they say the same.
 
 mod coders;
+pub(super) mod corpus;
 mod jury;
 mod scores;
 
+use moot_core::jury::rules::Stage;
 pub(super) use moot_core::problem::count;
 use moot_core::stats::{Figure, Interval};
 use moot_core::value::Value;
@@ -79,10 +81,12 @@ pub enum Look {
 }
 
 /// The items behind a figure.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, TS)]
 pub struct Link {
     pub title: String,
     pub items: Vec<Key>,
+    /// In place of items, which would be too many: every decision at this stage.
+    pub stage: Option<Stage>,
     /// The categories whose definitions these items call into question.
     pub confused: Vec<Value>,
 }
@@ -111,7 +115,9 @@ fn page(report: &Report, variable: &VariableReport) -> VariablePage {
         jury::stages(report, variable),
         jury::audit(report, variable),
         jury::conformity(variable),
-        scores::shares(report, variable),
+        corpus::ways(variable),
+        corpus::shares(report, variable),
+        corpus::shares_by_group(variable),
         coders::agreement(variable),
         coders::error_bars(variable),
         coders::alt_test(variable),
@@ -143,7 +149,7 @@ pub(super) fn percent(share: f64) -> String {
     format!("{}%", (100.0 * share).round() + 0.0)
 }
 
-pub(super) fn fine_percent(share: f64) -> String {
+pub fn fine_percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share + 0.0)
 }
 
@@ -200,7 +206,7 @@ impl Cell {
 
     fn leading_to(self, title: impl Into<String>, items: &[Key]) -> Self {
         Self {
-            link: (!items.is_empty()).then(|| Link { title: title.into(), items: items.into(), confused: vec![] }),
+            link: (!items.is_empty()).then(|| Link { title: title.into(), items: items.into(), ..Link::default() }),
             ..self
         }
     }

@@ -1,11 +1,12 @@
 //! The paragraph for a paper's Methods.
 
 use moot_core::codebook::VariableType;
-use moot_core::jury::{CALIBRATED, FINAL};
+use moot_core::jury::{CALIBRATED, FINAL, rules::Stage};
 use moot_core::settings::{EvidenceForm, Settings};
 use moot_core::stats::Interval;
 
 use super::VariableReport;
+use super::corpus::Corpus;
 use super::headline::CoderScore;
 use super::layout::{count, decimal, fine_percent, p_value, range};
 use super::panel::Panel;
@@ -67,6 +68,7 @@ pub(super) fn paragraph(
             test.humans
         ));
     }
+    said.extend(report.corpus.iter().flat_map(pipeline));
     if let Some(labeller) = report.shares.as_ref().and_then(|shares| shares.labeller.as_ref()) {
         said.push(format!("Corpus shares were estimated from the labels of {labeller} with PPI++ (Angelopoulos, Duchi and Zrnic, 2023)."));
     }
@@ -82,12 +84,9 @@ pub(super) fn paragraph(
 fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
     let process = &report.process;
     let member = |member: &MemberRecord| match (&member.digest, &member.sampling) {
-        (Some(digest), Some(sampling)) => format!(
-            "{} (digest {}, temperature {})",
-            member.name,
-            digest.chars().take(12).collect::<String>(),
-            sampling["temperature"]
-        ),
+        (Some(digest), Some(sampling)) => {
+            format!("{} (digest {}, temperature {})", member.name, short(digest), sampling["temperature"])
+        }
         _ => format!("{} (imported labels)", member.name),
     };
     let server = run.ollama.as_ref().map(|version| format!(" and Ollama {version}")).unwrap_or_default();
@@ -127,6 +126,35 @@ fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
         )
     }));
     said
+}
+
+fn pipeline(Corpus { items, stages, replayed, apprentice, .. }: &Corpus) -> Vec<String> {
+    let counts = stages.iter().map(|one| format!("{} {}", one.items, one.stage.words()));
+    let mut said = vec![format!("Of the other {items} texts, there were {}.", Vec::from_iter(counts).join(", "))];
+    let has = |stage| stages.iter().any(|one| one.stage == stage);
+    if has(Stage::Early) {
+        said.push("An early majority means that members were asked in turn until a strict majority agreed with evidence and none dissented.".into());
+    }
+    said.extend(apprentice.iter().filter(|_| has(Stage::Apprentice)).map(|schooling| {
+        format!(
+            "The apprentice was a logistic regression on embeddings by {} (digest {}), trained on {} labels of {}, with its \
+             threshold set by 10-fold cross-validation so that an exact 90% bound on its error stayed within {}.",
+            schooling.model,
+            short(&schooling.digest),
+            schooling.items,
+            if schooling.from_reference { "the reference" } else { "the jury" },
+            fine_percent(schooling.tolerance)
+        )
+    }));
+    said.extend(replayed.accuracy.value.filter(|_| has(Stage::Early) || has(Stage::Apprentice)).map(|accuracy| {
+        let accuracy = with_interval(accuracy, replayed.accuracy.interval, fine_percent);
+        format!("Replayed on the sample out of fold, this pipeline had accuracy {accuracy}.")
+    }));
+    said
+}
+
+fn short(digest: &str) -> String {
+    digest.chars().take(12).collect()
 }
 
 fn validation(VariableReport { headline, .. }: &VariableReport, panel: &Panel) -> Vec<String> {

@@ -14,7 +14,7 @@ use super::rows::Row;
 use crate::jury::members::stated_family;
 use crate::record::Lens;
 use crate::sources::Sources;
-use crate::store::{CoderKind, Key, MemberRecord};
+use crate::store::{CoderKind, Judgement, Key, MemberRecord};
 
 pub struct Panel<'a> {
     pub lens: &'a Lens,
@@ -84,7 +84,9 @@ impl<'a> Panel<'a> {
             sources.voters.iter().flat_map(|member| kin(&lens.coders[member].name, None)).collect();
         let mut stored: std::collections::BTreeMap<Key, Vec<_>> = Default::default();
         for (index, row) in rows.iter().enumerate() {
-            for (_, said) in row.record.current().filter(|(at, said)| *at == position && said.blind) {
+            // Outside the sample, who was asked depends on what others said, so a run's answers are no fair sample.
+            let counts = |said: &Judgement| said.blind && (row.drawn || said.basis.is_none());
+            for (_, said) in row.record.current().filter(|(at, said)| *at == position && counts(said)) {
                 stored.entry(said.coder).or_default().push((index, said.value().map(Cow::Borrowed)));
             }
         }
@@ -109,8 +111,11 @@ impl<'a> Panel<'a> {
         };
         let calibrated = sources.rule(position).map(|_| {
             // Where every vote failed, so has the pooled label.
-            let was_asked =
-                |row: &Row| sources.voters.iter().any(|&member| row.record.get(position, member, true).is_some());
+            let was_asked = |row: &Row| {
+                let mut votes =
+                    sources.voters.iter().filter_map(|&member| row.record.get(position, member, true)).peekable();
+                votes.peek().is_some() && (row.drawn || votes.all(|vote| vote.basis.is_none()))
+            };
             derived(CALIBRATED, jury_kin.clone(), &|row| {
                 was_asked(row).then(|| Some(sources.calibrated(row.key, position, &row.record)?.value))
             })
@@ -119,7 +124,7 @@ impl<'a> Panel<'a> {
             .rulings_on(position, Task::Decide)
             .flat_map(|(_, ruled)| kin(&ruled.supervisor, ruled.family.as_ref()));
         let supervised = derived(SUPERVISED, supervisors.chain(jury_kin.clone()).collect(), &|row| {
-            sources.supervised(row.key, position, &row.record).map(|ballot| Some(ballot?.value))
+            sources.supervised(row.key, position, &row.record).filter(|_| row.drawn).map(|ballot| Some(ballot?.value))
         });
 
         let mut columns: Vec<_> =

@@ -63,7 +63,7 @@ pub struct SupervisorWork {
 
 #[derive(Debug, Serialize, TS)]
 pub struct Audit {
-    /// Unanimous decisions drawn for it.
+    /// Decisions drawn for it.
     pub drawn: usize,
     pub reviewed: usize,
     pub errors: usize,
@@ -93,9 +93,18 @@ pub struct FailureCount {
 impl Audit {
     fn new(drawn: usize, reviewed: usize, wrong: Vec<Key>) -> Self {
         let value = (reviewed > 0).then(|| wrong.len() as f64 / reviewed as f64);
-        let undefined = value.is_none().then(|| "no unanimous decision has been reviewed".into());
+        let undefined = value.is_none().then(|| "no such decision has been reviewed".into());
         let error_rate = Figure { value, interval: value.map(|share| wilson(share, reviewed as f64)), undefined };
         Self { drawn, reviewed, errors: wrong.len(), error_rate, wrong }
+    }
+
+    /// Of the decisions that were reached at this stage.
+    pub(super) fn of(Panel { sources, position, variable, .. }: &Panel, stage: Stage) -> Self {
+        let drawn = || sources.docket.0.iter().filter(|((_, at), request)| at == position && request.stage == stage);
+        let reviewed = || drawn().filter_map(|(place, request)| Some((place.0, request, sources.rulings.get(place)?)));
+        let overturned =
+            reviewed().filter(|(_, request, ruled)| !variable.same(&ruled.ballot.value, &request.candidates[0].value));
+        Self::new(drawn().count(), reviewed().count(), overturned.map(|(item, ..)| item).collect())
     }
 
     pub(super) fn sum<'a>(audits: impl Iterator<Item = &'a Self> + Clone) -> Self {
@@ -143,16 +152,18 @@ pub(super) fn of(panel: &Panel, store: &Store) -> Result<Process> {
         rulings(Task::Decide).filter(|(_, ruled)| ruled.remarks.none_adequate).map(|(item, _)| item).collect();
     let supervisors: indexmap::IndexSet<_> =
         rulings(Task::Decide).chain(rulings(Task::Audit)).map(|(_, ruled)| ruled.supervisor.clone()).collect();
-    let overturned = rulings(Task::Audit).filter(|(item, ruled)| {
-        !variable.same(&ruled.ballot.value, &sources.docket.0[&(*item, position)].candidates[0].value)
-    });
     let ruled = rulings(Task::Decide).count();
 
     let revealed = HashSet::from_iter(store.revealed_votes(&panel.variable.id)?);
     Ok(Process {
         decided: decisions.len(),
         unlabelled: count(|decision| decision.value.is_none()),
-        stages: Stage::ALL.map(stage_share).into(),
+        // An item that was drawn after a corpus run keeps its shortcut until the next run.
+        stages: Stage::ALL
+            .map(stage_share)
+            .into_iter()
+            .filter(|share| share.items > 0 || !share.stage.is_shortcut())
+            .collect(),
         flipped: count(|decision| decision.flipped),
         values: values.into_iter().map(|(value, items)| ValueCount { value, items }).collect(),
         supervisor: SupervisorWork {
@@ -162,7 +173,7 @@ pub(super) fn of(panel: &Panel, store: &Store) -> Result<Process> {
             supervisors: supervisors.into_iter().collect(),
             inadequate,
         },
-        audit: Audit::new(asked(Task::Audit), rulings(Task::Audit).count(), overturned.map(|(item, _)| item).collect()),
+        audit: Audit::of(panel, Stage::Unanimous),
         conformity: panel
             .independent()
             .map(|column| conformity(panel, column, &revealed))

@@ -15,15 +15,16 @@ pub struct Row {
     pub id: String,
     /// How many of the corpus's items it stands for: one over its chance of being drawn.
     pub weight: f64,
+    pub drawn: bool,
     pub record: Record,
 }
 
-fn load(store: &Store, lens: &Lens, key: Key, weight: f64) -> Result<Row> {
-    Ok(Row { key, id: store.item_id(key)?, weight, record: lens.record(store, key)? })
+fn load(store: &Store, lens: &Lens, key: Key, weight: f64, drawn: bool) -> Result<Row> {
+    Ok(Row { key, id: store.item_id(key)?, weight, drawn, record: lens.record(store, key)? })
 }
 
 pub fn sample(store: &Store, lens: &Lens) -> Result<Vec<Row>> {
-    store.sample()?.into_iter().map(|(key, chance)| load(store, lens, key, 1.0 / chance)).collect()
+    store.sample()?.into_iter().map(|(key, chance)| load(store, lens, key, 1.0 / chance, true)).collect()
 }
 
 /// Labelled items outside the sample, unless one person's labels are all that could be there.
@@ -42,5 +43,5 @@ pub fn others(store: &Store, lens: &Lens, sample: &[Row]) -> Result<Vec<Row>> {
         let (from, to) = (index * keys.len() / taken, (index + 1) * keys.len() / taken);
         keys[from + moot_core::sample::ticket(0, &index.to_string()) as usize % (to - from)]
     };
-    (0..taken).map(|index| load(store, lens, pick(index), keys.len() as f64 / taken as f64)).collect()
+    (0..taken).map(|index| load(store, lens, pick(index), keys.len() as f64 / taken as f64, false)).collect()
 }

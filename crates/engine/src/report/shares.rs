@@ -1,20 +1,28 @@
 //! Each category's share of the corpus, corrected for the labeller's errors.
 
+use std::collections::HashMap;
+
 use moot_core::codebook::VariableType;
 use moot_core::jury::{CALIBRATED, FINAL, SUPERVISED};
+use moot_core::limits;
 use moot_core::stats::shares::{self, Observed, Share};
 use moot_core::value::Value;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::corpus::Labelled;
 use super::headline::Headline;
 use super::panel::{Column, Panel};
-use crate::store::{CoderKind, Key};
+use crate::import::cell_text;
+use crate::store::{CoderKind, Key, Metadata, Store};
+use crate::{Error, Result};
 
 /// A labeller with gaps may have left out items of one kind, so it must cover nearly all of what it stands for.
 const NEARLY_ALL: f64 = 0.95;
+/// With fewer reference items, an interval would say next to nothing.
+const FEWEST_IN_A_GROUP: usize = 10;
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Default, Serialize, TS)]
 pub struct Shares {
     /// Whose labels of other items narrow the intervals. Null where the reference labels are all there is.
     pub labeller: Option<String>,
@@ -24,6 +32,18 @@ pub struct Shares {
     pub categories: Vec<CategoryShare>,
     /// Why there are no categories.
     pub undefined: Option<String>,
+    /// The column of the items' metadata whose values are the groups.
+    pub by: Option<String>,
+    pub groups: Vec<GroupShares>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct GroupShares {
+    /// Empty for the items that have no value.
+    pub group: String,
+    pub reference_items: usize,
+    pub other_items: usize,
+    pub categories: Vec<CategoryShare>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -66,59 +86,162 @@ pub(crate) fn labeller<'p>(panel: &'p Panel, headline: &Headline, corpus: u64) -
     models.filter_map(fair_part).min_by_key(|(column, part)| (std::cmp::Reverse(part.len()), rank(column.name)))
 }
 
-pub(super) fn of(panel: &Panel, headline: &Headline, corpus: u64) -> Option<Shares> {
+/// A labeller's labels of the items that have no reference label, or in a stratified sample of all.
+#[derive(Default)]
+struct Others {
+    /// Those that were read, which may stand for more.
+    read: usize,
+    weight: f64,
+    categories: HashMap<String, f64>,
+}
+
+impl Others {
+    fn add(&mut self, value: Option<&Value>, weight: f64) {
+        (self.read, self.weight) = (self.read + 1, self.weight + weight);
+        for part in value.into_iter().flat_map(Value::parts) {
+            *self.categories.entry(part.to_string()).or_default() += weight;
+        }
+    }
+}
+
+/// Others and reference items, of the whole corpus or of one group.
+#[derive(Default)]
+struct Part {
+    others: Others,
+    known: Vec<usize>,
+}
+
+/// `by` is a column of the items' metadata.
+pub(super) fn of(
+    panel: &Panel,
+    headline: &Headline,
+    store: &Store,
+    labelled: Option<&Labelled>,
+    by: Option<&str>,
+) -> Result<Option<Shares>> {
     let values: Vec<Value> = match panel.variable.kind {
-        _ if headline.reference_items.used == 0 => return None,
-        VariableType::Text => return None,
+        _ if headline.reference_items.used == 0 => return Ok(None),
+        VariableType::Text => return Ok(None),
         VariableType::Boolean => vec![Value::Flag(true), Value::Flag(false)],
         _ => panel.variable.categories.iter().map(|category| Value::One(category.value.clone())).collect(),
     };
-    let (column, part) =
-        labeller(panel, headline, corpus).map_or((None, vec![]), |(column, part)| (Some(column), part));
-    let known = || panel.truths.iter().enumerate().filter(|(_, truth)| !truth.is_empty());
+    let is_known = |row: &usize| !panel.truths[*row].is_empty();
+    let reference_items = (0..panel.drawn).filter(is_known).count();
     if headline.reference_items.not_blind > 0 {
         let undefined = Some("the reference labelled some drawn items only after seeing others' labels, so the rest are no random sample".into());
-        return Some(Shares {
-            labeller: None,
-            reference_items: known().count(),
-            other_items: 0,
-            categories: vec![],
-            undefined,
-        });
+        return Ok(Some(Shares { reference_items, undefined, ..Shares::default() }));
     }
-    let category = |value: Value| {
-        let holds = |label: &Value| {
-            matches!((label, &value), (Value::Many(all), Value::One(one)) if all.contains(one)) || *label == value
-        };
-        let predicted = |row: usize| column.and_then(|column| column.value(row)).is_some_and(holds);
-        let observed = known().map(|(row, truth)| Observed {
-            truth: truth.iter().filter(|label| holds(label)).count() as f64 / truth.len() as f64,
-            predicted: f64::from(predicted(row)),
-            weight: panel.rows[row].weight,
-        });
-        // A drawn item stands for itself alone here, and another for those that were passed over beside it.
-        let weight = |row: &usize| if *row < panel.drawn { 1.0 } else { panel.rows[*row].weight };
-        let uncorrected = column.map(|_| {
-            part.iter().filter(|&&row| predicted(row)).map(weight).sum::<f64>() / part.iter().map(weight).sum::<f64>()
-                + 0.0
-        });
-        let positives = (uncorrected.unwrap_or(0.0) * part.len() as f64).round() as usize;
-        let share = shares::corrected(&observed.collect::<Vec<_>>(), part.len(), positives);
-        let keys = known().filter(|(_, truth)| truth.iter().any(holds)).map(|(row, _)| panel.rows[row].key).collect();
-        CategoryShare {
-            undefined: share.as_ref().err().map(|undefined| undefined.reason().into()),
-            share: share.ok(),
-            uncorrected,
-            keys,
-            value: value.clone(),
+    let (column, rows) = match labelled {
+        Some(_) => (None, (0..panel.drawn).filter(|row| panel.is_stratified() || !is_known(row)).collect()),
+        None => labeller(panel, headline, store.item_count()?).map_or((None, vec![]), |(it, rows)| (Some(it), rows)),
+    };
+    let predicted = |row: usize| labelled.map_or_else(|| column?.value(row), |labelled| labelled.value(row));
+    // A drawn item stands for itself alone here, and another for those that were passed over beside it.
+    let weight = |row: usize| if row < panel.drawn { 1.0 } else { panel.rows[row].weight };
+
+    let mut whole = Part { known: (0..panel.drawn).filter(is_known).collect(), ..Part::default() };
+    if let Some(Labelled { tally, .. }) = labelled {
+        let categories = tally.categories.iter().map(|(category, &items)| (category.clone(), items as f64)).collect();
+        whole.others = Others { read: tally.items, weight: tally.items as f64, categories };
+    }
+    rows.iter().for_each(|&row| whole.others.add(predicted(row), weight(row)));
+
+    let mut groups = Groups { column: by.unwrap_or_default(), parts: HashMap::new() };
+    if by.is_some() {
+        let metadata = |row: usize| store.item(panel.rows[row].key).map(|item| item.metadata);
+        for &row in &whole.known {
+            groups.of(&metadata(row)?)?.known.push(row);
+        }
+        for &row in &rows {
+            groups.of(&metadata(row)?)?.others.add(predicted(row), weight(row));
+        }
+        if labelled.is_some() {
+            store.each_outsider(panel.lens.scope(panel.position), true, |one| {
+                groups.of(&one.metadata.unwrap_or_default()).map(|part| part.others.add(one.value.as_ref(), 1.0))
+            })?;
+        }
+    }
+
+    let categories =
+        |part: &Part, fewest| values.iter().map(|value| category(panel, part, value, &predicted, fewest)).collect();
+    let groups = groups.sorted().into_iter().map(|(group, part)| GroupShares {
+        group,
+        reference_items: part.known.len(),
+        other_items: part.others.read,
+        categories: categories(&part, FEWEST_IN_A_GROUP),
+    });
+    Ok(Some(Shares {
+        labeller: labelled.map(|_| FINAL).or(column.map(|column| column.name)).map(String::from),
+        reference_items,
+        other_items: whole.others.read,
+        undefined: None,
+        categories: categories(&whole, 1),
+        by: by.map(String::from),
+        groups: groups.collect(),
+    }))
+}
+
+fn category<'v>(
+    panel: &Panel,
+    Part { others, known }: &Part,
+    value: &Value,
+    predicted: &impl Fn(usize) -> Option<&'v Value>,
+    fewest: usize,
+) -> CategoryShare {
+    let holds = |label: &Value| {
+        matches!((label, value), (Value::Many(all), Value::One(one)) if all.contains(one)) || label == value
+    };
+    let observed = known.iter().map(|&row| Observed {
+        truth: panel.truths[row].iter().filter(|label| holds(label)).count() as f64 / panel.truths[row].len() as f64,
+        predicted: f64::from(predicted(row).is_some_and(holds)),
+        weight: panel.rows[row].weight,
+    });
+    let uncorrected =
+        (others.read > 0).then(|| others.categories.get(&value.to_string()).unwrap_or(&0.0) / others.weight);
+    let positives = (uncorrected.unwrap_or(0.0) * others.read as f64).round() as usize;
+    let share = match known.len() < fewest {
+        true => Err(format!("fewer than {fewest} of its items have a reference label")),
+        false => {
+            shares::corrected(&Vec::from_iter(observed), others.read, positives).map_err(|why| why.reason().into())
         }
     };
-    let categories = values.into_iter().map(category).collect();
-    Some(Shares {
-        labeller: column.map(|column| column.name.into()),
-        reference_items: known().count(),
-        other_items: part.len(),
-        undefined: None,
-        categories,
-    })
+    CategoryShare {
+        undefined: share.as_ref().err().cloned(),
+        share: share.ok(),
+        uncorrected,
+        keys: known
+            .iter()
+            .filter(|&&row| panel.truths[row].iter().any(holds))
+            .map(|&row| panel.rows[row].key)
+            .collect(),
+        value: value.clone(),
+    }
+}
+
+struct Groups<'a> {
+    column: &'a str,
+    parts: HashMap<String, Part>,
+}
+
+impl Groups<'_> {
+    fn of(&mut self, metadata: &Metadata) -> Result<&mut Part> {
+        let group = metadata.get(self.column).map(|cell| cell_text(cell).trim().to_owned()).unwrap_or_default();
+        if self.parts.len() == limits::GROUPS && !self.parts.contains_key(&group) {
+            let message = format!(
+                "\"{}\" has over {} different values, too many to give shares for",
+                self.column,
+                limits::GROUPS
+            );
+            return Err(Error::new(message, "Choose a coarser column, such as a year in place of a date."));
+        }
+        Ok(self.parts.entry(group).or_default())
+    }
+
+    /// Numbers by size, then words, and last the items that have neither.
+    fn sorted(self) -> Vec<(String, Part)> {
+        let mut parts = Vec::from_iter(self.parts);
+        let number = |group: &str| group.parse().unwrap_or(f64::INFINITY);
+        parts.sort_by(|(a, _), (b, _)| number(a).total_cmp(&number(b)).then((a.is_empty(), a).cmp(&(b.is_empty(), b))));
+        parts
+    }
 }

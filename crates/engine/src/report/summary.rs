@@ -6,7 +6,7 @@ use moot_core::value::Value;
 
 use super::VariableReport;
 use super::headline::CoderScore;
-use super::layout::{count, decimal, name, percent, range};
+use super::layout::{self, count, decimal, name, percent, range};
 use super::panel::Panel;
 use super::reference::{ENOUGH_ITEMS, MAJORITY};
 use crate::record::ADJUDICATED;
@@ -50,6 +50,7 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
             ["The jury has not labelled this variable yet.".into()].into_iter().chain(best).collect()
         }
     };
+    said.extend(report.corpus.iter().map(layout::corpus::verdict));
     let is_scored = headline.coders.iter().any(|coder| coder.score.n > 0);
     if let Some(reference) =
         headline.reference.as_ref().filter(|_| headline.coder(FINAL).is_some_and(|jury| jury.circular))

@@ -140,13 +140,14 @@ impl Store {
 
     /// Of votes, of deliberation, and of the supervisor, whose answers belong to no run.
     pub fn usage_by_step(&self) -> Result<[Usage; 3]> {
-        let condition = "run IN (SELECT key FROM runs WHERE purpose = 'labels') AND (json_array_length(turns) = 1) = ?";
+        let condition = "run IN (SELECT key FROM runs WHERE purpose = 'labels') AND first_turn = ?";
         Ok([self.usage_where(condition, [true])?, self.usage_where(condition, [false])?, self.usage_of_run(0)?])
     }
 
     fn usage_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Usage> {
-        let sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), total(seconds)";
-        let sql = format!("SELECT {sums} FROM answers WHERE {condition}");
+        let sums =
+            "coalesce(sum(calls), 0), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), total(microseconds) / 1e6";
+        let sql = format!("SELECT {sums} FROM costs WHERE {condition}");
         let (calls, input_tokens, output_tokens, model_seconds) =
             self.db.query_row(&sql, params, |row| row.try_into())?;
         Ok(Usage { calls, input_tokens, output_tokens, model_seconds })

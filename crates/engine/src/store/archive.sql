@@ -40,8 +40,15 @@ INSERT INTO archive.runs (key, purpose, basis, manifest, status, decided, starte
     SELECT key, purpose, basis, veil_manifest(manifest), status, decided, started, ended FROM runs
     WHERE purpose != 'traces';
 
-INSERT INTO archive.decisions (basis, variable, meaning, item, value, stage, flipped, failed_votes)
-    SELECT basis, variable, meaning, item, veil_value(variable, value), stage, flipped, failed_votes FROM decisions;
+INSERT INTO archive.decisions (basis, variable, meaning, item, value, stage, flipped, failed_votes, confidence, request)
+    SELECT basis, variable, meaning, item, veil_value(variable, value), stage, flipped, failed_votes, confidence,
+        iif(request IS NULL, NULL, '')
+    FROM decisions;
+
+INSERT INTO archive.pipelines (basis, variable, meaning, pipeline)
+    SELECT basis, variable, meaning,
+        json_replace(pipeline, '$.schooling.model', veil_model(coalesce(pipeline ->> '$.schooling.model', '')))
+    FROM pipelines;
 
 -- The report counts tokens and time, and tells a vote from a deliberation by its number of turns.
 INSERT INTO archive.answers (key, request, usable, run, coder, input_tokens, output_tokens, seconds, briefing, turns,

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use rusqlite::Row;
 
 use super::columns::{Json, json};
@@ -23,13 +25,6 @@ pub struct Namesake {
     pub file: String,
     pub row: u64,
     pub same_import: bool,
-}
-
-#[derive(Default)]
-pub struct ItemFilter<'a> {
-    pub search: &'a str,
-    pub sample_only: bool,
-    pub after: Key,
 }
 
 const SELECT: &str = "SELECT key, id, text, metadata, import, key IN (SELECT item FROM sample) FROM items";
@@ -78,13 +73,31 @@ impl Store {
         self.first("SELECT key FROM items WHERE id = ?", [id], |row| row.get(0))
     }
 
-    /// Up to `limit` items in the order of their import.
-    pub fn items(&self, filter: &ItemFilter, limit: usize) -> Result<Vec<Item>> {
-        let sampled = if filter.sample_only { "AND key IN (SELECT item FROM sample)" } else { "" };
-        let sql = format!(
-            "{SELECT} WHERE key > ?1 {sampled} AND (?2 = '' OR id = ?2 OR holds_words(text, ?3)) ORDER BY key LIMIT ?4"
-        );
-        self.all(&sql, (filter.after, filter.search, filter.search.to_lowercase(), limit), read)
+    pub fn first_items(&self, limit: usize) -> Result<Vec<Item>> {
+        self.all(&format!("{SELECT} ORDER BY key LIMIT ?"), [limit], read)
+    }
+
+    pub fn last_item_key(&self) -> Result<Key> {
+        self.scalar("SELECT coalesce(max(key), 0) FROM item_rows", ())
+    }
+
+    /// Up to `limit` of these items, in order, that have `search` as their id or in their text.
+    pub fn search_items(
+        &self,
+        search: &str,
+        keys: RangeInclusive<Key>,
+        sample_only: bool,
+        limit: usize,
+    ) -> Result<Vec<Key>> {
+        let among =
+            if sample_only { "IN (SELECT item FROM sample WHERE item BETWEEN ?1 AND ?2)" } else { "BETWEEN ?1 AND ?2" };
+        let found = if search.is_empty() {
+            "?3 = ''"
+        } else {
+            "(holds_words(text, ?3) OR key = (SELECT key FROM item_rows WHERE id = ?3))"
+        };
+        let sql = format!("SELECT key FROM items WHERE key {among} AND {found} ORDER BY key LIMIT ?4");
+        self.all(&sql, (keys.start(), keys.end(), search, limit), |row| row.get(0))
     }
 
     pub fn each_item(&self, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {

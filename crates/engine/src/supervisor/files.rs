@@ -62,7 +62,7 @@ pub fn export(context: &Context, RequestsExport { path, overwrite, all }: Reques
     let (study, lens, docket) = open_docket(context)?;
     let write = |out: &mut dyn Write| {
         let mut written = RequestsExported::default();
-        for (&(item, position), request @ Request { id, task, candidates }) in &docket.0 {
+        for (&(item, position), request @ Request { id, task, candidates, .. }) in &docket.0 {
             if !all && request.ruled(&study.store)?.is_some() {
                 continue;
             }

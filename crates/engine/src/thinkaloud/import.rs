@@ -90,7 +90,7 @@ fn match_items(store: &Store, files: Vec<PathBuf>) -> Result<Vec<(PathBuf, Key)>
         return Ok(matched);
     }
     let example = store
-        .items(&Default::default(), 1)?
+        .first_items(1)?
         .pop()
         .map(|first| format!("Name each file after its item's id, such as {}.wav.", first.id));
     let message = format!("no item has the name of {}", listing(strays.iter().map(String::as_str)));

@@ -178,7 +178,7 @@ impl Court<'_> {
             hearing::give_the_moderator_a_slot(panel, runner)?;
         }
         runner.spread(
-            (&docket.open, &panel.digests()),
+            (&docket.open, &panel.digests(), 1),
             |study| study,
             |study, runner, traces| hearing::all(panel, study, runner, traces),
             |runner, traces| self.take_in(runner, traces),

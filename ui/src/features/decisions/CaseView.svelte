@@ -44,6 +44,7 @@
       .filter(({ outdated }) => !outdated)
       .flatMap(({ coder, said }) => highlight(coder, initial(coder), said)),
   ]);
+  const wasAsked = $derived(item.verdict?.stage !== 'apprentice' || item.members.some(({ vote }) => vote));
   const deliberated = $derived(item.members.some(({ deliberation }) => deliberation));
 </script>
 
@@ -61,6 +62,7 @@
     {#if item.verdict}
       <p class="muted small">
         {item.verdict.value === null ? 'No member had an answer.' : STAGES[item.verdict.stage].meaning}
+        {#if item.verdict.confidence !== null}It gave it {percent(item.verdict.confidence)}.{/if}
       </p>
     {/if}
   </header>
@@ -68,14 +70,14 @@
   <EvidenceText text={item.text} {highlights} {focus} />
 
   <table>
-    <thead>
+    <thead hidden={!wasAsked}>
       <tr>
         <th>Member</th><th>Vote</th>{#if deliberated}<th>In deliberation</th>{/if}<th>
           <span class="unseen">Conversation</span>
         </th>
       </tr>
     </thead>
-    <tbody>
+    <tbody hidden={!wasAsked}>
       {#each item.members as { name, vote, deliberation }, index (name)}
         {const answer = $derived(deliberation?.said.answer ?? vote?.answer)}
         <tr
@@ -86,7 +88,9 @@
         >
           <td><Badge sign={String(index + 1)} tint={tintOf(variable, vote?.value ?? null)} /> {name}</td>
           <td>
-            {#if vote}<Answer {variable} said={vote} />{:else}<span class="muted small">No vote</span>{/if}
+            {#if vote}<Answer {variable} said={vote} />{:else}<span class="muted small">
+                {item.verdict?.stage === 'early' ? 'Not asked' : 'No vote'}
+              </span>{/if}
           </td>
           {#if deliberated}
             <td>

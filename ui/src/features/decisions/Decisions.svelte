@@ -58,7 +58,8 @@
             {rows}
             {selected}
             select={(item) => (chosen = item)}
-            tally={count(total ?? 0, session.filter.among ? 'item' : 'decision')}
+            tally={(total === null && next !== null ? 'The first ' : '') +
+              count(total ?? rows.length, session.filter.among ? 'item' : 'decision')}
             more={next === null ? undefined : decisions.more}
           >
             {#key opened.value?.id}

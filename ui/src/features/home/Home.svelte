@@ -63,6 +63,17 @@
       go: openTraces('scores'),
     },
   ]);
+  const corpusStep: Step = $derived({
+    title: 'Label the whole corpus',
+    optional: true,
+    done: study.corpus_labelled,
+    blocked: !complete,
+    text: study.corpus_labelled
+      ? `All ${count(study.items, 'item')} are labelled.`
+      : `If the results are good enough, label the other ${count(study.items - study.sample, 'item')} with far fewer calls.`,
+    action: 'Compare the ways',
+    go: open('jury'),
+  });
   const withCodebook: Step[] = $derived([
     {
       title: 'Bring your texts',
@@ -123,6 +134,7 @@
       action: 'See the results',
       go: open('results'),
     },
+    ...(study.items > study.sample ? [corpusStep] : []),
   ]);
   const packCoder = $derived(hosting.team?.pack_coder);
   const assignment = $derived(hosting.team?.coders.find(({ name }) => name === packCoder));

@@ -13,6 +13,7 @@
   import DownloadStatus from '../models/DownloadStatus.svelte';
   import { installedModels } from '../models/installed';
   import Suggestion from '../models/Suggestion.svelte';
+  import CorpusCard from './CorpusCard.svelte';
   import Members from './Members.svelte';
   import RunCard from './RunCard.svelte';
   import { fullName, modelOf } from './seats';
@@ -36,6 +37,13 @@
       .map((name) => ({ name, size: sizes[fullName(name)] }));
   });
 
+  const offersCorpus = $derived(
+    study.items > study.sample &&
+      study.decided.every((decided) => decided === study.sample) &&
+      study.jury.join() === study.settings.jury.members.join() &&
+      !(study.running || session.jury.running || missing.length),
+  );
+
   const seat = (members: string[]) => session.changeSettings(saving, ({ jury }) => (jury.members = members));
   const setEvidence = (form: EvidenceForm) => session.changeSettings(saving, ({ jury }) => (jury.evidence = form));
   const setReasoning = (on: boolean) => session.changeSettings(saving, ({ jury }) => (jury.reasoning = on));
@@ -58,6 +66,7 @@
     {:else}
       <ErrorNotice error={models.error} retry={models.reload} />
     {/if}
+    {#if offersCorpus}<CorpusCard {study} models={models.value} />{/if}
     <DownloadStatus />
     <ErrorNotice error={saving.error} />
     <div class="columns">

@@ -56,14 +56,16 @@
         <div class="row">
           {#if calls === 0 && sameJury && decided === items}
             <div class="grow">
-              <h2>All {count(items, 'item')} are decided</h2>
+              <h2>All {count(items, 'item')} {items < study.items ? 'of the sample' : ''} are decided</h2>
               <p class="muted">
                 {unlabelled
                   ? `${count(unlabelled, 'decision')} without a label, since no member had a vote.`
                   : 'Every answer is stored, so a run would make no model call.'}
               </p>
             </div>
-            {#if failed}<button class="button" onclick={() => session.runJury(true)}>Retry failed votes</button>{/if}
+            {#if failed}<button class="button" onclick={() => session.runJury({ retry_failed: true })}>
+                Retry failed votes
+              </button>{/if}
             <button class="button" onclick={() => session.runJury()}>Run again</button>
             <button class="button primary" onclick={() => (session.screen = 'results')}>See the results</button>
           {:else}

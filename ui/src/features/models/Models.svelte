@@ -11,6 +11,7 @@
   import GatherDialog from './GatherDialog.svelte';
   import { installedModels } from './installed';
   import PrivacyCard from './PrivacyCard.svelte';
+  import ServersCard from './ServersCard.svelte';
   import Suggestion from './Suggestion.svelte';
 
   const HEALTH = { good: 'Fine', warning: 'Note', broken: 'Broken' };
@@ -38,7 +39,7 @@
 <Page
   title="Models"
   lead={session.servers.length
-    ? `This study uses only the servers in its study.yaml: ${session.servers.join(', ')}.`
+    ? `This study uses only its own servers: ${session.servers.join(', ')}.`
     : 'They run on this machine, and all your studies share them.'}
 >
   <DownloadStatus />
@@ -108,7 +109,8 @@
           models gathered on another machine.
         </p>
       </form>
-      <PrivacyCard changed={reload} />
+      {#if session.overview}<ServersCard study={session.overview} changed={reload} />{/if}
+      {#key session.servers.join()}<PrivacyCard changed={reload} />{/key}
     </div>
     <div class="stack">
       {#if models.value && !session.servers.length}<Suggestion models={models.value} />{/if}

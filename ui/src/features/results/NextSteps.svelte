@@ -13,6 +13,8 @@
 
   const canRun = $derived(report.decided < study.sample && study.settings.jury.members.length > 0 && !study.running);
 
+  const canLabelCorpus = $derived(report.decided === study.sample && study.items > study.sample && !report.corpus);
+
   async function draw() {
     if (await session.changeSettings(job, ({ sample }) => (sample.seed += 1))) drawing = false;
   }
@@ -20,9 +22,14 @@
 
 {#if session.jury.running}
   <div class="card"><ProgressBar job={session.jury} stopLabel="Pause" /></div>
-{:else if canRun || study.to_review || report.development_items}
+{:else if canRun || canLabelCorpus || study.to_review || report.development_items}
   <div class="row wrap">
     {#if canRun}<button class="button primary" onclick={() => session.runJury()}>Run the jury</button>{/if}
+    {#if canLabelCorpus}
+      <button class="button" onclick={() => (session.screen = 'jury')}>
+        Label the other {count(study.items - study.sample, 'item')}…
+      </button>
+    {/if}
     {#if study.to_review}
       <button class="button" onclick={() => (session.screen = 'review')}>
         Review {count(study.to_review, 'decision')}

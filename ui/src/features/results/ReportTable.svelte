@@ -52,12 +52,15 @@
               style:--colour={look.kind === 'heat' ? `var(${look.agrees ? '--accent' : '--bad'})` : undefined}
             >
               {#if link}
-                {const words = $derived(`${link.title}: ${count(link.items.length, 'item')}`)}
+                {const words = $derived(
+                  link.stage ? `Labelled ${link.title}` : `${link.title}: ${count(link.items.length, 'item')}`,
+                )}
                 <button
                   title={words}
                   aria-label={look.kind === 'heat' || !text ? words : `${text}. ${words}`}
                   tabindex={look.kind === 'plot' ? -1 : undefined}
-                  onclick={() => session.showDecisions({ among: link }, variable.id)}
+                  onclick={() =>
+                    session.showDecisions(link.stage ? { stage: link.stage } : { among: link }, variable.id)}
                 >
                   {@render content(cell)}
                 </button>

@@ -55,6 +55,11 @@
       <option value={0.15}>Trained (0.15)</option>
       <option value={0.1}>A crowd (0.1)</option>
     </select>
+  {:else if id === 'shares' && study.columns.length}
+    <select aria-label="Break down by" bind:value={session.sharesBy}>
+      <option value={undefined}>The whole corpus</option>
+      {#each study.columns as column (column)}<option value={column}>By {column}</option>{/each}
+    </select>
   {:else if id === 'methods'}
     <button class="link" onclick={() => copy(report.methods)}>{copied === report.methods ? 'Copied' : 'Copy'}</button>
   {/if}
@@ -69,7 +74,9 @@
 
   <EditedVariables {study} />
   <ErrorNotice error={saving.error} />
-  {#if query.error && study.settings.reference}
+  {#if query.error && session.sharesBy}
+    <div><button class="button" onclick={() => (session.sharesBy = undefined)}>Show the whole corpus</button></div>
+  {:else if query.error && study.settings.reference}
     <div><button class="button" onclick={() => setReference(null)}>Let Moot choose the reference</button></div>
   {/if}
   <Loaded {query}>
@@ -86,7 +93,7 @@
         <NextSteps {study} {report} />
         {#each page.sections.slice(0, whole ? undefined : FIRST_SECTIONS) as section (section.id)}
           <ReportSection {section} {variable} {report}>{@render controls(section.id, report)}</ReportSection>
-          {#if section.id === 'stages' && !report.shares && report.values.length}
+          {#if section.id === 'stages' && !report.shares && !report.corpus && report.values.length}
             <section class="card stack">
               <h2>The jury’s labels</h2>
               <ValueBars {report} {variable} />

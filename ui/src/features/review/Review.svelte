@@ -10,7 +10,7 @@
 {#if study.decided.some(Boolean)}
   <Desk {study} review />
 {:else}
-  <Page title="Review" lead="Decide where the jury has no majority, and check a sample of where it was unanimous.">
+  <Page title="Review" lead="Decide where the jury has no majority, and check a sample of where it was sure.">
     <NotRunYet {study} />
   </Page>
 {/if}

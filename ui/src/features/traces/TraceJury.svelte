@@ -30,16 +30,11 @@
     view.job.running || !members.length ? undefined : session.call('plan_judging', request),
   );
 
-  let saved: Promise<unknown> | undefined;
   const set = (change: Partial<TraceSettings>) =>
-    (saved = session.changeSettings(
-      saving,
-      (all, { trace_settings }) => (all.traces = { ...trace_settings, ...change }),
-    ));
+    session.changeSettings(saving, (all, { trace_settings }) => (all.traces = { ...trace_settings, ...change }));
 
   async function judge(retry_failed: boolean) {
-    // The run reads the saved settings.
-    await saved;
+    await session.settingsSaved();
     view.judged = view.retried = undefined;
     view.judged = await view.job.run('judge_traces', { ...request, retry_failed }, session.dir);
     await session.refresh();

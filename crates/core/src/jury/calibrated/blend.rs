@@ -2,10 +2,10 @@
 
 use super::confidence::Confidence;
 use super::counts::{Confusion, Counts};
-use super::folds;
 use super::numeric::{add_scaled, dot, greatest, normalise};
 use super::question::{Answer, Example, Shape, Verdict};
 use super::regression::Regression;
+use crate::jury::folds;
 
 /// One of a kind for the regression, naive Bayes and the best member, in that order.
 type ByRule<T> = [T; 3];

@@ -20,6 +20,7 @@ const GATHER: Duration = Duration::from_millis(20);
 struct Queue<'k> {
     rest: &'k [Key],
     workers: usize,
+    batch: usize,
     swapping: bool,
     looked: Option<Instant>,
 }
@@ -36,18 +37,18 @@ impl<'k> Queue<'k> {
             (queue.swapping, queue.looked) = (queue.swapping || !stay_loaded, Some(Instant::now()));
         }
         let share = queue.rest.len().div_ceil(queue.workers);
-        let size = share.min(if queue.swapping { BATCH_WHEN_SWAPPING } else { 1 });
+        let size = share.min(if queue.swapping { BATCH_WHEN_SWAPPING } else { queue.batch });
         queue.rest.split_off(..size).filter(|batch| !batch.is_empty())
     }
 }
 
 impl Runner<'_> {
-    /// Each worker has its own connection to the study, in what `fork` makes of it, and does `work` on a batch at a
+    /// Each worker has its own connection to the study, in what `fork` makes of it, and does `work` on `batch` items at a
     /// time. `done` is called on this thread with the items that have been through, and now and then with none.
     /// The first error stops all, once the calls that are under way have been stored.
     pub fn spread<S: AsRef<Study> + Send>(
         &mut self,
-        (items, digests): (&[Key], &[&str]),
+        (items, digests, batch): (&[Key], &[&str], usize),
         fork: impl Fn(Study) -> S,
         work: impl Fn(&S, &mut Runner, &[Key]) -> Result<()> + Sync,
         mut done: impl FnMut(&mut Self, &[Key]) -> Result<()>,
@@ -57,7 +58,8 @@ impl Runner<'_> {
             self.context.open_study().and_then(|study| study.store.become_one_of(self.workers).map(|()| fork(study)))
         };
         let forks = (0..self.workers).map(study).collect::<Result<Vec<S>>>()?;
-        let queue = &Mutex::new(Queue { rest: items, workers: self.workers.max(1), swapping: false, looked: None });
+        let queue =
+            &Mutex::new(Queue { rest: items, workers: self.workers.max(1), batch, swapping: false, looked: None });
         let (work, (sender, receiver)) = (&work, mpsc::channel());
         std::thread::scope(|threads| {
             for fork in forks {

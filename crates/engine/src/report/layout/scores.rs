@@ -6,15 +6,14 @@ use moot_core::stats::score::Score;
 use moot_core::value::Value;
 
 use super::{Cell, Look, SHARES, Section, Table, count, decimal, fine_percent, name, p_value, percent, section, table};
+use crate::report::VariableReport;
 use crate::report::headline::{CoderScore, Comparison, Headline, ReferenceItems};
 use crate::report::revision::Revision;
-use crate::report::{Report, VariableReport};
 use crate::store::{CoderKind, Key};
 
 /// Past these, a table would not be read. JSON has all.
 pub const MOST_CODERS: usize = 20;
 const MOST_IN_MATRIX: usize = 12;
-const MOST_SHARES: usize = 40;
 
 const SCORE_COLUMNS: [&str; 7] = ["Coder", SHARES, "Accuracy", "Kappa", "Macro F1", "Items", "Failed"];
 
@@ -219,53 +218,6 @@ pub fn confusions(variable: &VariableReport) -> Option<Section> {
         tables,
         ..section("confusions", "What is taken for what", explanation)
     })
-}
-
-pub fn shares(report: &Report, variable: &VariableReport) -> Option<Section> {
-    let shares = variable.shares.as_ref()?;
-    if let Some(reason) = &shares.undefined {
-        return Some(section("shares", "Corpus shares", format!("They cannot be estimated: {reason}.")));
-    }
-    let mut shown = Vec::from_iter(&shares.categories);
-    if shown.len() > MOST_SHARES {
-        shown.sort_by_key(|category| std::cmp::Reverse(category.keys.len()));
-        shown.truncate(MOST_SHARES);
-    }
-    let rows = shown.iter().map(|category| {
-        let (share, title) = (category.share.as_ref(), format!("{} by the reference", name(&category.value)));
-        [
-            Cell::categories(std::slice::from_ref(&category.value))
-                .noted(category.undefined.clone().unwrap_or_default()),
-            Cell::plot(share.map(|share| share.estimate), share.map(|share| share.interval), category.uncorrected)
-                .leading_to(&title, &category.keys),
-            Cell::figure(share.map(|share| share.estimate), share.map(|share| share.interval), fine_percent),
-            Cell::figure(
-                share.map(|share| share.sample_estimate),
-                share.map(|share| share.sample_interval),
-                fine_percent,
-            )
-            .leading_to(&title, &category.keys),
-            Cell::number(category.uncorrected.map(fine_percent).unwrap_or_default()),
-        ]
-    });
-    let mut table = table(["Category", SHARES, "Share", "Sample alone", "Uncorrected"], rows);
-    let reference = count(shares.reference_items, "reference item");
-    let finding = match &shares.labeller {
-        Some(labeller) => format!(
-            "From {labeller}'s labels of {}, corrected by its errors on {reference}.",
-            count(shares.other_items, if variable.headline.weighted { "item" } else { "other item" })
-        ),
-        None => {
-            table.columns.truncate(3);
-            table.rows.iter_mut().for_each(|row| row.truncate(3));
-            match shares.reference_items as u64 == report.items {
-                true => "The reference covers every item, so these shares are exact. The intervals are for further texts like them.".into(),
-                false => format!("From {reference} alone. A model's labels of the other items would narrow the intervals."),
-            }
-        }
-    };
-    let explanation = "Counting a model's labels gives biased shares. Prediction-powered inference (PPI++) removes the bias, if the reference items are a random sample. Each share is estimated by itself, so they may not sum to 100%.";
-    Some(Section { findings: vec![finding], tables: vec![table], ..section("shares", "Corpus shares", explanation) })
 }
 
 pub fn revision(variable: &VariableReport) -> Option<Section> {

@@ -1,0 +1,67 @@
+use super::*;
+use crate::testing::every_type;
+
+const WIDTH: usize = 12;
+
+/// Items whose embedding leans by `signal` toward their label, which is one of `labels` at random.
+fn items(variable: &Variable, labels: &[&str], count: usize, signal: f32, seed: u64) -> Vec<(Vec<f32>, [Value; 1])> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let item = |_| {
+        let class = random.usize(..labels.len());
+        let first = labels.iter().position(|label| *label == labels[class]).unwrap();
+        let embedding = (0..WIDTH).map(|at| 3.0 + random.f32() + if at == first { signal } else { 0.0 });
+        (embedding.collect(), [variable.parse(labels[class]).unwrap()])
+    };
+    (0..count).map(item).collect()
+}
+
+fn train(variable: &Variable, items: &[(Vec<f32>, [Value; 1])], tolerance: f64) -> Result<Apprentice, Refusal> {
+    let lessons =
+        items.iter().zip(0..).map(|((embedding, truth), ticket)| Lesson { ticket, embedding, truth, weight: 5.0 });
+    Apprentice::train(variable, &Vec::from_iter(lessons), tolerance)
+}
+
+#[test]
+fn it_takes_new_items_of_every_type_within_the_tolerance() {
+    let codebook = every_type();
+    let labels: [&[&str]; 4] = [
+        &["roads", "rents", "not_stated"],
+        &["children", "elders", "children|elders", "|"],
+        &["yes", "no"],
+        &["1", "2", "3"],
+    ];
+    for (variable, labels) in codebook.variables.iter().zip(labels) {
+        let apprentice = train(variable, &items(variable, labels, 200, 0.6, 1), 0.12).unwrap();
+        let fresh = items(variable, labels, 500, 0.6, 2);
+        let credits =
+            Vec::from_iter(fresh.iter().filter_map(|(embedding, truth)| {
+                Some(credit(variable, truth, Some(&apprentice.take(embedding)?.value)))
+            }));
+        let error = 1.0 - credits.iter().sum::<f64>() / credits.len() as f64;
+        assert!(credits.len() > 150 && error < 0.15, "{}: {} at {error}", variable.id, credits.len());
+        assert_eq!(apprentice.held_out.iter().flatten().count(), apprentice.threshold.items);
+        assert_eq!(apprentice.take(&[1.0; 3]), None);
+    }
+}
+
+#[test]
+fn with_no_signal_it_takes_nothing_however_bad_the_jury() {
+    let variable = &every_type().variables[0];
+    for labels in [&["roads", "rents", "not_stated"][..], &["roads", "roads", "roads", "roads", "rents"], &["roads"]] {
+        for seed in 0..5 {
+            assert_eq!(train(variable, &items(variable, labels, 100, 0.0, seed), 0.9).err(), Some(Refusal::NoSignal));
+        }
+    }
+}
+
+#[test]
+fn each_refusal_has_its_reason() {
+    let codebook = every_type();
+    let (topic, labels) = (&codebook.variables[0], ["roads", "rents"]);
+    let refusal = |count, signal, tolerance| train(topic, &items(topic, &labels, count, signal, 1), tolerance).err();
+    assert_eq!(refusal(29, 5.0, 0.3), Some(Refusal::TooFewLessons));
+    assert_eq!(refusal(44, 5.0, 0.05), Some(Refusal::TooFewLessons));
+    assert_eq!(refusal(45, 5.0, 0.05), None);
+    assert_eq!(refusal(200, 0.25, 0.02), Some(Refusal::NeverSureEnough));
+    assert_eq!(train(&codebook.variables[4], &[], 0.3).err(), Some(Refusal::FreeText));
+}

@@ -1,0 +1,226 @@
+//! What each way of labelling the corpus would cost, in time and in errors. Each is replayed on the sample.
+
+use moot_core::jury::reply::Exhibit;
+use moot_core::problem::count;
+use moot_core::stats::{Figure, proportion::weighted_share, score::credit};
+use moot_core::value::Value;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::embedder::{self, Embedder, TEXTS_A_CALL};
+use super::route::{Route, Shortcuts};
+use super::school::{self, Sample};
+use crate::jury::plan::{self, ASSUMED_DISPUTES, Effort, Paces};
+use crate::jury::{JuryRequest, ask, call::Caller, sitting::Sitting};
+use crate::store::{Key, Way};
+use crate::task::Unit;
+use crate::{Context, Error, Result};
+
+/// The items outside the sample that stand for the rest, in their length and in what is stored of them.
+const PROBES: usize = 300;
+
+#[derive(Debug, Serialize, TS)]
+pub struct Forecast {
+    /// Outside the sample.
+    pub items: u64,
+    /// If not, errors are not known yet, and times rest on a usual share of disputes.
+    pub sample_decided: bool,
+    pub embedding_model: Option<String>,
+    /// The fastest first. The apprentice's is there once it can be tried.
+    pub ways: Vec<WayForecast>,
+    /// The way in which a run has begun to label the corpus, and whether it has labelled every item of today's.
+    pub begun: Option<(Way, bool)>,
+    pub timed: bool,
+    /// For each variable, what the apprentice learned.
+    pub schoolings: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct WayForecast {
+    pub way: Way,
+    /// For what is not stored yet, here and below.
+    pub seconds: f64,
+    pub calls: u64,
+    /// The share of items about which no member is asked.
+    pub spared: f64,
+    /// Empty until the sample is decided.
+    pub variables: Vec<ExpectedError>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct ExpectedError {
+    pub variable: String,
+    /// Against the reference.
+    pub error: Figure,
+    /// Against the complete protocol.
+    pub differs: f64,
+}
+
+/// Of the items that come before the jury: the share on which each member is asked, and on which they deliberate.
+struct Reach {
+    spared: f64,
+    members: Vec<f64>,
+    deliberation: f64,
+}
+
+/// Gives nothing where the sample is the whole study. It embeds the sample, and calls no other model.
+pub fn run(context: &Context, request: JuryRequest) -> Result<Option<Forecast>> {
+    let sitting =
+        &Sitting::open(context, context.open_study()?, JuryRequest { corpus: Some(Way::Apprentice), ..request })?;
+    let store = &sitting.study.store;
+    let (items, probes) = (store.item_count()? - sitting.items.len() as u64, store.probe_outside_sample(PROBES)?);
+    if probes.is_empty() {
+        return Ok(None);
+    }
+    let sample_decided = plan::of(context, sitting, &sitting.items)?.to_ask.is_empty();
+    let sample = sample_decided.then(|| Sample::read(sitting)).transpose()?;
+    let early = Shortcuts { stops_early: true, ..Shortcuts::default() };
+    let (mut ways, mut notes) = (vec![(Way::Early, early), (Way::Full, Shortcuts::default())], vec![]);
+    let mut schoolings = vec![];
+    match (&sitting.embedder, &sample) {
+        (Some(embedder), Some(sample)) => {
+            embed_sample(context, sitting, embedder)?;
+            let (shortcuts, trained) = school::train(sitting, embedder, sample)?;
+            schoolings.extend(sitting.lens.variables().map(|(at, variable)| trained[at].describe(&variable.id)));
+            ways.insert(0, (Way::Apprentice, shortcuts));
+        }
+        (_, None) => {
+            notes.push("Errors, and what an apprentice would take, are known once the sample is decided.".into())
+        }
+        (None, _) => {}
+    }
+
+    let (draw, scopes) = (store.draw()?, sitting.lens.variables().map(|(at, _)| sitting.lens.scope(at)));
+    let pipelines = scopes.map(|scope| store.pipeline(scope)).collect::<Result<Vec<_>>>()?;
+    let is_whole = pipelines.iter().all(|one| one.as_ref().is_some_and(|one| one.whole(&draw).is_some()));
+    let begun = pipelines.iter().flatten().next().map(|pipeline| (pipeline.way, is_whole));
+    if begun.is_some() {
+        notes.push(format!(
+            "A run labels all {} outside the sample in one way. Every answer is kept, so going back to an earlier way costs no call.",
+            count(items as usize, "item")
+        ));
+    }
+
+    let mut paces = Paces::of(context)?;
+    let ways = ways.iter().map(|(way, shortcuts)| {
+        context.task.check()?;
+        let (reach, variables) = match &sample {
+            Some(sample) => replay(sitting, shortcuts, sample)?,
+            None => (assumed(sitting, shortcuts), vec![]),
+        };
+        let (mut seconds, mut calls) = (0.0, 0.0);
+        for &probe in &probes {
+            let (more_seconds, more_calls) = cost(sitting, shortcuts, &reach, &mut paces, probe)?;
+            (seconds, calls) = (seconds + more_seconds, calls + more_calls);
+        }
+        let scale = items as f64 / probes.len() as f64;
+        Ok(WayForecast {
+            way: *way,
+            seconds: seconds * scale,
+            calls: (calls * scale).ceil() as u64,
+            spared: reach.spared,
+            variables,
+        })
+    });
+    let ways = ways.collect::<Result<_>>()?;
+    let embedding_model = sitting.embedder.as_ref().map(|embedder| embedder.model.name.clone());
+    Ok(Some(Forecast {
+        items,
+        sample_decided,
+        embedding_model,
+        ways,
+        begun,
+        timed: paces.all_timed,
+        schoolings,
+        notes,
+    }))
+}
+
+fn embed_sample(context: &Context, sitting: &Sitting, embedder: &Embedder) -> Result<()> {
+    let (store, mut caller) = (&sitting.study.store, Caller::new(context, sitting.pool.clone(), 0));
+    let missing = store.not_embedded(&embedder.model.digest, &sitting.items)?;
+    for (batch, done) in missing.chunks(TEXTS_A_CALL).zip((0..).step_by(TEXTS_A_CALL)) {
+        context.task.advance("Embedding the sample", done, missing.len() as u64, Unit::default())?;
+        if let failures @ [(id, failure), _, ..] = &embedder.embed(&mut caller, store, batch)?[..]
+            && failures.len() == batch.len()
+        {
+            let message = format!("{} could not embed item {id}: {}", embedder.model.name, failure.message);
+            return Err(Error::new(message, "Mend that, or choose another embedding model."));
+        }
+    }
+    caller.save_paces(|_| true)
+}
+
+fn replay(sitting: &Sitting, shortcuts: &Shortcuts, sample: &Sample) -> Result<(Reach, Vec<ExpectedError>)> {
+    let routes = sample.rows.iter().map(|row| shortcuts.route(sitting, row.key, &row.record));
+    let routes = routes.collect::<Result<Vec<_>>>()?;
+    let share = |of: &dyn Fn(&Route) -> Option<bool>| {
+        weighted_share(
+            routes.iter().zip(&sample.rows).filter_map(|(route, row)| Some((f64::from(of(route)?), row.weight))),
+        )
+        .value
+    };
+    // Where the apprentice takes the whole sample, the few items that it leaves elsewhere will be hard ones.
+    let before_jury = |of: &dyn Fn(&Route) -> bool| share(&|route| (route.asked > 0).then(|| of(route))).unwrap_or(1.0);
+    let reach = Reach {
+        spared: share(&|route| Some(route.asked == 0)).unwrap_or(0.0),
+        members: (0..sitting.members.len()).map(|seat| before_jury(&|route| route.asked > seat)).collect(),
+        deliberation: before_jury(&|route| route.deliberates),
+    };
+    let errors = sitting.lens.variables().map(|(position, variable)| {
+        let replays = routes.iter().zip(&sample.rows);
+        let given =
+            Vec::from_iter(replays.map(|(route, row)| route.decide(sitting, row.key, &row.record, position).1.value));
+        let against = |truths: &mut dyn Iterator<Item = &[Value]>| {
+            let known = truths.zip(&given).zip(&sample.rows).filter(|((truth, _), _)| !truth.is_empty());
+            weighted_share(
+                known.map(|((truth, value), row)| (1.0 - credit(variable, truth, value.as_ref()), row.weight)),
+            )
+        };
+        ExpectedError {
+            variable: variable.id.clone(),
+            error: against(&mut sample.truths[position].iter().map(Vec::as_slice)),
+            differs: against(&mut sample.outcomes[position].iter().map(Option::as_slice)).value.unwrap_or(0.0),
+        }
+    });
+    Ok((reach, errors.collect()))
+}
+
+fn assumed(sitting: &Sitting, shortcuts: &Shortcuts) -> Reach {
+    let members = sitting.members.len();
+    let asked = |seat| if shortcuts.stops_early && seat > members / 2 { ASSUMED_DISPUTES.powi(2) } else { 1.0 };
+    let deliberation = if members > 1 { ASSUMED_DISPUTES.min(asked(members - 1)) } else { 0.0 };
+    Reach { spared: 0.0, members: (0..members).map(asked).collect(), deliberation }
+}
+
+/// The seconds and the calls that one item is expected to take yet.
+fn cost(sitting: &Sitting, shortcuts: &Shortcuts, reach: &Reach, paces: &mut Paces, key: Key) -> Result<(f64, f64)> {
+    let store = &sitting.study.store;
+    let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
+    let at_once = |digests: &[&str]| sitting.pool.as_ref().map_or(1, |pool| pool.concurrency(digests)) as f64;
+    let (mut seconds, mut calls, mut chance) = (0.0, 0.0, 1.0);
+    if let Some(Embedder { model }) = sitting.embedder.as_ref().filter(|_| shortcuts.has_apprentice())
+        && store.embedding(&model.digest, key)?.is_none()
+    {
+        seconds = paces.seconds(model, embedder::effort(&item.text)) / at_once(&[&model.digest]);
+        (calls, chance) = (1.0 / TEXTS_A_CALL as f64, 1.0 - reach.spared);
+    }
+    if ask::is_owed(sitting, shortcuts, key)?.is_none() {
+        return Ok((seconds, calls));
+    }
+    let (exhibit, route) =
+        (Exhibit::new(&item.text, sitting.settings.jury.evidence), shortcuts.route(sitting, key, &record)?);
+    for (member, asked) in sitting.members.iter().zip(&reach.members) {
+        let Some(live) = &member.live else { continue };
+        let mut effort = Effort::default();
+        if let Some(question) = sitting.vote_question(&record, &exhibit, member, live) {
+            effort.add(Effort::of_vote(sitting, &question), chance * asked);
+        }
+        let deliberation = Effort::of_deliberation(sitting, &Vec::from_iter(0..sitting.lens.meanings.len()));
+        effort.add(deliberation, chance * if route.deliberates { 1.0 } else { reach.deliberation });
+        seconds += paces.seconds(&live.model, effort.units()) / at_once(&sitting.digests());
+        calls += effort.calls;
+    }
+    Ok((seconds, calls))
+}
