@@ -33,3 +33,19 @@ fn a_study_of_format_2_opens_whole_and_its_transcripts_are_traces() {
     assert_eq!(lab.export("traces")[0]["steps"][0], then["utterances"][0]["text"]);
     assert_eq!(lab.json("report")["usage"]["calls"], 24);
 }
+
+#[test]
+fn a_study_of_format_4_gives_the_same_exports_and_costs() {
+    let lab = Lab::new().with_fixture("format-4");
+    assert_eq!(lab.count("pragma_user_version WHERE user_version = 4"), 1);
+    let then = |name: &str| std::fs::read_to_string(lab.path(name)).unwrap();
+    for what in ["labels", "traces", "rooms"] {
+        assert_eq!(lab.ok(&format!("export {what}")), then(&format!("{what}.csv")));
+    }
+    let (before, now) = (serde_json::from_str::<serde_json::Value>(&then("report.json")).unwrap(), lab.json("report"));
+    for figure in
+        ["/usage/calls", "/usage_by_step/1/input_tokens", "/audit", "/variables/0/stages", "/variables/0/coders"]
+    {
+        assert_eq!(now.pointer(figure).unwrap(), before.pointer(figure).unwrap());
+    }
+}

@@ -28,9 +28,11 @@ use crate::task::Unit;
 use crate::{Context, Error, Result};
 use table::{Row, Table};
 
-/// Small enough that another writer waits only milliseconds for its turn.
-const CHUNK_ROWS: usize = 4_000;
-const CHUNK_BYTES: usize = 4_000_000;
+/// Another writer waits for one chunk: milliseconds for the least, and about a tenth of a second for the most.
+const CHUNK_ROWS: (usize, usize) = (4_000, 32_000);
+const CHUNK_BYTES: usize = 12_000_000;
+/// With ids in random order each chunk rewrites most of their index, so chunks must grow with it.
+const CHUNKS_AS_IT_GROWS: usize = 16;
 const PREVIEW_ROWS: usize = 6;
 const PREVIEW_CHARACTERS: usize = 300;
 
@@ -73,7 +75,7 @@ pub(crate) fn all_or_nothing<T>(
         loop {
             // Reading happens outside the transaction, which leaves other writers their gaps.
             let (mut chunk, mut bytes) = (vec![], 0);
-            while chunk.len() < CHUNK_ROWS
+            while chunk.len() < (rows_read / CHUNKS_AS_IT_GROWS).clamp(CHUNK_ROWS.0, CHUNK_ROWS.1)
                 && bytes < CHUNK_BYTES
                 && let Some(row) = table.next_row()?
             {

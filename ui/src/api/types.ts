@@ -46,6 +46,7 @@ export interface Commands {
   erase_recordings: { params: Erasure; reply: number };
   hesitation: { params: null; reply: Hesitation | null };
   plan_jury: { params: JuryRequest; reply: Plan };
+  forecast_corpus: { params: JuryRequest; reply: Forecast | null };
   run_jury: { params: JuryRequest; reply: RunSummary };
   list_items: { params: ItemQuery; reply: Page<ItemLine> };
   list_decisions: { params: DecisionQuery; reply: Page<DecisionLine> };
@@ -264,7 +265,7 @@ labelled: number, notes: Array<string>, };
 
 export type Audit = {
 /**
- * Unanimous decisions drawn for it.
+ * Decisions drawn for it.
  */
 drawn: number, reviewed: number, errors: number,
 /**
@@ -485,6 +486,54 @@ export type ConfusionCell = { reference: Value, jury: Value, items: number, };
 
 export type Contents = "items" | "labels" | "decisions" | "thinkaloud" | "notes" | "predictions" | "traces" | "comparisons" | "rooms" | "codebook";
 
+export type Corpus = { way: Way,
+/**
+ * Outside the sample.
+ */
+items: number, unlabelled: number, stages: Array<CorpusStage>, apprentice: Schooling | null,
+/**
+ * Decisions with no majority that await a supervisor.
+ */
+to_review: number,
+/**
+ * How many items have each category, uncorrected.
+ */
+categories: Array<[string, number]>, sample_items: number,
+/**
+ * Those that have a reference label.
+ */
+scored: number, accuracy: Figure,
+/**
+ * That of the complete protocol on the same items.
+ */
+full_accuracy: number | null,
+/**
+ * Those that the complete protocol labels otherwise.
+ */
+changed: number, };
+
+export type CorpusStage = { stage: Stage,
+/**
+ * Outside the sample.
+ */
+items: number,
+/**
+ * For a shortcut.
+ */
+audit: Audit | null, sample_items: number,
+/**
+ * Those that have a reference label.
+ */
+scored: number, accuracy: Figure,
+/**
+ * That of the complete protocol on the same items.
+ */
+full_accuracy: number | null,
+/**
+ * Those that the complete protocol labels otherwise.
+ */
+changed: number, };
+
 export type Correction = { utterance: number,
 /**
  * None takes an earlier correction back.
@@ -649,6 +698,16 @@ export type Evidence = { "kind": "not_asked" } | { "kind": "absent" } | { "kind"
 
 export type EvidenceForm = "sentence" | "quote";
 
+export type ExpectedError = { variable: string,
+/**
+ * Against the reference.
+ */
+error: Figure,
+/**
+ * Against the complete protocol.
+ */
+differs: number, };
+
 export type Export = { contents: Contents, format: Format, path: string, overwrite: boolean,
 /**
  * For `prm`, the one rater whose ratings are wanted.
@@ -672,6 +731,28 @@ export type Feedback = "none" | "steps" | "full";
  * A number with its 95% interval, or the reason that there is none.
  */
 export type Figure = { value: number | null, interval: Interval | null, undefined: string | null, };
+
+export type Forecast = {
+/**
+ * Outside the sample.
+ */
+items: number,
+/**
+ * If not, errors are not known yet, and times rest on a usual share of disputes.
+ */
+sample_decided: boolean, embedding_model: string | null,
+/**
+ * The fastest first. The apprentice's is there once it can be tried.
+ */
+ways: Array<WayForecast>,
+/**
+ * The way in which a run has begun to label the corpus, and whether it has labelled every item of today's.
+ */
+begun: [Way, boolean] | null, timed: boolean,
+/**
+ * For each variable, what the apprentice learned.
+ */
+schoolings: Array<string>, notes: Array<string>, };
 
 export type Format = "csv" | "excel_csv" | "jsonl" | "xlsx" | "parquet" | "qdc" | "prm";
 
@@ -705,6 +786,12 @@ focus: number,
  * For each variable, the label and the highlighted passage.
  */
 answers: Array<[Value | null, Span | null]>, };
+
+export type GroupShares = {
+/**
+ * Empty for the items that have no value.
+ */
+group: string, reference_items: number, other_items: number, categories: Array<CategoryShare>, };
 
 export type Health = "good" | "warning" | "broken";
 
@@ -871,6 +958,14 @@ members: Array<string> | null, evidence: EvidenceForm | null,
  */
 reasoning?: boolean,
 /**
+ * How to label the items outside the sample. Without an embedding model, `apprentice` is `early`.
+ */
+corpus?: Way,
+/**
+ * The apprentice's embedding model.
+ */
+apprentice?: string, tolerance?: number,
+/**
  * Asks again where a reply was cut off or outside the schema.
  */
 retry_failed: boolean, };
@@ -888,6 +983,14 @@ reasoning?: boolean,
  * The most tokens of context that a model is given. Memory grows with it.
  */
 max_context: number,
+/**
+ * The embedding model on which the apprentice learns. With none, a corpus run takes the largest installed.
+ */
+apprentice?: string,
+/**
+ * The share of errors allowed among the apprentice's labels. With none, the jury's own on the sample.
+ */
+tolerance?: number,
 /**
  * `Supervision` reads this and the next, when they are needed.
  */
@@ -983,6 +1086,10 @@ export type LikelyLabel = { item: string, value: Value, probability: number, };
  * The items behind a figure.
  */
 export type Link = { title: string, items: Array<number>,
+/**
+ * In place of items, which would be too many: every decision at this stage.
+ */
+stage: Stage | null,
 /**
  * The categories whose definitions these items call into question.
  */
@@ -1151,7 +1258,11 @@ running: boolean,
 /**
  * Requests that await a supervisor.
  */
-to_review: number, edited: Array<EditedVariable>, notes: Array<string>, };
+to_review: number,
+/**
+ * Whether a run has labelled every item outside the sample, as the study now stands.
+ */
+corpus_labelled: boolean, edited: Array<EditedVariable>, notes: Array<string>, };
 
 export type OwnAnswer = { value: Value | null, evidence: Span | null,
 /**
@@ -1344,6 +1455,11 @@ split: number, unlabelled: number,
  */
 not_blind: number, };
 
+/**
+ * Why it takes nothing.
+ */
+export type Refusal = "free_text" | "too_few_lessons" | "no_signal" | "never_sure_enough";
+
 export type Rehearsal = { words: string, focus: number, };
 
 export type Remarks = { justification: string,
@@ -1380,6 +1496,10 @@ reference: string | null,
  * For the alternative annotator test. Null is 0.2, as for experts.
  */
 epsilon: number | null,
+/**
+ * A column of the items' metadata, for whose values the corpus shares are given too.
+ */
+by?: string,
 /**
  * Only what is cheap enough to follow a run with: stages, failures and plain scores.
  */
@@ -1643,7 +1763,7 @@ export type RunSummary = {
 /**
  * False if it was paused.
  */
-finished: boolean, items: number, decided: number, seconds: number, stages: { [key in Stage]?: number },
+finished: boolean, items: number, decided: number, embedded: number, seconds: number, stages: { [key in Stage]?: number },
 /**
  * Decisions for which no member had a vote.
  */
@@ -1672,6 +1792,19 @@ unsupported: boolean, failure: string | null, probabilities: { [key in string]: 
 answer: number | null, };
 
 export type SampleSettings = { size: number, seed: number, stratify: string | null, };
+
+/**
+ * What the apprentice learned a variable from, and what came of it.
+ */
+export type Schooling = { model: string, digest: string,
+/**
+ * If not, from the jury's labels.
+ */
+from_reference: boolean, items: number, tolerance: number,
+/**
+ * One of these two is null.
+ */
+threshold: Threshold | null, refusal: Refusal | null, };
 
 export type Score = {
 /**
@@ -1810,7 +1943,11 @@ other_items: number, categories: Array<CategoryShare>,
 /**
  * Why there are no categories.
  */
-undefined: string | null, };
+undefined: string | null,
+/**
+ * The column of the items' metadata whose values are the groups.
+ */
+by: string | null, groups: Array<GroupShares>, };
 
 export type Sharing = {
 /**
@@ -1873,7 +2010,7 @@ take: number, start: number, end: number, has_audio: boolean,
  */
 silence: number | null, fillers: Array<Span>, };
 
-export type Stage = "unanimous" | "majority" | "deliberation" | "no_majority";
+export type Stage = "unanimous" | "majority" | "deliberation" | "no_majority" | "early" | "apprentice";
 
 export type StageShare = { stage: Stage, items: number,
 /**
@@ -2075,6 +2212,16 @@ phrases: string | null,
  * A pause of more seconds than this is a silent segment.
  */
 silence: number, fillers: Array<string>, hedges: Array<string>, };
+
+export type Threshold = {
+/**
+ * The least confidence at which it takes an item.
+ */
+confidence: number,
+/**
+ * The held-out items that reach it, their share of errors, and the exact 90% bound on that.
+ */
+items: number, error: number, bound: number, };
 
 /**
  * Times are seconds.
@@ -2298,6 +2445,10 @@ export type VariablePage = { id: string, question: string, summary: Array<string
 
 export type VariableReport = { id: string, question: string, summary: Array<string>,
 /**
+ * Null unless a run has labelled every item outside the sample.
+ */
+corpus: Corpus | null,
+/**
  * This and the rest are null in a brief report.
  */
 agreement: Agreements | null, dawid_skene: ErrorBars | null, shares: Shares | null,
@@ -2356,7 +2507,11 @@ confused: Array<Confused>, };
 
 export type VariableType = "single" | "multiple" | "boolean" | "ordinal" | "text";
 
-export type Verdict = { value: Value | null, first_round: Value | null, stage: Stage, flipped: boolean, };
+export type Verdict = { value: Value | null, first_round: Value | null, stage: Stage, flipped: boolean,
+/**
+ * The apprentice's, where it gave the label.
+ */
+confidence: number | null, };
 
 export type Visited = { key: number, standing: RoomStanding, closed: boolean,
 /**
@@ -2369,6 +2524,22 @@ export type VoteLine = { name: string,
  * Null where they first voted after the reveal.
  */
 blind: Value | null, current: Value, };
+
+export type Way = "apprentice" | "early" | "full";
+
+export type WayForecast = { way: Way,
+/**
+ * For what is not stored yet, here and below.
+ */
+seconds: number, calls: number,
+/**
+ * The share of items about which no member is asked.
+ */
+spared: number,
+/**
+ * Empty until the sample is decided.
+ */
+variables: Array<ExpectedError>, };
 
 export type Welcome = { person: string,
 /**

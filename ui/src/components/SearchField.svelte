@@ -16,5 +16,6 @@
   aria-label="Search"
   placeholder="Search the texts, or type an id"
   {value}
+  onchange={(event) => (value = event.currentTarget.value)}
   oninput={(event) => type(event.currentTarget.value)}
 />

@@ -145,8 +145,7 @@ impl Store {
     }
 
     fn usage_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Usage> {
-        let sums =
-            "coalesce(sum(calls), 0), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), total(microseconds) / 1e6";
+        let sums = "coalesce(sum(calls), 0), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), total(microseconds) / 1e6";
         let sql = format!("SELECT {sums} FROM costs WHERE {condition}");
         let (calls, input_tokens, output_tokens, model_seconds) =
             self.db.query_row(&sql, params, |row| row.try_into())?;
