@@ -91,9 +91,11 @@ pub struct FailureCount {
 }
 
 impl Audit {
-    fn new(drawn: usize, reviewed: usize, wrong: Vec<Key>) -> Self {
+    fn new(stage: Stage, drawn: usize, reviewed: usize, wrong: Vec<Key>) -> Self {
         let value = (reviewed > 0).then(|| wrong.len() as f64 / reviewed as f64);
-        let undefined = value.is_none().then(|| "no such decision has been reviewed".into());
+        let undefined = value.is_none().then(|| {
+            format!("no {} decision has been reviewed", if stage.is_shortcut() { "such" } else { "unanimous" })
+        });
         let error_rate = Figure { value, interval: value.map(|share| wilson(share, reviewed as f64)), undefined };
         Self { drawn, reviewed, errors: wrong.len(), error_rate, wrong }
     }
@@ -104,12 +106,13 @@ impl Audit {
         let reviewed = || drawn().filter_map(|(place, request)| Some((place.0, request, sources.rulings.get(place)?)));
         let overturned =
             reviewed().filter(|(_, request, ruled)| !variable.same(&ruled.ballot.value, &request.candidates[0].value));
-        Self::new(drawn().count(), reviewed().count(), overturned.map(|(item, ..)| item).collect())
+        Self::new(stage, drawn().count(), reviewed().count(), overturned.map(|(item, ..)| item).collect())
     }
 
     pub(super) fn sum<'a>(audits: impl Iterator<Item = &'a Self> + Clone) -> Self {
         let total = |count: fn(&Self) -> usize| audits.clone().map(count).sum();
         Self::new(
+            Stage::Unanimous,
             total(|audit| audit.drawn),
             total(|audit| audit.reviewed),
             audits.clone().flat_map(|audit| audit.wrong.clone()).collect(),
