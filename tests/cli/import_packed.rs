@@ -123,6 +123,13 @@ fn a_workbook_that_would_unpack_to_gigabytes_is_refused_unopened() {
 }
 
 #[test]
+fn a_row_that_repeats_a_long_text_is_refused_by_its_limit() {
+    let (lab, long) = (Lab::new(), "a".repeat(32_000));
+    write_workbook(&lab, "wide.xlsx", &[("Wide", &[&["text"], &[long.as_str(); 501]])]);
+    lab.fails("import items wide.xlsx", &["wide.xlsx", "over 16 MB"]);
+}
+
+#[test]
 fn parquet_that_repeats_a_long_text_or_nests_deeply_is_refused_by_its_limit() {
     let lab = Lab::new();
     let mut writer = parquet_writer(&lab, parse_message_type("message m { required binary id (STRING); }").unwrap());

@@ -174,7 +174,7 @@ impl Traces {
 
 impl Reading {
     pub fn of(self, path: PathBuf) -> TableFile {
-        TableFile { path, encoding: self.encoding, sheet: self.sheet }
+        TableFile { encoding: self.encoding, sheet: self.sheet, ..TableFile::at(path) }
     }
 }
 

@@ -50,12 +50,14 @@ pub struct CodebookImported {
 /// Reads a codebook file without taking it into the study.
 pub fn read(_: &Context, CodebookImport { file, onto }: CodebookImport) -> Result<CodebookImported> {
     let theirs = from_file(&file)?;
+    let is_new = |id: &str| onto.as_ref().is_none_or(|own| own.variable(id).is_err());
     let is_unworded = |one: &&Variable| one.question == Variable::unworded(&one.id, one.kind, vec![]).question;
+    let unworded =
+        listing(theirs.variables.iter().filter(is_unworded).map(|one| one.id.as_str()).filter(|id| is_new(id)));
     let (codebook, kept) = match onto {
         Some(own) => add(own, theirs),
         None => (theirs, vec![]),
     };
-    let unworded = listing(codebook.variables.iter().filter(is_unworded).map(|variable| variable.id.as_str()));
     let kept = listing(kept.iter().map(String::as_str));
     let notes = [
         (!unworded.is_empty())

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 use crate::Result;
 use crate::import::cell_text;
 
-const GROUP_BYTES: usize = 8_000_000;
+const GROUP_BYTES: usize = 4_000_000;
 
 pub struct Writer {
     waiting: BufWriter<File>,

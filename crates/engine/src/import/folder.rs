@@ -7,13 +7,14 @@ use moot_core::limits;
 use moot_core::problem::{count, listing};
 use walkdir::WalkDir;
 
-use super::table::{LONGEST_ROW, Opened, Row, Rows, row_too_long};
+use super::table::{LONGEST_ROW, Opened, Row, Rows, TableFile, row_too_long};
 use super::text::{TextFile, guess_note};
 use crate::{Error, Result};
 
 /// The column with a file's subfolder, which in a corpus sorted by hand is its label.
 pub const FOLDER: &str = "folder";
 const TEXT_ENDINGS: [&str; 4] = ["txt", "text", "md", "markdown"];
+const ENTRIES_PREVIEWED: usize = 1_000;
 
 struct Texts {
     root: PathBuf,
@@ -24,11 +25,11 @@ struct Texts {
 }
 
 /// The files in and below `root`, from there on and in order of name. Hidden ones and links to folders are left out.
-pub fn files(root: &Path) -> Result<Vec<PathBuf>> {
+pub fn files(root: &Path, is_previewed: bool) -> Result<Vec<PathBuf>> {
     let is_shown =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let mut files = vec![];
-    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown) {
+    let (mut files, most) = (vec![], if is_previewed { ENTRIES_PREVIEWED } else { usize::MAX });
+    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown).take(most) {
         let entry =
             entry.map_err(|error| Error::new(error.to_string(), "Check that you may read all of the folder."))?;
         if files.len() as u64 == limits::ITEMS {
@@ -50,19 +51,25 @@ pub fn passed_over(files: &[PathBuf], why: &str) -> Option<String> {
     (!files.is_empty()).then(|| format!("Passed over {} {why}: {names}.", count(files.len(), "file")))
 }
 
-pub(super) fn open(root: &Path, encoding: Option<String>) -> Result<Opened> {
+pub(super) fn open(root: &Path, file: &TableFile) -> Result<Opened> {
     let is_text = |path: &PathBuf| path.extension().is_none() || ends_in(path, &TEXT_ENDINGS);
-    let (files, others): (Vec<_>, Vec<_>) = files(root)?.into_iter().partition(is_text);
+    let (files, others): (Vec<_>, Vec<_>) = files(root, file.is_previewed)?.into_iter().partition(is_text);
     if files.is_empty() {
         let hint = "Save each text as a .txt or .md file, or give a table in place of the folder.";
         return Err(Error::new("the folder has no text files", hint));
     }
     let is_sorted = files.iter().any(|path| path.components().count() > 1);
     Ok(Opened {
-        format: format!("A folder of {}", count(files.len(), "text file")),
+        format: "A folder of text files".into(),
         columns: ["id", "text"].into_iter().chain(is_sorted.then_some(FOLDER)).map(String::from).collect(),
         notes: Vec::from_iter(passed_over(&others, "of other kinds")),
-        rows: Box::new(Texts { root: root.into(), files, encoding, guesses: BTreeSet::new(), done: 0 }),
+        rows: Box::new(Texts {
+            root: root.into(),
+            files,
+            encoding: file.encoding.clone(),
+            guesses: BTreeSet::new(),
+            done: 0,
+        }),
     })
 }
 

@@ -56,7 +56,8 @@ fn text_columns(table: &Table, request: &ItemsImport) -> Result<Vec<usize>> {
     Ok(columns)
 }
 
-pub fn preview(_: &Context, request: ItemsImport) -> Result<ItemsPreview> {
+pub fn preview(_: &Context, mut request: ItemsImport) -> Result<ItemsPreview> {
+    request.file.is_previewed = true;
     let mut table = open(&request)?;
     let (id, text) = (table.name(table.choose(request.id.as_deref(), &["id"])?), text_columns(&table, &request));
     let table = Preview::of(&mut table)?;

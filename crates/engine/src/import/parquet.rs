@@ -72,7 +72,8 @@ fn check(reader: SerializedFileReader<File>, mut allowance: Allowance) -> Result
     }
     for group in reader.metadata().row_groups() {
         for chunk in group.columns() {
-            allowance.spend(chunk.uncompressed_size().max(chunk.num_values()).max(group.num_rows()) as u64)?;
+            let text = chunk.unencoded_byte_array_data_bytes().unwrap_or(0);
+            allowance.spend(chunk.uncompressed_size().max(text).max(chunk.num_values()).max(group.num_rows()) as u64)?;
         }
     }
     Ok(reader)

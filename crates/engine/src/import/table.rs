@@ -34,6 +34,9 @@ pub struct TableFile {
     /// A workbook's sheet. Without it, the one whose header fits best.
     #[ts(optional = nullable)]
     pub sheet: Option<String>,
+    /// Looks only at the start of a folder. A path that is still being typed may be a whole disk.
+    #[serde(skip)]
+    pub is_previewed: bool,
 }
 
 pub(crate) struct Table {
@@ -121,7 +124,7 @@ impl Table {
         let path = files::expand(&file.path);
         let opened = match Container::of(&path)? {
             Container::Text => return Self::of_text(TextFile::open(&path, file.encoding.as_deref())?, expected),
-            Container::Folder => folder::open(&path, file.encoding.clone()),
+            Container::Folder => folder::open(&path, file),
             Container::Zip => workbook::open(&path, file.sheet.as_deref(), expected),
             Container::Parquet => parquet::open(&path),
             Container::Compound => Err(Error::new(

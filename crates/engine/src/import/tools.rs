@@ -117,7 +117,10 @@ pub fn open(file: &TableFile, expected: &[&str], wanted: Wanted) -> Result<Table
     let root = files::expand(&file.path);
     let (mut sources, mut strangers) = (vec![], vec![]);
     if root.is_dir() {
-        for name in folder::files(&root)?.into_iter().filter(|name| folder::ends_in(name, &["json", "jsonl"])) {
+        for name in folder::files(&root, file.is_previewed)?
+            .into_iter()
+            .filter(|name| folder::ends_in(name, &["json", "jsonl"]))
+        {
             let file = TableFile { path: root.join(&name), ..file.clone() };
             // The tools keep other JSON beside their exports, so what cannot be read is named and passed over.
             match Table::open(&file, expected).map(|mut table| recognise(&mut table)) {

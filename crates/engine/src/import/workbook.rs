@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 use super::header::{self, Header, MOST_TITLE_ROWS};
 use super::packed::{Allowance, Unpacked, damaged, guarded, number};
-use super::table::{Opened, Row, Rows};
+use super::table::{LONGEST_ROW, Opened, Row, Rows, row_too_long};
 use crate::{Error, Result};
 
 const MOST_COLUMNS: usize = 16_384;
@@ -117,6 +117,7 @@ impl Workbook {
     fn each_row(&mut self, sheet: &str, mut visit: impl FnMut(Row) -> Result<bool>) -> Result<u64> {
         let mut cells = self.xlsx.worksheet_cells_reader(sheet).map_err(damaged)?;
         let (last_row, mut row) = (u64::from(cells.dimensions().end.0) + 1, Row { number: 0, cells: vec![] });
+        let mut row_bytes = 0;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
             let (number, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
             if number != row.number && !visit(std::mem::replace(&mut row, Row { number, cells: vec![] }))? {
@@ -126,6 +127,13 @@ impl Workbook {
                 return Err(damaged("a cell lies beyond the last column"));
             }
             let value = read_cell(cell.get_value(), cells.styles().get(style));
+            // Many cells can point to one long text, so the archive's sizes do not bound what they hold.
+            let bytes = 1 + value.as_str().map_or(0, str::len);
+            self.allowance.spend(bytes as u64)?;
+            row_bytes = bytes + if row.cells.is_empty() { 0 } else { row_bytes };
+            if row_bytes > LONGEST_ROW {
+                return Err(row_too_long());
+            }
             if !value.is_null() {
                 row.cells.resize(row.cells.len().max(column + 1), Json::Null);
                 row.cells[column] = value;

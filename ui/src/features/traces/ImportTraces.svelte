@@ -2,8 +2,8 @@
   import type { Repeats, TracesImported } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import FileField from '../../components/FileField.svelte';
   import Notice from '../../components/Notice.svelte';
-  import PathField from '../../components/PathField.svelte';
   import ProgressBar from '../../components/ProgressBar.svelte';
   import { count } from '../../format';
   import { Job } from '../../state/job.svelte';
@@ -12,12 +12,13 @@
   let { close }: { close: () => void } = $props();
   let coder = $state('');
   let repeats = $state<Repeats | null>(null);
+  let reading = $state.raw({ encoding: null });
   let done = $state.raw<TracesImported>();
   const job = new Job();
 
   async function submit() {
     if (done) return close();
-    const file = { path: session.file.trim(), encoding: null };
+    const file = { path: session.file.trim(), ...reading };
     done = await job.run('import_traces', { file, coder: coder.trim() || null, repeats }, session.dir);
     await session.refresh();
   }
@@ -32,7 +33,7 @@
       {#each done.notes as note, index (index)}<p>{note}</p>{/each}
     </Notice>
   {:else}
-    <PathField label="File" kind="file" bind:value={session.file} placeholder="Type a path, or drop a file here" />
+    <FileField bind:path={session.file} bind:reading placeholder="Type a path, or drop a file here" />
     <p class="muted small">
       JSON or JSON Lines, with a problem and its steps in each record. ProcessBench, BIG-Bench-Mistake and DeltaBench
       are read as they are.
