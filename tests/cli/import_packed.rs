@@ -13,7 +13,9 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use crate::support::{Lab, assert_says};
 
-pub fn write_workbook(lab: &Lab, name: &str, sheets: &[(&str, &[&[&str]])]) {
+type Cells<'a> = &'a [&'a [&'a str]];
+
+pub fn write_workbook(lab: &Lab, name: &str, sheets: &[(&str, Cells)]) {
     let mut workbook = Workbook::new();
     for (name, rows) in sheets {
         let sheet = workbook.add_worksheet().set_name(*name).unwrap();
@@ -30,9 +32,9 @@ fn a_sheet_reads_as_it_looks() {
     sheet.merge_range(0, 1, 0, 3, "Letters, 2024", &Format::new()).unwrap();
     sheet.write_row(2, 1, [" ID", "Text", "Sent", "Topic"]).unwrap();
     sheet.write_with_format(3, 1, 7, &format("000")).unwrap().write(3, 2, "NA").unwrap();
-    sheet.write_with_format(3, 3, &moment("2024-02-01"), &format("dd/mm/yyyy")).unwrap().write(3, 4, "Roads").unwrap();
+    sheet.write_with_format(3, 3, moment("2024-02-01"), &format("dd/mm/yyyy")).unwrap().write(3, 4, "Roads").unwrap();
     sheet.write(6, 1, 123456789012345_i64).unwrap().write(6, 2, 1.5).unwrap().write(6, 6, "an aside").unwrap();
-    sheet.write_with_format(6, 3, &moment("2024-02-01 09:30:00"), &format("m/d/yy h:mm")).unwrap();
+    sheet.write_with_format(6, 3, moment("2024-02-01 09:30:00"), &format("m/d/yy h:mm")).unwrap();
     workbook.save(lab.path("letters.xlsx")).unwrap();
 
     lab.ok("import items letters.xlsx");
@@ -47,7 +49,7 @@ fn a_sheet_reads_as_it_looks() {
 #[test]
 fn the_sheet_whose_header_fits_is_read_and_a_tie_is_asked_about() {
     let lab = Lab::new();
-    let (about, first, second): (&[&[&str]], &[&[&str]], &[&[&str]]) =
+    let (about, first, second): (Cells, Cells, Cells) =
         (&[&["Read me"]], &[&["id", "text"], &["1", "a"]], &[&["id", "text"], &["2", "b"], &["3", ""]]);
     write_workbook(&lab, "one.xlsx", &[("About", about), ("Empty", &[]), ("Wave 1", first)]);
     assert_says(&lab.both("import items one.xlsx").1, &["Only the sheet \"Wave 1\" was read, and not About."]);

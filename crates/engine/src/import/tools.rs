@@ -83,9 +83,12 @@ impl Annotation {
 
 impl Tool {
     fn of(record: &Record) -> Option<Self> {
-        let shapes: [(_, fn(&Record) -> bool); 3] =
-            [(Self::LabelStudio, label_studio::fits), (Self::Potato, potato::fits), (Self::Doccano, doccano::fits)];
-        shapes.into_iter().find_map(|(tool, fits)| fits(record).then_some(tool))
+        let shapes = [
+            (Self::LabelStudio, label_studio::fits(record)),
+            (Self::Potato, potato::fits(record)),
+            (Self::Doccano, doccano::fits(record)),
+        ];
+        shapes.into_iter().find_map(|(tool, fits)| fits.then_some(tool))
     }
 
     fn name(self) -> &'static str {

@@ -107,7 +107,7 @@ impl Workbook {
                     Ok(rows.len() <= MOST_TITLE_ROWS)
                 })?;
                 let is_hidden = sheet.visible != SheetVisible::Visible;
-                sheets.extend((!rows.is_empty()).then(|| Glance { name: sheet.name, is_hidden, rows, last_row }));
+                sheets.extend((!rows.is_empty()).then_some(Glance { name: sheet.name, is_hidden, rows, last_row }));
             }
             Ok((workbook, sheets))
         })
