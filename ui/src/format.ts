@@ -16,6 +16,9 @@ export const signed = (value: number) => (value >= 0.005 ? '+' : '') + decimal(v
 
 export const fileName = (name: string) => name.trim().replace(/[^\p{L}\p{N}]+/gu, '-');
 
+/** The entries of a list that was typed with commas. */
+export const listed = (typed: string) => typed.split(',').flatMap((entry) => entry.trim() || []);
+
 export function bytes(size: number): string {
   if (size >= 1e9) return `${(size / 1e9).toFixed(1)} GB`;
   return size >= 1e6 ? `${Math.round(size / 1e6)} MB` : `${Math.round(size / 1e3)} kB`;

@@ -38,6 +38,17 @@ pub enum Command {
     Next,
 }
 
+impl Command {
+    /// The variable that it answers, and the value that it leaves there.
+    pub fn answer(self) -> Option<(usize, Option<Value>)> {
+        match self {
+            Self::Confirm { variable, value } => Some((variable, Some(value))),
+            Self::Withdraw { variable } => Some((variable, None)),
+            Self::Next => None,
+        }
+    }
+}
+
 /// Listens in one language for the answers to one codebook.
 #[derive(Debug)]
 pub struct Listener {
@@ -65,10 +76,7 @@ impl Listener {
 
     /// The value that a transcript leaves confirmed for the first variable. The last confirmation wins.
     pub fn confirmed(&self, transcript: &str) -> Option<Value> {
-        self.hear(transcript, "", |_| 0).into_iter().fold(None, |standing, heard| match heard.command {
-            Command::Confirm { variable: 0, value } => Some(value),
-            Command::Withdraw { variable: 0 } => None,
-            _ => standing,
-        })
+        let mut answers = self.hear(transcript, "", |_| 0).into_iter().filter_map(|heard| heard.command.answer());
+        answers.rfind(|(variable, _)| *variable == 0)?.1
     }
 }

@@ -120,6 +120,7 @@ commands! {
     judge_traces: Host => traces::judge::run,
     retry_traces: Host => traces::retry::run,
     score_traces: Host => traces::score::run,
+    list_raters: Host => traces::score::raters,
     list_comparisons: Host => traces::compare::list,
     compare_item: Host => traces::compare::open,
     add_mark: Host => traces::compare::add_mark,

@@ -31,7 +31,7 @@ pub struct Pulse {
 
 /// Fetches the study's speech model, if it is not at hand.
 pub fn prepare(context: &Context, (): ()) -> Result<()> {
-    Wanted::find(context, &context.open_study()?.thinkaloud()?.model)?.load(context).map(drop)
+    Wanted::find(context, &context.open_study()?.thinkaloud()?.model)?.file(context).map(drop)
 }
 
 pub fn record(context: &Context, on: bool) -> Result<()> {

@@ -120,10 +120,14 @@ impl Wanted {
         }
     }
 
-    /// Fetches or converts it first if need be.
     pub fn load(self, context: &Context) -> Result<whisper::Model> {
+        Ok(whisper::Model::load(&self.file(context)?)?)
+    }
+
+    /// Fetches or converts it first if need be.
+    pub fn file(self, context: &Context) -> Result<PathBuf> {
         let file = match self {
-            Self::Installed(file) => return Ok(whisper::Model::load(&file)?),
+            Self::Installed(file) => return Ok(file),
             Self::Folder(folder, name) => convert_folder(context, &folder, &name)?,
             Self::Download(entry @ Entry { name, hub, .. }) => {
                 whisper::check_processor()?;
@@ -132,6 +136,6 @@ impl Wanted {
                 download(context, repository, name)?
             }
         };
-        Ok(whisper::Model::load(&path(&context.engine.home, &file.name))?)
+        Ok(path(&context.engine.home, &file.name))
     }
 }

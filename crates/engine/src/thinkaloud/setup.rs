@@ -1,6 +1,6 @@
 //! What a coder chooses before recording: the microphone, the speech model and what is kept.
 
-use moot_core::phrases::{Command, Example, Listener};
+use moot_core::phrases::{Example, Listener};
 use moot_core::settings::ThinkAloudSettings;
 use moot_core::value::Value;
 use moot_speech::{device, whisper};
@@ -84,11 +84,7 @@ pub fn rehearse(context: &Context, Rehearsal { words, focus }: Rehearsal) -> Res
     let listener = Listener::new(super::language(&study, &study.thinkaloud()?)?, &variables);
     let mut values = vec![None; variables.len()];
     for heard in listener.hear(&words, "", |_| focus) {
-        let (variable, value) = match heard.command {
-            Command::Confirm { variable, value } => (variable, Some(value)),
-            Command::Withdraw { variable } => (variable, None),
-            Command::Next => continue,
-        };
+        let Some((variable, value)) = heard.command.answer() else { continue };
         values.get_mut(variable).into_iter().for_each(|slot| slot.clone_from(&value));
     }
     Ok(values)

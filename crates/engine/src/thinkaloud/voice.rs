@@ -48,11 +48,7 @@ pub fn understand(
     let mut understood = Understood::default();
     for heard in listener.hear(&transcript, item, |byte| focus(time(byte))) {
         understood.next = heard.command == Command::Next;
-        let (variable, value) = match heard.command {
-            Command::Confirm { variable, value } => (variable, Some(value)),
-            Command::Withdraw { variable } => (variable, None),
-            Command::Next => continue,
-        };
+        let Some((variable, value)) = heard.command.answer() else { continue };
         let Some(variable) = variables.get(variable).map(|variable| variable.id.clone()) else { continue };
         understood.choices.push(SpokenChoice { at: time(heard.said.end.saturating_sub(1)), variable, value });
         understood.said.push(transcript[heard.said].trim().to_owned());

@@ -174,6 +174,11 @@ pub fn run(
     })
 }
 
+/// Everyone who has rated a step, the busiest first.
+pub fn raters(context: &Context, (): ()) -> Result<Vec<String>> {
+    context.open_study()?.store.raters()
+}
+
 /// Each step's blind rating, and a later one only where there was none.
 fn first_impressions(review: &Review) -> Ratings {
     review.blind.iter().zip(&review.current).map(|(blind, current)| blind.or(*current)).collect()

@@ -69,7 +69,7 @@
     {#if offersCorpus}<CorpusCard {study} models={models.value} />{/if}
     <DownloadStatus />
     <ErrorNotice error={saving.error} />
-    <div class="columns">
+    <div class="halves">
       <Members {study} models={models.value} {seat} {setEvidence} {setReasoning} />
       <div class="stack">
         {#if shown && (study.running || study.decided.some(Boolean))}
@@ -87,12 +87,3 @@
     </div>
   {/if}
 </Page>
-
-<style>
-  .columns {
-    display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-    align-items: start;
-    gap: 16px;
-  }
-</style>

@@ -4,7 +4,7 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import FileField from '../../components/FileField.svelte';
   import Notice from '../../components/Notice.svelte';
-  import { count, sentence, withoutOptions } from '../../format';
+  import { count, listed, sentence, withoutOptions } from '../../format';
   import { Job } from '../../state/job.svelte';
 
   const LEVELS: Level[] = ['nominal', 'ordinal', 'interval', 'ratio'];
@@ -15,13 +15,12 @@
   let found = $state.raw<AgreementReply>();
   const job = new Job();
 
-  const split = (list: string) => list.split(',').flatMap((value) => value.trim() || []);
   const figure = (value: number, interval: Interval | null) =>
     value.toFixed(3) + (interval ? ` (95% interval ${interval.low.toFixed(2)} to ${interval.high.toFixed(2)})` : '');
 
   async function submit() {
     const { path, level, variable, order, missing } = form;
-    const values = { order: level === 'ordinal' ? split(order) : [], missing: split(missing) };
+    const values = { order: level === 'ordinal' ? listed(order) : [], missing: listed(missing) };
     const columns = { variable: variable || null, item: null, coder: null, value: null };
     found = await job.run('agreement', {
       file: { path, ...reading },

@@ -38,11 +38,7 @@
     contents === 'report' ? 'html' : format === 'excel_csv' ? 'csv' : format === 'prm' ? 'prm.jsonl' : format,
   );
 
-  const scores = new Query(() =>
-    format === 'prm'
-      ? session.call('score_traces', { coder: null, reference: null, threshold: 'minor', carry_forward: false })
-      : undefined,
-  );
+  const raters = new Query(() => (format === 'prm' ? session.call('list_raters', null) : undefined));
 
   async function write(job: Job, file: { path: string; overwrite: boolean }) {
     if (contents === 'report') {
@@ -82,7 +78,7 @@
           <span>Whose ratings</span>
           <select bind:value={rater}>
             <option value={undefined}>Everyone’s</option>
-            {#each scores.value?.raters ?? [] as name (name)}<option>{name}</option>{/each}
+            {#each raters.value ?? [] as name (name)}<option>{name}</option>{/each}
           </select>
         </label>
       {/if}

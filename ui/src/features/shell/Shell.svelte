@@ -123,7 +123,7 @@
 <div class="shell">
   <Sidebar leave={() => unlessUnsaved(leave)} />
   {#key session.screen}
-    <main>
+    <main class="screen">
       {#if session.screen === 'models'}
         <Models />
       {:else if session.overview}
@@ -156,9 +156,5 @@
   .shell {
     display: grid;
     grid-template: 100dvh / 196px minmax(0, 1fr);
-  }
-  main {
-    position: relative;
-    overflow-y: auto;
   }
 </style>

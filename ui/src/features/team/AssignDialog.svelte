@@ -3,7 +3,7 @@
   import type { Overview, Team } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
-  import { count } from '../../format';
+  import { count, listed } from '../../format';
   import { hosting } from '../../state/hosting.svelte';
   import { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
@@ -15,7 +15,7 @@
   let shared = $state(untrack(() => (team.items ? Math.floor((100 * team.shared_items) / team.items) : 20)));
   const job = new Job();
 
-  const coders = $derived(names.split(',').flatMap((name) => name.trim() || []));
+  const coders = $derived(listed(names));
   const overlap = $derived(Math.min(wanted, coders.length));
   const items = $derived(corpus ? study.items : study.sample);
   const each = $derived(Math.ceil((items + Math.ceil((items * shared) / 100) * (overlap - 1)) / coders.length));

@@ -4,6 +4,7 @@
   import type { SpeechSetup } from '../../api/types';
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import { listed } from '../../format';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
@@ -16,10 +17,9 @@
   const job = new Job();
 
   const microphones = new Query(() => call('microphones', null), { followsStudy: false });
-  const split = (list: string) => list.split(',').flatMap((phrase) => phrase.trim() || []);
 
   async function submit() {
-    const words = { fillers: split(lists.fillers), hedges: split(lists.hedges), phrases: settings.phrases || null };
+    const words = { fillers: listed(lists.fillers), hedges: listed(lists.hedges), phrases: settings.phrases || null };
     if (await session.change(job, 'save_speech_setup', { settings: { ...settings, ...words }, microphone })) close();
   }
 </script>

@@ -8,6 +8,7 @@
   import { PagedQuery, Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
   import FilterBar from './FilterBar.svelte';
+  import { traceName } from './looks';
   import SideBySide from './SideBySide.svelte';
   import { preambleCutter } from './text/preamble';
   import RichText from './text/RichText.svelte';
@@ -77,11 +78,7 @@
                 <span class="row muted small">
                   <strong class="cut">{id}</strong>
                   <span class="grow cut">
-                    {coders
-                      .map(([coder, origin]) =>
-                        origin === 'spoken' || origin === 'retry' ? `${coder} (${origin})` : coder,
-                      )
-                      .join(' · ')}
+                    {coders.map(([coder, origin]) => traceName(coder, origin)).join(' · ')}
                   </span>
                   {#if agree !== null}<span class={['tag', { warn: !agree }]}>{agree ? 'agree' : 'differ'}</span>{/if}
                   {#if hesitated}<span class="tag">hesitated</span>{/if}

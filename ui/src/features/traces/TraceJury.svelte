@@ -107,7 +107,7 @@
   <ErrorNotice error={view.job.error ?? saving.error} />
 </section>
 
-<fieldset class="columns" disabled={view.job.running}>
+<fieldset class="halves" disabled={view.job.running}>
   <section class="card stack">
     <div>
       <h2>Jurors</h2>
@@ -168,12 +168,6 @@
 </fieldset>
 
 <style>
-  .columns {
-    display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-    align-items: start;
-    gap: 16px;
-  }
   .options {
     display: grid;
     grid-template-columns: minmax(0, 2fr) repeat(2, minmax(0, 1fr));

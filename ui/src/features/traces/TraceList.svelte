@@ -12,6 +12,7 @@
   import FilterBar from './FilterBar.svelte';
   import ImpactTag from './ImpactTag.svelte';
   import { dispatch } from './keys';
+  import { traceName } from './looks';
   import { preambleCutter } from './text/preamble';
   import RichText from './text/RichText.svelte';
   import TraceReader from './TraceReader.svelte';
@@ -100,7 +101,7 @@
           <span class="prose"><RichText text={gist(row.excerpt)} excerpt /></span>
           <span class="row muted small">
             <span class="grow cut">
-              {row.coder}{row.origin === 'spoken' || row.origin === 'retry' ? ` · ${row.origin}` : ''}
+              {traceName(row.coder, row.origin)}
             </span>
             {progress(row)}
           </span>

@@ -1,6 +1,6 @@
 // The words and colours of impacts, ratings and modes.
 
-import type { Defect, Dropped, Feedback, Impact, JudgingMode, Rating } from '../../api/types';
+import type { Defect, Dropped, Feedback, Impact, JudgingMode, Rating, TraceOrigin } from '../../api/types';
 import { number } from '../../format';
 
 export const IMPACTS: Record<Impact, { name: string; meaning: string; rank: number; tint: string }> = {
@@ -36,6 +36,10 @@ export const FEEDBACK: Record<Feedback, string> = {
 };
 
 export const judgeName = (judge: string, isMode: boolean) => (isMode ? MODES[judge as JudgingMode].name : judge);
+
+/** A coder's name says enough of an imported trace, or of a member's own. */
+export const traceName = (coder: string, origin: TraceOrigin) =>
+  origin === 'spoken' || origin === 'retry' ? `${coder} (${origin})` : coder;
 
 export const stepsNamed = (steps: number[]) => `${steps.length === 1 ? 'step' : 'steps'} ${steps.join(', ')}`;
 

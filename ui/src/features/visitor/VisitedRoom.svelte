@@ -15,12 +15,4 @@
   });
 </script>
 
-<main><Room {room} back={() => visit.go('')} toDesk={() => visit.go('desk')} /></main>
-
-<style>
-  main {
-    position: relative;
-    height: 100%;
-    overflow-y: auto;
-  }
-</style>
+<main class="screen"><Room {room} back={() => visit.go('')} toDesk={() => visit.go('desk')} /></main>

@@ -8,16 +8,8 @@
   );
 </script>
 
-<main>
+<main class="screen">
   <OpenDesk review={false} back={() => visit.go('')}>
     {#each shadows as { key } (key)}<Watched {key} open={() => visit.go(`room=${key}`)} />{/each}
   </OpenDesk>
 </main>
-
-<style>
-  main {
-    position: relative;
-    height: 100%;
-    overflow-y: auto;
-  }
-</style>
