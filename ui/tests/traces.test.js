@@ -101,6 +101,9 @@ test('imported traces are judged, rated blind, revealed, scored, retried and exp
     await window.click('Scores');
     await window.choose('Score', 'First errors found');
     await window.shows(/Deliberation jury\s+100%[^]*lax:latest juror\s+0%[^]*The full descriptions\s+100%/);
+    await window.click('Read where lax');
+    await window.shows(/Where lax:latest differs from[^]*\b1 trace\b/);
+    await window.click('Show all');
 
     await save(window, 'Traces', 'Process-reward', 'coder');
     const rewards = await lines(`${study.path}/traces.prm.jsonl`);

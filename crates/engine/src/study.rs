@@ -176,6 +176,12 @@ pub fn open(context: &Context, (): ()) -> Result<PathBuf> {
 
 pub fn save_settings(context: &Context, settings: Settings) -> Result<()> {
     let study = context.open_study()?;
+    if settings.servers != study.settings()?.servers {
+        settings
+            .servers
+            .iter()
+            .try_for_each(|server| crate::ollama::Address::parse(&server.settings().url).map(drop))?;
+    }
     // A sample that cannot be drawn is refused before it is saved.
     crate::sample::refresh(&study.store, &settings.sample)?;
     study.save_settings(&settings)

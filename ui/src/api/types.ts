@@ -64,6 +64,7 @@ export interface Commands {
   judge_traces: { params: JudgeRequest; reply: JudgeSummary };
   retry_traces: { params: RetryRequest; reply: RetrySummary };
   score_traces: { params: ScoreRequest; reply: TraceScores };
+  list_raters: { params: null; reply: Array<string> };
   list_comparisons: { params: ComparisonQuery; reply: Page<ComparisonLine> };
   compare_item: { params: ItemComparisonQuery; reply: TraceComparison };
   add_mark: { params: NewMark; reply: number };
@@ -405,7 +406,11 @@ traces: number,
 /**
  * Verdicts that failed, which count as wrong.
  */
-unusable: number, debated: number, dropped: Dropped, scores: StepScores,
+unusable: number,
+/**
+ * The keys of the traces on which it differs from the reference.
+ */
+missed: Array<number>, debated: number, dropped: Dropped, scores: StepScores,
 /**
  * A mode's includes its jurors'.
  */
@@ -2268,6 +2273,10 @@ reviewed: boolean, judged: boolean,
 found: Found | null, };
 
 export type TraceListQuery = { search: string, only: TraceFilter | null,
+/**
+ * The traces behind a score. Without `reveal`, only those already seen.
+ */
+among?: Array<number>,
 /**
  * Gives every row its `found`. The person's later ratings of the judged ones among them are not blind.
  */

@@ -18,6 +18,7 @@ export type Modal =
   | 'export'
   | 'archive'
   | 'backup'
+  | 'families'
   | 'person';
 export type Filter = Pick<DecisionQuery, 'stage' | 'value' | 'only' | 'search'> & { among: Link | null };
 

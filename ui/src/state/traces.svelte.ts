@@ -9,6 +9,8 @@ export class TraceState {
   /** Whether verdicts are shown before the person has rated a trace. */
   reveal = $state(false);
   filter = $state<{ search: string; only: TraceFilter | null }>({ search: '', only: null });
+  /** The traces behind a score, to which the list is narrowed. */
+  among = $state.raw<{ title: string; keys: number[] }>();
   itemFilter = $state<{ search: string; only: ComparisonFilter | null }>({ search: '', only: null });
   trace = $state<number>();
   item = $state<number>();
@@ -21,5 +23,8 @@ export class TraceState {
   retried = $state.raw<RetrySummary>();
 
   read = (trace: number) => void ([this.tab, this.trace] = ['read', trace]);
+  readAmong(title: string, keys: number[]) {
+    [this.tab, this.trace, this.among, this.filter] = ['read', undefined, { title, keys }, { search: '', only: null }];
+  }
   compare = (item: number) => void ([this.tab, this.item] = ['compare', item]);
 }

@@ -100,6 +100,11 @@ fn tally(Case { reference, flagged }: &Case, carry_forward: bool) -> Tally {
     tally
 }
 
+/// Whether the trace costs the coder anything in any score.
+pub fn is_missed(case: &Case, carry_forward: bool) -> bool {
+    tally(case, carry_forward).iter().any(|[earned, most, _]| earned < most)
+}
+
 /// With `carry_forward`, every step after a coder's first error is wrong, as is each unrated one after the reference's.
 /// Intervals come from resampling traces.
 pub fn score(cases: &[Case], carry_forward: bool) -> StepScores {

@@ -1,5 +1,7 @@
 //! Pages of traces.
 
+use std::collections::BTreeSet;
+
 use moot_core::codebook::same_name;
 use moot_core::traces::defects::Impact;
 use moot_core::traces::{Feedback, score::is_finished};
@@ -15,6 +17,9 @@ use crate::{Context, Result};
 pub struct TraceListQuery {
     pub search: String,
     pub only: Option<TraceFilter>,
+    /// The traces behind a score. Without `reveal`, only those already seen.
+    #[ts(optional)]
+    pub among: Option<BTreeSet<Key>>,
     /// Gives every row its `found`. The person's later ratings of the judged ones among them are not blind.
     pub reveal: bool,
     pub after: Key,
@@ -68,12 +73,17 @@ pub struct Found {
 
 pub fn list(
     context: &Context,
-    TraceListQuery { search, only, reveal, after }: TraceListQuery,
+    TraceListQuery { search, only, among, reveal, after }: TraceListQuery,
 ) -> Result<Page<TraceLine>> {
     let (study, reader) = (context.open_study()?, context.engine.home.person()?);
     let (library, store, search) = (Library::new(&study)?, &study.store, search.trim());
     let judged_only = only.is_some_and(|only| only != TraceFilter::Unreviewed);
     let line = |key: Key| {
+        if let Some(among) = &among
+            && !(among.contains(&key) && (reveal || store.has_seen_trace(&reader, key)?))
+        {
+            return Ok(None);
+        }
         let trace = library.trace(key)?;
         let (verdicts, reviews) = (library.verdicts(&trace)?, library.reviews(&trace)?);
         let own = reviews.iter().find(|review| same_name(&review.rater, &reader)).map(|review| &review.current);
@@ -114,11 +124,12 @@ pub fn list(
         }))
     };
     let mut page = page(context, after, |after| store.trace_keys(search, judged_only, after, PAGE), line)?;
-    let shown: Vec<Key> = page.rows.iter().filter(|row| reveal && row.judged).map(|row| row.key).collect();
+    let shown: Vec<Key> =
+        page.rows.iter().filter(|row| reveal && (row.judged || among.is_some())).map(|row| row.key).collect();
     if !shown.is_empty() {
         store.write(|| shown.iter().try_for_each(|&trace| store.expose_trace(&reader, trace)))?;
     }
-    page.total = (search.is_empty() && only.is_none()).then(|| store.trace_count()).transpose()?;
+    page.total = (search.is_empty() && only.is_none() && among.is_none()).then(|| store.trace_count()).transpose()?;
     Ok(page)
 }
 

@@ -14,7 +14,7 @@ use ts_rs::TS;
 
 use super::retry::{self, RetryAccuracy};
 use super::{Library, Review};
-use crate::store::Usage;
+use crate::store::{Key, Usage};
 use crate::task::Unit;
 use crate::{Context, Error, Result};
 
@@ -60,6 +60,8 @@ pub struct CoderScores {
     pub traces: usize,
     /// Verdicts that failed, which count as wrong.
     pub unusable: usize,
+    /// The keys of the traces on which it differs from the reference.
+    pub missed: Vec<Key>,
     pub debated: usize,
     pub dropped: Dropped,
     pub scores: StepScores,
@@ -72,6 +74,7 @@ pub struct CoderScores {
 #[derive(Default)]
 struct Gathered {
     cases: Vec<Case>,
+    missed: Vec<Key>,
     debated: usize,
     dropped: Dropped,
     usage: BTreeMap<String, Usage>,
@@ -134,14 +137,16 @@ pub fn run(
                         .collect()
                 })
             };
-            gathered.cases.push(Case { reference: rated.clone(), flagged });
+            let case = Case { reference: rated.clone(), flagged };
+            gathered.missed.extend(score::is_missed(&case, carry_forward).then_some(key));
+            gathered.cases.push(case);
         }
     }
 
     let scored =
         everyone.into_iter().zip(gathered).filter(|(_, gathered)| coder.is_some() || !gathered.cases.is_empty());
     let coders: Vec<CoderScores> = scored
-        .map(|((name, kind), Gathered { cases, debated, dropped, usage })| CoderScores {
+        .map(|((name, kind), Gathered { cases, missed, debated, dropped, usage })| CoderScores {
             coder: name.clone(),
             kind,
             traces: cases.len(),
@@ -149,6 +154,7 @@ pub fn run(
             scores: score::score(&cases, carry_forward),
             cost: cost(&usage, &prices),
             usage: usage.into_values().sum(),
+            missed,
             debated,
             dropped,
         })

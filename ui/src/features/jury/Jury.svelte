@@ -46,6 +46,7 @@
 
   const seat = (members: string[]) => session.changeSettings(saving, ({ jury }) => (jury.members = members));
   const setEvidence = (form: EvidenceForm) => session.changeSettings(saving, ({ jury }) => (jury.evidence = form));
+  const setContext = (tokens: number) => session.changeSettings(saving, ({ jury }) => (jury.max_context = tokens));
   const setReasoning = (on: boolean) => session.changeSettings(saving, ({ jury }) => (jury.reasoning = on));
 </script>
 
@@ -70,7 +71,7 @@
     <DownloadStatus />
     <ErrorNotice error={saving.error} />
     <div class="halves">
-      <Members {study} models={models.value} {seat} {setEvidence} {setReasoning} />
+      <Members {study} models={models.value} {seat} {setEvidence} {setReasoning} {setContext} />
       <div class="stack">
         {#if shown && (study.running || study.decided.some(Boolean))}
           <section class="card stack">

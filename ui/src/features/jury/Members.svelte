@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { EvidenceForm, Models, Overview } from '../../api/types';
+  import { number } from '../../format';
   import SeatList from './SeatList.svelte';
 
   interface Props {
@@ -8,8 +9,11 @@
     seat: (members: string[]) => void;
     setEvidence: (form: EvidenceForm) => void;
     setReasoning: (reasoning: boolean) => void;
+    setContext: (tokens: number) => void;
   }
-  let { study, models, seat, setEvidence, setReasoning }: Props = $props();
+  let { study, models, seat, setEvidence, setReasoning, setContext }: Props = $props();
+
+  const contexts = $derived(new Set([8192, 32_768, 131_072, study.settings.jury.max_context].sort((a, b) => a - b)));
 
   const imported = $derived(
     study.coders.filter(({ kind, origin }) => kind === 'model' && origin === 'imported').map(({ name }) => name),
@@ -28,6 +32,13 @@
       <option value="sentence">Members pick a sentence (faster)</option>
       <option value="quote">Members copy a quotation (slower, and a stricter test)</option>
     </select>
+  </label>
+  <label class="field">
+    <span>Longest context</span>
+    <select bind:value={() => study.settings.jury.max_context, setContext}>
+      {#each contexts as tokens (tokens)}<option value={tokens}>{number(tokens)} tokens</option>{/each}
+    </select>
+    <span class="muted small">Raise it if texts fail as too long. Memory grows with it.</span>
   </label>
   <label class="row">
     <input type="checkbox" bind:checked={() => study.settings.jury.reasoning ?? false, setReasoning} />

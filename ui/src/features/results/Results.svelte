@@ -40,6 +40,9 @@
 
 {#snippet controls(id: string, report: VariableReport)}
   {#if id === 'headline' && report.reference_candidates.length}
+    {#if study.coders.some(({ kind }) => kind === 'model')}
+      <button class="link" onclick={() => (session.modal = 'families')}>Model families…</button>
+    {/if}
     <select aria-label="Reference" bind:value={() => report.reference, setReference}>
       <option value={null}>{report.reference ? 'Let Moot choose' : 'Choose the reference…'}</option>
       {#each report.reference_candidates as name (name)}<option>{name}</option>{/each}

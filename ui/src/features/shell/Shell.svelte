@@ -21,6 +21,7 @@
   import Items from '../items/Items.svelte';
   import SampleDialog from '../items/SampleDialog.svelte';
   import Jury from '../jury/Jury.svelte';
+  import FamiliesDialog from '../models/FamiliesDialog.svelte';
   import Models from '../models/Models.svelte';
   import ExportDialog from '../results/ExportDialog.svelte';
   import Results from '../results/Results.svelte';
@@ -61,6 +62,7 @@
     export: ExportDialog,
     archive: ArchiveDialog,
     backup: BackupDialog,
+    families: FamiliesDialog,
     person: PersonDialog,
   };
 

@@ -101,7 +101,7 @@
           <thead>
             <tr>
               <th>Coder</th><th>Score</th><th><span class="row axis"><span>0</span>100%</span></th>
-              {#each ['Traces', 'Failed', 'Calls', 'Tokens', 'Time', ...(priced ? ['Cost'] : [])] as name (name)}<th
+              {#each ['Differs on', 'Traces', 'Failed', 'Calls', 'Tokens', 'Time', ...(priced ? ['Cost'] : [])] as name (name)}<th
                   class="number"
                 >
                   {name}
@@ -118,6 +118,17 @@
               <tr>
                 <td>{nameOf(one)} <span class="muted small">{one.kind === 'mode' ? 'jury' : one.kind}</span></td>
                 <FigureCells figure={one.scores[statistic]} />
+                <td class="number">
+                  <button
+                    class="link"
+                    aria-label="Read where {nameOf(one)} differs"
+                    disabled={!one.missed.length}
+                    onclick={() =>
+                      session.traces.readAmong(`Where ${nameOf(one)} differs from ${reference}`, one.missed)}
+                  >
+                    {number(one.missed.length)}
+                  </button>
+                </td>
                 {#each [number(one.traces), number(one.unusable), ...spent] as text, at (at)}<td class="number">
                     {text}
                   </td>{/each}

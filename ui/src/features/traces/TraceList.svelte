@@ -32,7 +32,7 @@
   const fresh = new SvelteMap<number, (Rating | null)[]>();
 
   const traces = new PagedQuery(
-    () => ({ ...view.filter, reveal: view.reveal }),
+    () => ({ ...view.filter, among: view.among?.keys, reveal: view.reveal }),
     (filter, after) => session.call('list_traces', { ...filter, after }),
   );
   const selected = $derived(view.trace ?? traces.value?.rows[0]?.key);
@@ -71,17 +71,28 @@
   filters={FILTERS}
   bind:filter={() => view.filter, (filter) => ([view.filter, view.trace] = [filter, undefined])}
 />
+{#if view.among}
+  <p class="row small">
+    <span class="tag accent">{view.among.title}</span>
+    <button class="link" onclick={() => (view.among = undefined)}>Show all</button>
+  </p>
+{/if}
 <Loaded query={traces}>
   {#snippet children({ rows, next, total })}
     {#if selected === undefined}
       <Empty
         icon={Search}
         title="No trace matches"
-        text={view.reveal || !view.filter.only
+        text={view.reveal || !(view.filter.only ?? view.among)
           ? 'Nothing passes these filters.'
           : 'While you review blind, filters on verdicts look only among the traces that you have revealed.'}
       >
-        <button class="button" onclick={() => (view.filter = { search: '', only: null })}>Clear the filters</button>
+        <button class="button" onclick={() => ([view.filter, view.among] = [{ search: '', only: null }, undefined])}>
+          Clear the filters
+        </button>
+        {#if view.among && !view.reveal}
+          <button class="button primary" onclick={() => (view.reveal = true)}>Show their verdicts</button>
+        {/if}
       </Empty>
     {:else}
       <ListAndDetail
