@@ -1,6 +1,11 @@
 //! Offline packs, out and back.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use moot_engine::{Engine, access::Caller, commands::Call, home::Home};
+use serde_json::{Value as Json, json};
+use sha2::{Digest, Sha256};
 
 use crate::support::{Lab, assert_says};
 
@@ -126,4 +131,68 @@ fn a_coders_folder_stays_theirs_and_keeps_the_newest_codebook() {
     assert_says(&lab.both("-C north pack export back").1, &["login gave here go back as those of north"]);
     lab.ok("pack import back");
     assert_eq!(lab.column("labels", &["coder", "value"]), ["north parks"]);
+}
+
+/// The pointer to each value in a record.
+fn places(part: &Json, here: String) -> Vec<String> {
+    let inner: Vec<_> = match part {
+        Json::Array(all) => all.iter().enumerate().map(|(at, one)| (at.to_string(), one)).collect(),
+        Json::Object(all) => all.iter().map(|(key, one)| (key.clone(), one)).collect(),
+        _ => return vec![here],
+    };
+    inner.into_iter().flat_map(|(step, one)| places(one, format!("{here}/{step}"))).collect()
+}
+
+/// A pack is not signed, so a sound seal says nothing of what is inside.
+#[test]
+fn a_resealed_pack_with_any_value_changed_is_refused_or_leaves_a_study_that_can_be_read() {
+    let lab = Lab::new().with_items(1);
+    work(&lab, "north", "roads");
+    let whole = fs::read_to_string(lab.path("north.back")).unwrap();
+    let mut lines = Json::from_iter(whole.lines().take(2).map(|line| line.parse::<Json>().unwrap()));
+    let said = |start| json!({"start": start, "end": 900, "words": [["um", 5]], "model": "m", "corrected": "Um"});
+    let choices = json!([{"at": 5, "variable": "topic", "value": "roads"}]);
+    let take =
+        |began| json!({"began": began, "millis": 900, "source": null, "choices": choices, "utterances": [said(5)]});
+    (lines[1]["takes"], lines[1]["visits"]) = (json!([take(1), take(2)]), json!([[1, 2], [3, 4]]));
+    lines[1]["labels"][0]["said"][1] = json!({"kind": "passage", "start": 0, "end": 6});
+
+    let engine = Engine::new(Home::at(&lab.path("home")).unwrap(), || 1);
+    let (mut refused, mut faults) = (0, vec![]);
+    for (number, place) in places(&lines, String::new()).into_iter().enumerate() {
+        let others = match lines.pointer(&place).unwrap() {
+            Json::Number(_) => [json!(u64::MAX), json!(i64::MAX)],
+            _ => [json!(""), json!("jury")],
+        };
+        for (other, folder) in others.into_iter().zip(["a", "b"].map(|side| format!("{number}{side}"))) {
+            let mut changed = lines.clone();
+            *changed.pointer_mut(&place).unwrap() = other.clone();
+            let seal = hex::encode(Sha256::digest(format!("{}{}", changed[0], changed[1])));
+            lab.write("changed", format!("{}\n{}\n{}\n", changed[0], changed[1], json!({ "sha256": seal })));
+            copy(&lab, &folder);
+            let call = |command: &str, params| {
+                let call = Call { command: command.into(), params, study: lab.path(&folder), task: None };
+                catch_unwind(AssertUnwindSafe(|| engine.call(Caller::Local, call).map_err(|error| error.message)))
+                    .unwrap_or(Err("it panicked".into()))
+            };
+            let export = |contents| {
+                call(
+                    "export",
+                    json!({"contents": contents, "format": "jsonl", "path": lab.path("out"), "overwrite": true}),
+                )
+            };
+            let fault = match call("import_pack", json!(lab.path("changed"))) {
+                Ok(_) => {
+                    ["labels", "thinkaloud", "notes", "traces"].into_iter().find_map(|contents| export(contents).err())
+                }
+                Err(cause) if cause.contains("study.sqlite") || cause.contains("panicked") => Some(cause),
+                Err(_) => {
+                    refused += 1;
+                    (export("labels").unwrap()["rows"] != 0).then(|| "it was refused, and yet left labels".into())
+                }
+            };
+            faults.extend(fault.map(|fault| format!("{place} = {other}: {fault}")));
+        }
+    }
+    assert!(faults.is_empty() && refused > 0, "{faults:#?}");
 }

@@ -7,6 +7,8 @@ use crate::text::{Normalised, normalise};
 
 /// A quotation of this many bytes may stop within a word, as one does that ran into its limit of length.
 const MAY_BE_CUT_FROM: usize = 30;
+/// Trying a longer quotation at every place would take time in proportion to both lengths.
+const MAY_OVERLAP_UP_TO: usize = 60;
 
 /// Offsets in Unicode code points; `end` is exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -73,7 +75,10 @@ fn find(quote: &str, source: &Normalised) -> Option<Span> {
     let starts_mid_word = |at: usize| quote.starts_with(in_word) && source.text[..at].ends_with(in_word);
     let ends_mid_word = |at: usize| quote.ends_with(in_word) && source.text[at + quote.len()..].starts_with(in_word);
     let is_whole = |at: usize| !starts_mid_word(at) && (quote.len() >= MAY_BE_CUT_FROM || !ends_mid_word(at));
-    let (at, _) = source.text.match_indices(quote).find(|(at, _)| is_whole(*at))?;
+    // A match that is passed over may overlap a whole one, as with "no no" in "piano no no".
+    let step = if quote.len() <= MAY_OVERLAP_UP_TO { quote.ceil_char_boundary(1) } else { quote.len() };
+    let from = |start: usize| Some(start + source.text[start..].find(quote)?);
+    let at = std::iter::successors(from(0), |at| from(at + step)).find(|at| is_whole(*at))?;
     Some(Span { start: source.origins[at], end: source.origins[at + quote.len() - 1] + 1 })
 }
 
@@ -96,6 +101,7 @@ mod tests {
         check("天气", "今天天气很好", Some("天气"));
         check("polite", "So impolite, never polite", Some("polite"));
         check("polite", "So impolite", None);
+        check("no no", "The piano no no", Some("no no"));
         check("e", "every one", None);
         check("on time", "It is late", None);
     }

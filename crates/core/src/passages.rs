@@ -46,13 +46,17 @@ fn pieces(ends: &[usize]) -> impl Iterator<Item = (usize, usize)> {
 
 fn sentence_ends(text: &str) -> Vec<usize> {
     let mut ends = vec![];
-    let (mut end, mut has_words) = (0, false);
+    let (mut end, mut has_words, mut next_word) = (0, false, 0);
     // Corpora are often lower-cased whole; only in the others does a small letter show that a sentence goes on.
     let has_capitals = text.chars().any(char::is_uppercase);
     for word in text.split_inclusive(|c: char| c.is_whitespace() || "。！？".contains(c)) {
         end += word.len();
         has_words |= word.chars().any(char::is_alphabetic);
-        let goes_on = || has_capitals && text[end..].trim_start().starts_with(char::is_lowercase);
+        // Each stretch of space is read once, however many lines it has.
+        if end > next_word {
+            next_word = text.len() - text[end..].trim_start().len();
+        }
+        let goes_on = || has_capitals && text[next_word..].starts_with(char::is_lowercase);
         if has_words && (word.ends_with('\n') || closes_sentence(word.trim_end())) && !goes_on() {
             ends.push(end);
             has_words = false;
@@ -121,6 +125,11 @@ mod tests {
     #[test]
     fn a_long_text_has_a_bounded_number_of_passages() {
         assert!(split(&"It rains. ".repeat(5_000)).len() <= MOST_PASSAGES);
+    }
+
+    #[test]
+    fn an_item_of_blank_lines_is_read_once() {
+        assert_eq!(split(&format!("It goes{}on.", "\n".repeat(crate::limits::ITEM_BYTES))).len(), 1);
     }
 
     proptest! {

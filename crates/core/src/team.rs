@@ -75,7 +75,8 @@ pub fn merge(stored: &[Entry], incoming: &[Entry]) -> Vec<Entry> {
 pub fn merge_notes(stored: &str, incoming: &str) -> String {
     const BETWEEN: &str = "\n\n* * *\n\n";
     let notes = std::collections::BTreeSet::from_iter(stored.split(BETWEEN).chain(incoming.split(BETWEEN)));
-    let is_whole = |note: &&str| !notes.iter().any(|other| other != note && other.starts_with(note));
+    // If any note goes on from another, the one that sorts next does.
+    let is_whole = |note: &&str| !notes.range(*note..).nth(1).is_some_and(|next| next.starts_with(note));
     Vec::from_iter(notes.iter().copied().filter(is_whole)).join(BETWEEN)
 }
 

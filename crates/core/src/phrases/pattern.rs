@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::phrase_list::PhraseList;
+use super::phrase_list::{MOST_WORDS, PhraseList};
 use super::words::Lexicon;
 use crate::problem::{Problem, excerpt};
 
@@ -80,6 +80,9 @@ impl Pattern {
                     Filling::Words(word)
                 }
             };
+            if slots.len() == MOST_WORDS {
+                return Err(refused(&format!("has more than {MOST_WORDS} words"), "Shorten it."));
+            }
             slots.push(Slot { filling, times });
         }
 

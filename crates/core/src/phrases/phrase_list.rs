@@ -8,6 +8,9 @@ use serde::Deserialize;
 use super::words::{Lexicon, Word};
 use crate::problem::{Problem, excerpt};
 
+/// The work at each word of a transcript grows with the longest phrase.
+pub const MOST_WORDS: usize = 40;
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(from = "Vec<String>")]
 pub struct PhraseList {
@@ -43,6 +46,12 @@ impl PhraseList {
                 let hint = "Remove it. Punctuation and sounds such as \"um\" are never matched.";
                 return Err(Problem::new(format!("\"{}\" has no word to listen for", excerpt(written)), hint));
             };
+            if phrase.len() > MOST_WORDS {
+                return Err(Problem::new(
+                    format!("\"{}\" has more than {MOST_WORDS} words", excerpt(written)),
+                    "Shorten it.",
+                ));
+            }
             self.most_words = self.most_words.max(phrase.len());
             self.by_first_word.entry(first.clone()).or_default().push(phrase);
         }

@@ -12,6 +12,8 @@ use crate::error::AtPath;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
+/// No clock gives a time after this.
+pub const LATEST: u64 = 1 << 53;
 const LONGEST_LINE: u64 = 64_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
@@ -114,7 +116,7 @@ impl Pack {
             count += 1;
         }
         let header = serde_json::from_slice::<Versioned<Header>>(&first).ok().filter(|_| last == seal(hash).as_bytes());
-        let Some(Versioned { header, .. }) = header else {
+        let Some(Versioned { header, .. }) = header.filter(|first| first.header.made <= LATEST) else {
             return refuse(damaged("it is cut short or has been changed"));
         };
         let mut lines = Lines::open(path)?;

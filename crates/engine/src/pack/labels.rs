@@ -12,7 +12,7 @@ use moot_core::value::Value;
 use serde::{Deserialize, Serialize};
 
 use super::Packed;
-use super::file::{Cargo, Header, Packer};
+use super::file::{Cargo, Header, LATEST, Packer};
 use crate::person::Person;
 use crate::record::Lens;
 use crate::store::{CoderKind, Item, Judgement, SpokenChoice, Utterance};
@@ -30,6 +30,24 @@ pub struct Work {
     pub visits: Vec<(u64, u64)>,
     pub flagged: bool,
     pub note: String,
+}
+
+impl Work {
+    /// Times are added up long after an import, where an impossible one would spoil every export.
+    pub fn has_possible_times(&self) -> bool {
+        const LONGEST: u64 = 1 << 40;
+        let is_possible = |take: &PackedTake| {
+            let words =
+                take.utterances.iter().flat_map(|one| one.words.iter().map(|(_, start)| *start).chain([one.end]));
+            let mut within = words.chain(take.choices.iter().map(|choice| choice.at)).chain([take.millis]);
+            take.began <= LATEST
+                && within.all(|at| at <= LONGEST)
+                && take.utterances.iter().all(|one| one.start <= one.end)
+        };
+        self.takes.iter().all(is_possible)
+            && self.labels.iter().all(|label| label.at <= LATEST)
+            && self.visits.iter().all(|&(began, millis)| began <= LATEST && millis <= LONGEST)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -58,6 +58,9 @@ impl Merger<'_> {
                 "Import that item first.",
             )
         })?;
+        if !work.has_possible_times() {
+            return Err(damaged(&format!("the work on item \"{}\" has impossible times", excerpt(&work.id))));
+        }
         let before = (self.packed.labels, self.packed.transcripts);
         let takes = work.takes.into_iter().map(|take| self.add_take(item.key, take)).collect::<Result<Vec<_>>>()?;
         let mut by_variable: BTreeMap<String, Vec<PackedLabel>> = BTreeMap::new();
@@ -80,9 +83,6 @@ impl Merger<'_> {
         let (store, name) = (self.store, &self.packed.coder);
         if store.was_erased(name, item, take.began)? {
             return Ok(None);
-        }
-        if take.utterances.iter().any(|one| one.start > one.end) || take.began.max(take.millis) > 1 << 53 {
-            return Err(damaged("a transcript has impossible times"));
         }
         let stored =
             store.takes(name, item)?.into_iter().find(|old| (old.began, &old.source) == (take.began, &take.source));
