@@ -24,6 +24,9 @@ pub struct ArchiveOptions {
     /// As for `moot report`
     #[arg(long, value_name = "E")]
     epsilon: Option<f64>,
+    /// As for `moot report`; it keeps that column
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -43,7 +46,7 @@ impl ArchiveOptions {
         let hint = "They go with `moot export archive`. Other exports leave nothing out.";
         match *self == Self::default() {
             true => Ok(()),
-            false => Err(Error::new("only an archive takes --with, --column, --reference and --epsilon", hint)),
+            false => Err(Error::new("only an archive takes --with, --column, --reference, --epsilon and --by", hint)),
         }
     }
 
@@ -63,8 +66,8 @@ impl ArchiveOptions {
         };
         let contents = Contents {
             with: self.with.into_iter().map(part).collect(),
-            columns: self.column,
-            report: ReportRequest { reference: self.reference, epsilon: self.epsilon, ..ReportRequest::default() },
+            columns: self.column.into_iter().chain(self.by.clone()).collect(),
+            report: ReportRequest { reference: self.reference, epsilon: self.epsilon, by: self.by, brief: false },
         };
         let Some(path) = output else {
             if io::stdout().is_terminal() || console.is_json() {

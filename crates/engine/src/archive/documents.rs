@@ -55,8 +55,13 @@ pub fn write(
 
     let given = context! {
         study => report.report.study.clone(), version => env!("CARGO_PKG_VERSION"), with => Serde(&contents.with),
+        by => Serde(contents.report.by.as_deref().map(in_shell_quotes)),
         epsilon => Serde(contents.report.epsilon), numbered => veil.numbers_items, columns => contents.columns.clone(),
     };
     let readme = Environment::new().render_str(include_str!("README.md"), given).expect("the template renders");
     files::replace_text(&path("README.md"), &format!("{readme}\n"))
+}
+
+fn in_shell_quotes(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }
