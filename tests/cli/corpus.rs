@@ -165,7 +165,7 @@ fn with_shuffled_labels_the_apprentice_takes_nothing_and_embeds_only_the_sample(
 fn without_a_reference_it_imitates_the_jury_but_only_where_that_spares_the_calls() {
     let server = with_embedder(Scripted::start(|chat| chat.answer(truth(chat.item()), 1)));
     let alone = lab(&server, None, false);
-    assert_says(&alone.both("jury run --corpus").1, &["labels of the jury's", "5.0% is allowed"]);
+    assert_says(&alone.both("jury run --corpus").1, &["labels by the jury", "5.0% is allowed"]);
     assert!(outside(&alone).iter().filter(|(_, stage, _)| stage == "apprentice").count() > 80);
     assert_says(&alone.ok("report"), &["The whole corpus", "Label, uncorrected"]);
 

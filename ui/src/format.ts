@@ -52,5 +52,5 @@ export const STAGES: Record<Stage, { name: string; meaning: string }> = {
     meaning: 'No answer had a majority with evidence, so the first member’s stands.',
   },
   early: { name: 'Early majority', meaning: 'A majority agreed with evidence, so the other members were not asked.' },
-  apprentice: { name: 'Apprentice', meaning: 'A classifier that learned from the sample was sure of this label.' },
+  apprentice: { name: 'Apprentice', meaning: 'A classifier that learned from the sample gave this label.' },
 };

@@ -43,7 +43,7 @@ test('the ways are compared, the apprentice labels the corpus, and shares are br
     const taken = study.exported('decisions').filter(({ stage }) => stage === 'apprentice');
     assert.ok(taken.length > 24 && taken.every(({ item, value }) => rows[item].includes(`,${value},`)));
     await window.click(`${taken.length}. Labelled by the apprentice`);
-    await window.shows(new RegExp(`${taken.length} decisions[^]*was sure of this label`));
+    await window.shows(new RegExp(`${taken.length} decisions[^]*gave this label`));
 
     await window.click('Models');
     await window.type('Server address', 'gpu.invalid:11434');

@@ -62,7 +62,7 @@
     {#if item.verdict}
       <p class="muted small">
         {item.verdict.value === null ? 'No member had an answer.' : STAGES[item.verdict.stage].meaning}
-        {#if item.verdict.confidence !== null}It gave it {percent(item.verdict.confidence)}.{/if}
+        {#if item.verdict.confidence !== null}Its confidence was {percent(item.verdict.confidence)}.{/if}
       </p>
     {/if}
   </header>

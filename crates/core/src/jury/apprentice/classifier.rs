@@ -11,7 +11,7 @@ use crate::codebook::{Variable, VariableType};
 use crate::value::Value;
 
 /// For embeddings that are centred and of length 1 on average.
-const PENALTY: f64 = 0.3;
+const PENALTY: f64 = 0.7;
 const CLOSE_ENOUGH: f64 = 1e-2;
 
 pub struct Classifier {

@@ -75,18 +75,18 @@ pub fn train(sitting: &Sitting, embedder: &Embedder, sample: &Sample) -> Result<
 
 impl Schooling {
     pub fn describe(&self, variable: &str) -> String {
-        let teacher = if self.from_reference { "the reference's" } else { "the jury's" };
+        let teacher = if self.from_reference { "the reference" } else { "the jury" };
         let (items, tolerance) = (count(self.items, "label"), fine_percent(self.tolerance));
         match (self.threshold, self.refusal) {
             (Some(threshold), _) => format!(
-                "The apprentice learned \"{variable}\" from {items} of {teacher}. Held out, it was sure of {} and differed \
+                "The apprentice learned \"{variable}\" from {items} by {teacher}. Held out, it was sure of {} and differed \
                  on {} of those: at most {} with 90% confidence, where {tolerance} is allowed.",
                 threshold.items,
                 fine_percent(threshold.error),
                 fine_percent(threshold.bound)
             ),
             (None, refusal) => format!(
-                "The apprentice takes nothing of \"{variable}\", since {}. It had {items} of {teacher}, and a tolerance of \
+                "The apprentice takes nothing of \"{variable}\", since {}. It had {items} by {teacher}, and a tolerance of \
                  {tolerance}.",
                 refusal.map_or("it could not learn", |refusal| refusal.reason())
             ),

@@ -27,6 +27,9 @@ pub fn ways(variable: &VariableReport) -> Option<Section> {
                 .noted(format!("of {sample_items}"))
                 .leading_to("Changed by a shortcut", changed_items),
         ];
+        if *sample_items == 0 {
+            cells[5] = Cell::number("").noted("none in the sample");
+        }
         if !scored {
             cells.drain(2..5);
         }
