@@ -1,5 +1,5 @@
 // Times each screen in the real window, from the click to the first frame with its content, and then a search.
-// Usage: node ui/bench/screens.js STUDY
+// Usage: node ui/bench/screens.js STUDY, with a jury that has run and a person who has given their name.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openWindow, until } from '../tests/support/window.js';
@@ -10,8 +10,8 @@ const SCREENS = {
   Codebook: 'Question',
   Label: 'Skip',
   Jury: 'are decided',
-  Review: 'Who supervises',
-  Rooms: 'New room',
+  Review: 'reviewed',
+  Rooms: 'No room has been opened',
   Decisions: 'to move',
   Traces: 'Import traces',
   Results: 'Against the reference',
@@ -33,7 +33,7 @@ const OPEN = TIMED(
 const SEARCH = TIMED(
   `const field = main().querySelector('[type=search]');
   field.value = words;
-  for (const event of ['input', 'change']) field.dispatchEvent(new Event(event, { bubbles: true }))`,
+  field.dispatchEvent(new Event('input', { bubbles: true }))`,
   `main().textContent.includes(' matches')`,
 );
 
@@ -45,7 +45,7 @@ async function time(what, script, words) {
   (times[what] ??= []).push(Math.round(await until(what, () => window.run('return window.took'))));
 }
 try {
-  await window.shows(/Read the results/);
+  await window.click('Home');
   for (let turn = 0; turn < 5; turn++) {
     for (const screen of Object.entries(SCREENS)) {
       await time(screen[0], OPEN, screen);

@@ -119,7 +119,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     if matches!(pile, Pile::Sample | Pile::Assigned) {
         queue.sort_by_cached_key(|key| ticket(settings.seed, &format!("desk {key}")));
     }
-    let finished = Person { docket: docket.as_ref(), ..Person::new(&person, store, &lens) }.finished_items()?;
+    let finished = Person { docket: docket.as_ref(), ..Person::new(&person, store, &lens) }.finished_items(&queue)?;
     let stopped = place
         .filter(|&(before, _)| before == pile)
         .and_then(|(_, item)| queue.iter().position(|&key| Some(key) == item));

@@ -91,15 +91,15 @@ impl<'a> Person<'a> {
         Ok(self.history(item)?.iter().map(|labels| labels.last()?.ballot().cloned()).collect())
     }
 
-    /// The items that have their label for every variable.
-    pub fn finished_items(&self) -> Result<HashSet<Key>> {
+    /// The items that have their label for every variable: at least those `among` these.
+    pub fn finished_items(&self, among: &[Key]) -> Result<HashSet<Key>> {
         if let Some(docket) = self.docket {
             let open: HashSet<Key> = docket.open(self.store)?.into_iter().map(|(item, ..)| item).collect();
             return Ok(docket.0.keys().map(|&(item, _)| item).filter(|item| !open.contains(item)).collect());
         }
         let Some(coder) = self.coder()? else { return Ok(HashSet::new()) };
         let mut standing = HashSet::new();
-        self.store.each_judgement_by(coder, |item, mut judgement| {
+        self.store.each_judgement_by(coder, among, |item, mut judgement| {
             let Some(position) = self.lens.admitted(&mut judgement) else { return };
             _ = if judgement.outcome.is_ok() {
                 standing.insert((item, position))

@@ -117,7 +117,7 @@ impl Store {
 
     /// A scan reads each page once, so a cache would only cost.
     pub fn prepare_to_scan(&self) -> Result<()> {
-        Ok(self.db.execute_batch(&std::env::var("SCAN").unwrap_or("PRAGMA cache_size = 16".into()))?)
+        Ok(self.db.pragma_update(None, "cache_size", 16)?)
     }
 
     /// Does all of `work` or none of it.

@@ -92,9 +92,10 @@ pub fn assign(context: &Context, Assigning { coders, corpus, overlap, shared }: 
             ));
         }
         let (earlier, mut done) = (store.assignments()?, HashMap::new());
+        let assigned = Vec::from_iter(earlier.iter().map(|one| one.item));
         for name in team.iter().chain(earlier.iter().map(|one| &one.coder)) {
             if !done.contains_key(name) {
-                done.insert(name.clone(), Person::new(name, store, &lens).finished_items()?);
+                done.insert(name.clone(), Person::new(name, store, &lens).finished_items(&assigned)?);
             }
         }
         store.clear_assignments()?;
@@ -143,8 +144,9 @@ pub fn progress(context: &Context, (): ()) -> Result<Team> {
     for (column, own) in own_items.iter().enumerate() {
         let (person, items) =
             (Person::new(&own[0].coder, store, &lens), HashSet::<Key>::from_iter(own.iter().map(|one| one.item)));
+        let keys = Vec::from_iter(items.iter().copied());
         if let Some(coder) = person.coder()? {
-            store.each_judgement_by(coder, |item, mut judgement| {
+            store.each_judgement_by(coder, &keys, |item, mut judgement| {
                 if let Some(position) = lens
                     .admitted(&mut judgement)
                     .filter(|_| judgement.blind && items.contains(&item) && holders[&item] > 1)
@@ -157,7 +159,7 @@ pub fn progress(context: &Context, (): ()) -> Result<Team> {
         coders.push(TeamCoder {
             name: person.name.into(),
             assigned: own.len(),
-            finished: person.finished_items()?.intersection(&items).count(),
+            finished: person.finished_items(&keys)?.intersection(&items).count(),
             joined: joined.extract_if(.., |name| same_name(name, person.name)).count() > 0,
             packed: own.iter().any(|one| one.packed),
         });

@@ -1,5 +1,5 @@
 <script lang="ts">
-  const PAUSE_MS = 150;
+  const PAUSE_MS = 60;
 
   let { value = $bindable() }: { value: string } = $props();
   let timer: ReturnType<typeof setTimeout>;
@@ -16,6 +16,5 @@
   aria-label="Search"
   placeholder="Search the texts, or type an id"
   {value}
-  onchange={(event) => (value = event.currentTarget.value)}
   oninput={(event) => type(event.currentTarget.value)}
 />

@@ -173,11 +173,15 @@ impl Store {
         self.all("SELECT DISTINCT item FROM judgement_rows ORDER BY item", (), |row| row.get(0))
     }
 
-    /// Visits every judgement that a coder ever made, oldest first, with its item.
-    pub fn each_judgement_by(&self, coder: Key, mut visit: impl FnMut(Key, Judgement)) -> Result<()> {
+    /// Visits every judgement that a coder ever made of these items, and perhaps of others, oldest first.
+    pub fn each_judgement_by(&self, coder: Key, items: &[Key], mut visit: impl FnMut(Key, Judgement)) -> Result<()> {
+        /// Past this many items, reading the whole table is quicker than looking each up.
+        const FEW: usize = 50_000;
+        let items = (items.len() <= FEW).then_some(items);
+        let among = if items.is_some() { "item IN (SELECT value FROM json_each(?2))" } else { "?2 IS NULL" };
         self.each(
-            &format!("SELECT {COLUMNS}, key, item FROM judgements WHERE coder = ? ORDER BY key"),
-            [coder],
+            &format!("SELECT {COLUMNS}, key, item FROM judgements WHERE coder = ?1 AND {among} ORDER BY key"),
+            (coder, Json(items)),
             |row| {
                 visit(row.get(16)?, read(row)?);
                 Ok(())

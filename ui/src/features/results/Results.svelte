@@ -17,6 +17,8 @@
 
   /** The first sections fill the window, and the rest are drawn a moment later. */
   const FIRST_SECTIONS = 3;
+  /** With more items, the figures on the sample are shown while the others are read. */
+  const LARGE = 5000;
 
   let { study }: { study: Overview } = $props();
   let checking = $state(false);
@@ -27,6 +29,9 @@
   const variable = $derived(session.variable);
   // While models run, they need the cores.
   const query = new Query(() => session.call('report', { ...session.reportRequest, brief: session.jury.running }));
+  const preview = new Query(() =>
+    study.items > LARGE ? session.call('report', { ...session.reportRequest, brief: true }) : undefined,
+  );
   const hesitation = new Query(() => session.call('hesitation', null));
 
   $effect(() => {
@@ -82,7 +87,7 @@
   {:else if query.error && study.settings.reference}
     <div><button class="button" onclick={() => setReference(null)}>Let Moot choose the reference</button></div>
   {/if}
-  <Loaded {query}>
+  <Loaded query={query.value || query.error || !preview.value ? query : preview}>
     {#snippet children({ report: { variables }, pages })}
       {const at = $derived(variables.findIndex(({ id }) => id === variable?.id))}
       {const [report, page] = $derived([variables[at], pages[at]])}
