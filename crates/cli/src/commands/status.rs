@@ -31,9 +31,14 @@ fn describe(study: &Overview) -> String {
         }
         None => "moot report, or moot export decisions".into(),
     };
+    let corpus = match study.items > study.sample as u64 && decided == study.sample && decided > 0 {
+        true if study.corpus_labelled => " of the sample, and all others",
+        true => " of the sample; `moot jury plan` compares the ways to label the others",
+        false => "",
+    };
     format!(
         "{}\n  Items      {}, with {} in the sample\n  Variables  {variables}\n  Coders     {coders}\n  Jury       {members}\n  \
-         Decided    {}\n  Traces     {}\nNext: {next}",
+         Decided    {}{corpus}\n  Traces     {}\nNext: {next}",
         study.name,
         study.items,
         study.sample,
