@@ -83,6 +83,15 @@ fn latin_alphabets_that_cannot_be_told_apart_are_asked_about() {
 }
 
 #[test]
+fn hungarian_is_asked_about_but_not_the_western_languages_that_share_its_bytes() {
+    let lab = Lab::new();
+    lab.write("a.csv", b"id,text\n1,A t\xfbzolt\xf3k id\xf5ben \xe9rkeztek \xe9s a lak\xf3k \xf6r\xfcltek.\n");
+    lab.fails("import items a.csv", &["\"tûzoltók\" in windows-1252", "\"tűzoltók\" in windows-1250"]);
+    assert_eq!(imported("a.csv", b"id,text\n1,N\xe3o h\xe1 op\xe7\xf5es\n", ""), ["1 Não há opções"]);
+    assert_eq!(imported("a.csv", b"id,text\n1,Le co\xfbt est tr\xe8s \xe9lev\xe9\n", ""), ["1 Le coût est très élevé"]);
+}
+
+#[test]
 fn a_folder_gives_an_item_for_each_text_and_its_subfolders_give_labels() {
     let lab = Lab::with_codebook(
         "variables: [{id: topic, type: single, question: Q, categories: [{value: roads}, {value: rents}]}]",

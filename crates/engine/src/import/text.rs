@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1250, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use moot_core::problem::excerpt;
 
@@ -88,7 +88,17 @@ fn detect(path: &Path) -> Result<&'static Encoding> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, false);
-    unless_doubtful(detector.guess(None, Utf8Detection::Allow), &sample)
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    unless_doubtful(if guess == WINDOWS_1252 && may_be_hungarian(&sample) { WINDOWS_1250 } else { guess }, &sample)
+}
+
+/// Hungarian's ő and ű are the Western õ and û, and the detector takes it for Western. The languages that write
+/// those two have many accents that Hungarian lacks.
+fn may_be_hungarian(sample: &[u8]) -> bool {
+    let text = WINDOWS_1250.decode_without_bom_handling(sample).0.to_lowercase();
+    let accented = || text.chars().filter(|letter| !letter.is_ascii() && letter.is_alphabetic());
+    let foreign = accented().filter(|&letter| !"áéíóöőúüű".contains(letter)).count();
+    text.contains(['ő', 'ű']) && 10 * foreign < accented().count()
 }
 
 /// The detector tells scripts apart, but often takes Western text for another Latin alphabet: "naïve" for "naīve".
