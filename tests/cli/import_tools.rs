@@ -143,3 +143,14 @@ fn the_tools_real_exports_import() {
     lab.ok(&format!("import labels {}", exports.join("potato/user_state.json").display()));
     assert_eq!(lab.column("labels", &["value"]), ["positive", "negative", "negative", "negative"]);
 }
+
+#[test]
+fn the_only_column_beside_items_and_coders_fills_an_empty_codebook() {
+    let lab = Lab::with_codebook("variables: []");
+    lab.write("items.csv", "id,text,year\na,Please.,2020\n");
+    lab.ok("import items items.csv");
+    lab.fails("import labels items.csv --kind human --coder north", &["no variables", "--value"]);
+    lab.write("labels.csv", "id,annotator,politeness\na,north,13\na,south,9\n");
+    assert_says(&lab.both("import labels labels.csv --kind human").1, &["\"politeness\" with 9, 13"]);
+    assert_eq!(lab.column("labels", &LABEL), ["a politeness north 13", "a politeness south 9"]);
+}

@@ -107,7 +107,8 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
         table = open(&codebook, &request)?;
     }
     if codebook.variables.is_empty() {
-        return Err(Error::new("the codebook has no variables for labels to belong to", "Write the codebook first."));
+        let hint = "Say which column holds the labels (`--value COLUMN`), or write the codebook first.";
+        return Err(Error::new("the codebook has no variables for labels to belong to", hint));
     }
     let lens = Lens::new(&study.store, codebook)?;
     let columns = Columns::find(&table, &lens.codebook, &request)?;

@@ -183,7 +183,9 @@
           <p class="muted two-lines">{step.text}</p>
         </div>
         {#if step.instead}
-          <button class="link" disabled={step.blocked} onclick={step.instead.go}>{step.instead.action}</button>
+          <button class="link" disabled={step.blocked && !study.items} onclick={step.instead.go}>
+            {step.instead.action}
+          </button>
         {/if}
         <button class={['button', { primary: step === next }]} disabled={step.blocked} onclick={step.go}>
           {step.action}

@@ -36,6 +36,7 @@
   );
   const found = $derived(preview.value?.columns ?? USUAL);
   const lacking = $derived(preview.value?.lacking.join('; '));
+  const variables = $derived(session.overview?.codebook.variables ?? []);
   const variableColumn = $derived(found.variable ?? chosen.variable);
 
   const choose = (part: keyof LabelColumns) => (column: string) => (chosen = { ...chosen, [part]: column });
@@ -43,8 +44,8 @@
     (chosen = { ...chosen, variables: { ...chosen.variables, [id]: column } });
 
   function role(column: string) {
-    const { variables, ...parts } = found;
-    if (Object.values(variables).includes(column)) return 'label';
+    const { variables: wide, ...parts } = found;
+    if (Object.values(wide).includes(column)) return 'label';
     return Object.entries(parts).find(([, own]) => own === column)?.[0];
   }
 
@@ -108,10 +109,11 @@
         none="One column each"
         choose={choose('variable')}
       />
-      {#if variableColumn}
-        <ColumnSelect label="Labels" {columns} value={found.value} none="Choose…" choose={choose('value')} />
+      {#if variableColumn || (!variables.length && Object.keys(found.variables).length < 2)}
+        {const value = $derived(found.value ?? Object.values(found.variables)[0])}
+        <ColumnSelect label="Labels" {columns} {value} none="Choose…" choose={choose('value')} />
       {:else}
-        {#each session.overview?.codebook.variables ?? [] as { id } (id)}
+        {#each variables as { id } (id)}
           <ColumnSelect
             label="Labels for {id}"
             {columns}
@@ -125,9 +127,9 @@
         <ColumnSelect label="Evidence" {columns} value={found.evidence} none="None" choose={choose('evidence')} />
       {/if}
     </div>
-    {#if lacking && !session.overview?.codebook.variables.length}
+    {#if lacking && !variables.length}
       <Notice>The codebook is empty, so the import adds {lacking}.</Notice>
-    {:else if lacking || job.error}
+    {:else if variables.length && (lacking || job.error)}
       <label class="row">
         <input type="checkbox" bind:checked={extend_codebook} />
         <span>Extend the codebook: add {lacking || 'the categories that it lacks'}</span>

@@ -108,6 +108,13 @@ impl Columns {
         theirs.filter(|column| self.labels.iter().all(|label| label.value != *column)).collect()
     }
 
+    /// The one column that is left in a table of items and coders, which can only be their labels.
+    pub fn only_other(&self, table: &Table) -> Option<usize> {
+        let known = [Some(self.coder?), self.item, self.text];
+        let mut others = (0..table.columns.len()).filter(|&column| !known.contains(&Some(column)));
+        others.next().filter(|_| others.next().is_none())
+    }
+
     pub fn check(&self, table: &Table, codebook: &Codebook, request: &LabelsImport) -> Result<()> {
         if self.labels.is_empty() {
             let ids = moot_core::problem::listing(codebook.variables.iter().map(|variable| variable.id.as_str()));

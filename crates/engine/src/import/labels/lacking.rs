@@ -30,7 +30,8 @@ pub fn extend(
     );
     let mut unclaimed = columns.unclaimed(table);
     if sources.is_empty() && table.origin.is_none() {
-        unclaimed.extend(table.choose(request.columns.value.as_deref(), &[&VALUE[..], &[FOLDER]].concat())?);
+        let named = table.choose(request.columns.value.as_deref(), &[&VALUE[..], &[FOLDER]].concat())?;
+        unclaimed.extend(named.or_else(|| columns.only_other(table)));
     }
     sources.extend(unclaimed.into_iter().map(|at| (at, Some(table.columns[at].clone()))));
 
