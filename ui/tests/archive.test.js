@@ -27,6 +27,10 @@ test('a study is backed up and archived, and the archive opens', async (t) => {
 
     await window.click('Results');
     await window.click('Archive');
+    await window.click('Export');
+    await window.shows(/Wrote an archive/);
+    await window.click('Done');
+    await window.click('Archive');
     await window.click('The items’ texts');
     await window.click('year');
     await window.type('Save as', `${study.dir}/archive`);

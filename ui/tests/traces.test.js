@@ -73,9 +73,9 @@ test('imported traces are judged, rated blind, revealed, scored, retried and exp
     await window.shows(/verdict is hidden/);
     await window.shows(/cost \$5 and \$10\. <b>How many<\/b>/);
     await until('two formulas', async () => (await texts(window, 'article .katex')).length === 2);
-    assert.doesNotMatch(await window.text(), /does not follow|gold/);
+    assert.doesNotMatch(await window.text(), /does not follow|gold|\bapples\b/);
     await press(window, '2', 'f', 'v');
-    await window.shows(/2 of 3 steps rated[^]*gold: wrong[^]*does not follow/);
+    await window.shows(/apples[^]*2 of 3 steps rated[^]*gold: wrong[^]*does not follow/);
     assert.deepEqual(await texts(window, 'mark'), ['🍎 Less 5, that is']);
     assert.equal((await texts(window, '[aria-label="not reviewed"]')).length, 1);
     await window.press('a');

@@ -4,7 +4,13 @@
   import ErrorNotice from './ErrorNotice.svelte';
   import Skeleton from './Skeleton.svelte';
 
-  let { query, children }: { query: Query<T>; children: Snippet<[T]> } = $props();
+  interface Props {
+    query: Query<T>;
+    /** The placeholder's height. If it matches what comes, nothing below moves under a click. */
+    lines?: number;
+    children: Snippet<[T]>;
+  }
+  let { query, lines, children }: Props = $props();
 </script>
 
 {#if query.value !== undefined}
@@ -12,5 +18,5 @@
 {:else if query.error}
   <ErrorNotice error={query.error} retry={query.reload} />
 {:else if query.loading}
-  <Skeleton />
+  <Skeleton {lines} />
 {/if}

@@ -75,7 +75,7 @@ impl<'a> Reference<'a> {
                 (
                     vec![],
                     format!(
-                        "no person has labelled {ENOUGH_ITEMS} items of the sample blind, so a reference must be chosen from {names}"
+                        "no person has labelled {ENOUGH_ITEMS} items of the sample blind, and no reference is chosen (it can be {names})"
                     ),
                 )
             }

@@ -37,7 +37,7 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
         }
         (None, _) if process.decided > 0 => {
             vec![format!(
-                "The jury labelled {}. They cannot be scored: {}.",
+                "The jury labelled {}, but cannot be scored: {}.",
                 count(process.decided - process.unlabelled, "item"),
                 headline.reference_reason
             )]

@@ -39,27 +39,32 @@
   </p>
   <fieldset>
     <legend>Also include, if you may publish them</legend>
-    {#each Object.entries(PARTS) as [value, [name, text]] (value)}
-      <label class="row">
-        <input type="checkbox" {value} bind:group={parts} />
-        <span>{name}<br /><span class="muted small">{text}</span></span>
-      </label>
-    {/each}
-  </fieldset>
-  {#if session.overview?.columns.length}
-    <fieldset class="columns">
-      <legend>Columns of the items to include</legend>
-      {#each session.overview.columns as value (value)}
+    <div>
+      {#each Object.entries(PARTS) as [value, [name, text]] (value)}
         <label class="row">
-          <input type="checkbox" {value} bind:group={columns} /><span class="cut">{value}</span>
+          <input type="checkbox" {value} bind:group={parts} />
+          <span>{name}<br /><span class="muted small">{text}</span></span>
         </label>
       {/each}
+    </div>
+  </fieldset>
+  {#if session.overview?.columns.length}
+    <fieldset>
+      <legend>Columns of the items to include</legend>
+      <div class="columns">
+        {#each session.overview.columns as value (value)}
+          <label class="row">
+            <input type="checkbox" {value} bind:group={columns} /><span class="cut">{value}</span>
+          </label>
+        {/each}
+      </div>
     </fieldset>
   {/if}
 </SaveDialog>
 
 <style>
-  fieldset {
+  /* As a grid with a legend, a fieldset changes its height in WebKit at the first click, which then misses. */
+  div {
     display: grid;
     grid-template-columns: repeat(auto-fill, minmax(300px, 1fr));
     gap: 8px 20px;

@@ -44,6 +44,7 @@
       .filter(({ outdated }) => !outdated)
       .flatMap(({ coder, said }) => highlight(coder, initial(coder), said)),
   ]);
+  const ruling = $derived(item.ruling?.task === 'audit' ? null : item.ruling);
   const wasAsked = $derived(item.verdict?.stage !== 'apprentice' || item.members.some(({ vote }) => vote));
   const deliberated = $derived(item.members.some(({ deliberation }) => deliberation));
 </script>
@@ -52,14 +53,18 @@
   <header>
     <div class="row wrap">
       <h2 class="grow cut">{item.id}</h2>
-      {#if item.verdict}
+      {#if ruling}
+        <ValueChips {variable} value={ruling.value} />
+      {:else if item.verdict}
         {#if item.verdict.flipped}
           <ValueChips {variable} value={item.verdict.first_round} /><span class="muted" aria-label="became">→</span>
         {/if}
         <ValueChips {variable} value={item.verdict.value} />
       {/if}
     </div>
-    {#if item.verdict}
+    {#if ruling}
+      <p class="muted small">The members had no majority, so {ruling.supervisor} decided.</p>
+    {:else if item.verdict}
       <p class="muted small">
         {item.verdict.value === null ? 'No member had an answer.' : STAGES[item.verdict.stage].meaning}
         {#if item.verdict.confidence !== null}Its confidence was {percent(item.verdict.confidence)}.{/if}

@@ -7,11 +7,20 @@
   const FEW = 8;
   const MOST_LISTED = 60;
 
-  let { variable, chosen, choose }: { variable: Variable; chosen: Value | null; choose: (value: Value) => void } =
-    $props();
+  interface Props {
+    variable: Variable;
+    chosen: Value | null;
+    choose: (value: Value) => void;
+    /** Where room is short, a long list starts as names alone. */
+    tight?: boolean;
+  }
+  let { variable, chosen, choose, tight = false }: Props = $props();
+  let defined = $state(false);
   let search = $state('');
 
   const all = $derived(keyed(variable));
+  const hasDefinitions = $derived(all.some(({ definition }) => definition));
+  const namesOnly = $derived(all.length > FEW && (!hasDefinitions || (tight && !defined)));
   const ticked = $derived([chosen].flat());
   const found = $derived.by(() => {
     const wanted = search.trim().toLowerCase();
@@ -35,21 +44,34 @@
 </script>
 
 {#if all.length > FEW}
-  <input name="find" aria-label="Find a category" placeholder="Find a category (/)" bind:value={search} {onkeydown} />
+  <p class="row">
+    <input
+      class="grow"
+      name="find"
+      aria-label="Find a category"
+      placeholder="Find a category (/)"
+      bind:value={search}
+      {onkeydown}
+    />
+    {#if tight && hasDefinitions}<label class="row small">
+        <input type="checkbox" bind:checked={defined} />Definitions
+      </label>{/if}
+  </p>
 {/if}
-<div class={['stack', { many: all.length > FEW }]}>
+<div class={['stack', { many: all.length > FEW, names: namesOnly }]}>
   {#each listed as { value, name, tint, key, definition } (value)}
     {const isChosen = $derived(ticked.includes(value as string))}
     <button
       class="choice tinted"
       style={tint}
       aria-pressed={isChosen}
+      title={namesOnly ? definition : undefined}
       aria-keyshortcuts={key}
       onclick={() => pick(value)}
     >
       <span class="grow">
         <strong>{name}</strong>
-        {#if definition}<span class="muted small">{definition}</span>{/if}
+        {#if definition && !namesOnly}<span class="muted small">{definition}</span>{/if}
       </span>
       {#if isChosen}<Check size={17} />{/if}
       <kbd aria-hidden="true">{key?.toUpperCase() ?? '·'}</kbd>
@@ -73,9 +95,25 @@
     padding: 3px 10px 3px 4px;
     border-radius: var(--radius);
   }
+  .names {
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
+  }
+  .names p {
+    grid-column: 1 / -1;
+  }
+  .names button {
+    gap: 7px;
+    padding: 2px 4px 2px 2px;
+    font-size: 0.92em;
+  }
   .many strong {
     display: inline;
     margin-right: 4px;
     line-height: 24px;
+  }
+  .names strong {
+    margin: 0;
+    font-weight: 500;
   }
 </style>

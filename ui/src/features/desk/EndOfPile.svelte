@@ -41,6 +41,8 @@
         <button class="button primary" onclick={() => desk.act({ act: 'onward' })}>Go to what is left</button>
       {:else if hosting.team?.pack_coder}
         <button class="button primary" onclick={() => (session.modal = 'send labels')}>Send your labels back…</button>
+      {:else if session.isOwner && !session.overview?.decided.some(Boolean)}
+        <button class="button primary" onclick={() => (session.screen = 'jury')}>Go to the jury</button>
       {:else if session.isOwner}
         <button class="button primary" onclick={() => (session.screen = 'results')}>See the results</button>
       {/if}

@@ -15,9 +15,9 @@
 
 <Dialog title="The sample" {close} {submit}>
   <p class="muted">
-    The jury labels a random sample. Enlarging it keeps every item already drawn; another seed draws other items. To
-    label everything, make it as large as the study. Items imported after labelling began are drawn on top of this size,
-    at the same rate.
+    The jury labels a random sample. Enlarging it keeps every item already drawn; another seed draws other items. The
+    other items can be labelled afterwards, under Jury. Items imported after labelling began are drawn on top of this
+    size, at the same rate.
   </p>
   <div class="row">
     <label class="field grow"><span>Size</span><input type="number" min="1" bind:value={sample.size} required /></label>

@@ -79,7 +79,9 @@
               {/if}
               <span class="muted small">
                 {WAYS[one.way].meaning}
-                {#if one.way === 'apprentice'}It spares the jury {percent(one.spared)} of them.{/if}
+                {#if one.way === 'apprentice'}
+                  {one.spared ? `It spares the jury ${percent(one.spared)} of them.` : 'Here it spares the jury none.'}
+                {/if}
               </span>
             </label>
           {/each}

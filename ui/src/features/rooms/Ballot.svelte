@@ -83,7 +83,7 @@
       bind:value={() => String(shown ?? ''), (text) => (draft = text)}
       onkeydown={enterTyped}></textarea>
   {:else}
-    <Choices {variable} chosen={shown} {choose} />
+    <Choices {variable} chosen={shown} {choose} tight />
   {/if}
   {#if needsEnter}
     <button

@@ -61,7 +61,7 @@
   }
   .talk {
     display: grid;
-    flex: 1 0 200px;
+    flex: 1 0 150px;
     grid-template: minmax(0, 1fr) / minmax(0, 1fr);
     min-height: 0;
     padding: 3px;

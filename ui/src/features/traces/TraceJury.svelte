@@ -43,6 +43,7 @@
   async function retry(event: SubmitEvent) {
     event.preventDefault();
     if (!model) return;
+    await session.settingsSaved();
     view.judged = view.retried = undefined;
     view.retried = await view.job.run('retry_traces', { model, feedback, limit: limit || null }, session.dir);
     await session.refresh();
@@ -58,7 +59,7 @@
       <p class="muted">Each reads a trace alone and lists its defects, with quotations that Moot checks.</p>
     </div>
   {:else}
-    <Loaded query={plan}>
+    <Loaded query={plan} lines={2}>
       {#snippet children({ traces, to_judge, juror_calls, notes })}
         <div class="row">
           <div class="grow">

@@ -112,6 +112,9 @@
     p: trace.speech.length ? () => toggleSound(trace.speech[cursor]) : undefined,
   });
 
+  /** A data set's ids can give the answer away, as "correct_solution/12" does. */
+  const name = $derived(trace.origin === 'imported' && !trace.revealed ? `Trace ${trace.key}` : trace.id);
+
   $effect(() => player.stop);
 </script>
 
@@ -120,7 +123,7 @@
 <article>
   <header>
     <div class="row">
-      <h2 class="cut" title={trace.id}>{trace.id}</h2>
+      <h2 class="cut" title={name}>{name}</h2>
       <span class="muted small grow cut">{[...new Set([trace.coder, trace.origin])].join(' · ')}</span>
       <span class="muted small">{number(ratings.filter(Boolean).length)} of {count(ratings.length, 'step')} rated</span>
       <button class="link small" onclick={() => session.traces.compare(trace.item)}>Compare</button>
