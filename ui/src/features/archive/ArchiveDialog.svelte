@@ -37,8 +37,8 @@
     The archive holds the codebook, settings, model digests, prompts, labels and report. Anyone can compute the report
     from it again, with no model. It never holds audio, notes or room chat.
   </p>
-  <fieldset>
-    <legend>Also include, if you may publish them</legend>
+  <fieldset aria-label="Also include, if you may publish them">
+    <p class="legend">Also include, if you may publish them</p>
     <div>
       {#each Object.entries(PARTS) as [value, [name, text]] (value)}
         <label class="row">
@@ -49,8 +49,8 @@
     </div>
   </fieldset>
   {#if session.overview?.columns.length}
-    <fieldset>
-      <legend>Columns of the items to include</legend>
+    <fieldset aria-label="Columns of the items to include">
+      <p class="legend">Columns of the items to include</p>
       <div class="columns">
         {#each session.overview.columns as value (value)}
           <label class="row">
@@ -63,7 +63,6 @@
 </SaveDialog>
 
 <style>
-  /* As a grid with a legend, a fieldset changes its height in WebKit at the first click, which then misses. */
   div {
     display: grid;
     grid-template-columns: repeat(auto-fill, minmax(300px, 1fr));
@@ -73,7 +72,8 @@
   .columns {
     grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
   }
-  legend {
+  /* WebKit counts a real legend's height twice until the first click, which then misses its button. */
+  .legend {
     margin-bottom: 8px;
     font-weight: 600;
   }

@@ -48,8 +48,11 @@
     {#if study.coders.some(({ kind }) => kind === 'model')}
       <button class="link" onclick={() => (session.modal = 'families')}>Model families…</button>
     {/if}
-    <select aria-label="Reference" bind:value={() => report.reference, setReference}>
-      <option value={null}>{report.reference ? 'Let Moot choose' : 'Choose the reference…'}</option>
+    {const named = $derived(study.settings.reference ? report.reference : null)}
+    <select aria-label="Reference" bind:value={() => named, setReference}>
+      <option value={null}>
+        {named ? 'Let Moot choose' : report.reference ? `Moot’s choice: ${report.reference}` : 'Choose the reference…'}
+      </option>
       {#each report.reference_candidates as name (name)}<option>{name}</option>{/each}
     </select>
   {:else if id === 'headline'}
