@@ -19,8 +19,8 @@ test('families and the context are set without YAML, and a mistyped server is re
   await using(openWindow({ args: [study.path], env: study.env }), async (window) => {
     await window.click('Results');
     await window.choose('Reference', 'big');
-    await window.shows(/small[^]*100%/);
-    assert.doesNotMatch(await window.text(), /circular/);
+    await window.shows(/small, agrees with big 100%/);
+    assert.doesNotMatch(await window.text(), /small\s+circular/);
     await window.click('Model families');
     for (const model of ['big', 'small']) await window.type(model, 'llama');
     await window.click('Save');

@@ -49,7 +49,7 @@
       <button class="link" onclick={() => (session.modal = 'families')}>Model families…</button>
     {/if}
     {const named = $derived(study.settings.reference ? report.reference : null)}
-    <select aria-label="Reference" bind:value={() => named, setReference}>
+    <select class="reference" aria-label="Reference" bind:value={() => named, setReference}>
       <option value={null}>
         {named ? 'Let Moot choose' : report.reference ? `Moot’s choice: ${report.reference}` : 'Choose the reference…'}
       </option>
@@ -131,5 +131,8 @@
   }
   select {
     max-width: 220px;
+  }
+  .reference {
+    width: 220px;
   }
 </style>
