@@ -16,6 +16,7 @@ mod import_tools;
 mod install;
 mod jury;
 mod kills;
+mod lists;
 mod migration;
 mod models;
 mod offline;

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use std::ops::RangeInclusive;
 
-use moot_core::codebook::VariableType;
+use moot_core::codebook::{VariableType, same_name};
 use moot_core::jury::rules::Stage;
 use moot_core::stats::score::credit;
 use moot_core::value::Value;
@@ -17,7 +17,8 @@ use ts_rs::TS;
 use crate::import::cell_text;
 use crate::record::Lens;
 use crate::report::{reference::Reference, rows};
-use crate::store::{CoderKind, DecisionFilter, Key, Store};
+use crate::store::{CoderKind, DecisionFilter, Item, Key, Store};
+use crate::supervisor::Request;
 use crate::{Code, Context, Error, Result, sample};
 
 pub(crate) const PAGE: usize = 50;
@@ -62,8 +63,13 @@ pub fn items(context: &Context, ItemQuery { search, sample_only, after }: ItemQu
     })?;
     let items = keys.into_iter().map(|key| study.store.item(key)).collect::<Result<Vec<_>>>()?;
     let next = items.get(PAGE - 1).map(|last| last.key);
+    // A column named after a variable holds someone's answers, which a person may be about to give blind.
+    let variables = study.codebook().map(|codebook| codebook.variables).unwrap_or_default();
+    let gives_away = |item: &Item, column: &str| item.in_sample && variables.iter().any(|it| same_name(&it.id, column));
     let rows = items.into_iter().map(|item| ItemLine {
-        metadata: item.metadata.iter().map(|(name, cell)| (name.clone(), excerpt(&cell_text(cell)))).collect(),
+        metadata: (item.metadata.iter().filter(|(name, _)| !gives_away(&item, name)))
+            .map(|(name, cell)| (name.clone(), excerpt(&cell_text(cell))))
+            .collect(),
         excerpt: excerpt(&item.text),
         key: item.key,
         id: item.id,
@@ -111,6 +117,7 @@ pub struct DecisionLine {
     pub item: Key,
     pub id: String,
     pub excerpt: String,
+    /// The supervisor's, once one has ruled.
     pub value: Option<Value>,
     pub stage: Option<Stage>,
     pub flipped: bool,
@@ -175,8 +182,14 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
     store.record_exposure(&person, &items, false)?;
 
     let line = |&key: &Key| {
-        let (item, truth, decision) =
-            (store.item(key)?, reference.truth(&lens.record(store, key)?), store.decision(scope, key)?);
+        let (item, record, mut decision) = (store.item(key)?, lens.record(store, key)?, store.decision(scope, key)?);
+        if let Some(decision) = decision.as_mut().filter(|decision| decision.stage == Stage::NoMajority)
+            && let Some(request) = Request::new(&lens, &item.id, &record, position, decision.stage)
+            && let Some(ruled) = request.ruled(store)?
+        {
+            decision.value = Some(ruled.ballot.value);
+        }
+        let truth = reference.truth(&record);
         Ok(DecisionLine {
             item: key,
             id: item.id,

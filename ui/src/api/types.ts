@@ -558,7 +558,11 @@ openings: Array<Opening>, turns: Array<DebateTurn>, };
 
 export type DebateTurn = { "kind": "direction", disagreement: string, steps: Array<number>, speakers: Array<number>, converged: boolean, } | { "kind": "speech", juror: number, argument: string, stances: Array<Stance>, } | { "kind": "ruling", reason: string, faulty: Array<number>, sound: Array<number>, } | { "kind": "failure", juror: number | null, cause: string, };
 
-export type DecisionLine = { item: number, id: string, excerpt: string, value: Value | null, stage: Stage | null, flipped: boolean, failed_votes: number, differs: boolean, };
+export type DecisionLine = { item: number, id: string, excerpt: string,
+/**
+ * The supervisor's, once one has ruled.
+ */
+value: Value | null, stage: Stage | null, flipped: boolean, failed_votes: number, differs: boolean, };
 
 export type DecisionQuery = { variable: string, stage: Stage | null,
 /**

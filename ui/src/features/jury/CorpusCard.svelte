@@ -100,7 +100,7 @@
               </select>
             {/if}
             <select aria-label="Tolerance" bind:value={() => study.settings.jury.tolerance, setTolerance}>
-              <option value={undefined}>Let it err as often as the jury</option>
+              <option value={undefined}>Let Moot set its tolerance</option>
               {#each tolerances as share (share)}<option value={share}>
                   Let it err on at most {percent(share)}
                 </option>{/each}

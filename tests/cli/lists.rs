@@ -1,0 +1,62 @@
+//! The window's lists of items and decisions.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::Lab;
+use crate::support::served::Served;
+
+/// Enough for a search to be spread over threads, and for decisions to go uncounted.
+const ITEMS: usize = 31_000;
+
+fn ids(page: &Json) -> Vec<usize> {
+    page["rows"].as_array().unwrap().iter().map(|row| row["id"].as_str().unwrap().parse().unwrap()).collect()
+}
+
+#[test]
+fn a_search_of_a_large_study_finds_every_match_in_order() {
+    let lab = Lab::new();
+    let row =
+        |id: usize| format!("{id},{},roads\n", if id.is_multiple_of(500) { "Die ÜBERstraße (a+b)" } else { "plain" });
+    lab.write("items.csv", format!("id,text,topic\n{}", (1..=ITEMS).map(row).collect::<String>()));
+    lab.ok("import items items.csv");
+    lab.edit("codebook.yaml", "  - id: urgent\n    type: boolean\n    question: Is it urgent?\n", "");
+    lab.ok("import labels items.csv --kind model --coder m");
+    lab.ok("jury run --members m --corpus");
+    let served = Served::start(&lab, "--port 0");
+    for (command, query) in [
+        ("list_items", json!({"sample_only": false})),
+        ("list_decisions", json!({"variable": "topic", "reveal": true})),
+    ] {
+        let page = |search: &str, after: &Json| {
+            let mut query = query.clone();
+            (query["search"], query["after"]) = (json!(search), after.clone());
+            served.host.ok(command, query)
+        };
+        let first = page("berSTRAße (a+", &json!(0));
+        let all = [ids(&first), ids(&page("überstraße", &first["next"]))].concat();
+        assert_eq!(all, Vec::from_iter((500..=ITEMS).step_by(500)));
+        assert_eq!(ids(&page("30001", &json!(0))), [30_001]);
+        assert!(ids(&page("a.b", &json!(0))).is_empty());
+    }
+}
+
+#[test]
+fn the_items_keep_a_samples_answers_back_and_the_decisions_follow_a_ruling() {
+    let lab = Lab::new();
+    lab.write("items.csv", "id,text,Topic,year\n1,A letter.,roads,2020");
+    lab.ok("import items items.csv");
+    lab.write("votes.csv", "id,coder,topic\n1,a,roads\n1,b,rents");
+    lab.ok("import labels votes.csv --kind model");
+    lab.ok("jury run --members a,b");
+    lab.ok("supervisor export requests.jsonl");
+    let request: Json = serde_json::from_slice(&std::fs::read(lab.path("requests.jsonl")).unwrap()).unwrap();
+    lab.write("answers.jsonl", json!({"id": request["id"], "choice": 2}).to_string());
+    lab.ok("supervisor import answers.jsonl");
+
+    let served = Served::start(&lab, "--port 0");
+    let items = served.host.ok("list_items", json!({"search": "", "sample_only": false, "after": 0}));
+    assert_eq!(items["rows"][0]["metadata"], json!([["year", "2020"]]));
+    let decisions =
+        served.host.ok("list_decisions", json!({"variable": "topic", "search": "", "reveal": true, "after": 0}));
+    assert_eq!(decisions["rows"][0]["value"], "rents");
+}
