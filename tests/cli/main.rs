@@ -25,6 +25,8 @@ mod phrase;
 mod privacy;
 mod published;
 mod real_ollama;
+mod real_restarts;
+mod real_servers;
 mod report;
 mod reported_faults;
 mod rooms;

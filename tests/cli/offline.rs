@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use crate::real_ollama::{search_path, turn};
 use crate::support::isolated::with_only_loopback;
+use crate::support::real::{search_path, turn};
 use crate::support::scripted::{Scripted, two_against_one};
 use crate::support::{Lab, assert_says};
 

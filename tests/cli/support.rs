@@ -1,6 +1,7 @@
 //! A scratch study with its own user, and the ways to run `moot` on it.
 
 pub mod isolated;
+pub mod real;
 pub mod scripted;
 pub mod served;
 
