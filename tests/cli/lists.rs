@@ -60,3 +60,30 @@ fn the_items_keep_a_samples_answers_back_and_the_decisions_follow_a_ruling() {
         served.host.ok("list_decisions", json!({"variable": "topic", "search": "", "reveal": true, "after": 0}));
     assert_eq!(decisions["rows"][0]["value"], "rents");
 }
+
+#[test]
+fn the_review_desk_takes_a_corpus_up_in_batches() {
+    let lab = Lab::new();
+    let rows = |row: fn(usize) -> String| (1..=520).map(row).collect::<String>();
+    lab.write("items.csv", format!("id,text\n{}", rows(|id| format!("{id},Letter {id}.\n"))));
+    lab.write("votes.csv", format!("id,coder,topic\n{}", rows(|id| format!("{id},a,roads\n{id},b,rents\n"))));
+    lab.write("study.yaml", "sample: { size: 10 }");
+    lab.edit("codebook.yaml", "  - id: urgent\n    type: boolean\n    question: Is it urgent?\n", "");
+    lab.ok("import items items.csv");
+    lab.ok("import labels votes.csv --kind model");
+    lab.ok("jury run --members a,b --corpus");
+
+    let served = Served::start(&lab, "--port 0");
+    let review = |count: usize| {
+        let mut opened = served.host.ok("open_desk", json!({"pile": "review", "reveal": true}));
+        let seen = json!([opened["view"]["finished"], opened["view"]["total"], opened["later"]]);
+        for _ in 0..count {
+            let label = json!({"act": "label", "item": opened["view"]["item"]["key"], "variable": 0, "value": "rents"});
+            opened["view"] = served.host.ok("act_at_desk", label);
+        }
+        seen
+    };
+    assert_eq!(review(510), json!([0, 510, 10]));
+    assert_eq!(review(10), json!([500, 510, 0]));
+    assert_eq!(lab.json("status")["to_review"], 0);
+}

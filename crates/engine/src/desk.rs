@@ -29,7 +29,7 @@ use crate::report::reference::{self, ENOUGH_ITEMS};
 use crate::rooms::shadow;
 use crate::store::{Key, Pile, Store};
 use crate::study::Study;
-use crate::supervisor::Docket;
+use crate::supervisor::{Docket, Outside};
 use crate::task::locked;
 use crate::thinkaloud::live::Live;
 use crate::thinkaloud::recorder::{Recorder, Visit};
@@ -67,6 +67,8 @@ struct Desk {
 pub struct OpenedDesk {
     pub codebook: Codebook,
     pub view: DeskView,
+    /// The supervisor's requests that wait until the desk is opened again.
+    pub later: usize,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -107,10 +109,10 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
         let assigned: HashSet<Key> = store.pile(&person, Pile::Assigned)?.into_iter().collect();
         queue.retain(|item| assigned.contains(item));
     }
-    let docket =
-        (pile == Pile::Review).then(|| study.supervision().and_then(|_| Docket::new(&study, &lens))).transpose()?;
+    let batch = || study.supervision().and_then(|_| Docket::with(&study, &lens, Outside::Batch));
+    let (docket, mut later) = ((pile == Pile::Review).then(batch).transpose()?, 0);
     if let Some(docket) = &docket {
-        queue = docket.items();
+        (queue, later) = (docket.items(), Docket::count_beyond_batch(store, &lens)?);
         if !reveal && !queue.is_empty() {
             guard_blindness(store, &lens, &person)?;
             guard_future_reference(store, &lens, docket)?;
@@ -156,7 +158,7 @@ pub fn open(context: &Context, DeskRequest { pile, reveal }: DeskRequest) -> Res
     if actor.visitor.is_none() {
         desk.catch_up(context);
     }
-    let opened = OpenedDesk { codebook: desk.lens.codebook.clone(), view: desk.view()? };
+    let opened = OpenedDesk { codebook: desk.lens.codebook.clone(), view: desk.view()?, later };
     desk.show(context, &actor, opened.view.item.as_ref(), false);
     *slot = Some(desk);
     Ok(opened)

@@ -50,8 +50,13 @@ pub(crate) struct Ruled {
 pub(crate) enum Outside {
     Nothing,
     Item(Key),
+    /// The next `BATCH` for each variable.
+    Batch,
     All,
 }
+
+/// More than a person reviews at a sitting, and few enough for the desk to open at once.
+const BATCH: usize = 500;
 
 impl Docket {
     pub fn new(study: &Study, lens: &Lens) -> Result<Self> {
@@ -71,6 +76,7 @@ impl Docket {
             match outside {
                 Outside::Nothing => {}
                 Outside::Item(item) => undecided.extend(store.outsiders_to_review(scope, Some(item))?),
+                Outside::Batch => undecided.extend(store.next_outsiders_to_review(scope, BATCH)?),
                 Outside::All => undecided.extend(store.outsiders_to_review(scope, None)?),
             }
             wanted.extend(undecided.into_iter().map(|item| (Stage::NoMajority, item, position)));
@@ -109,6 +115,12 @@ impl Docket {
     pub fn count_open(study: &Study, lens: &Lens) -> Result<usize> {
         let outside = lens.variables().map(|(position, _)| study.store.outsiders_unruled(lens.scope(position)));
         Ok(Self::with(study, lens, Outside::Nothing)?.open(&study.store)?.len() + outside.sum::<Result<usize>>()?)
+    }
+
+    /// How many requests with no ruling a batch leaves for later.
+    pub fn count_beyond_batch(store: &Store, lens: &Lens) -> Result<usize> {
+        let beyond = |(position, _)| Ok(store.outsiders_unruled(lens.scope(position))?.saturating_sub(BATCH));
+        lens.variables().map(beyond).sum()
     }
 
     pub fn get(&self, item: Key, position: usize) -> Option<&Request> {

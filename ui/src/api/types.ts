@@ -1227,7 +1227,11 @@ codebook: string | null, };
 
 export type Only = "flipped" | "failed" | "differs";
 
-export type OpenedDesk = { codebook: Codebook, view: DeskView, };
+export type OpenedDesk = { codebook: Codebook, view: DeskView,
+/**
+ * The supervisor's requests that wait until the desk is opened again.
+ */
+later: number, };
 
 export type Opening = { juror: string, defects: Array<Defect>, };
 

@@ -74,6 +74,7 @@ pub struct Outsider<'a> {
 }
 
 const OUTSIDE: &str = "basis = ?1 AND variable = ?2 AND meaning = ?3 AND item NOT IN (SELECT item FROM sample)";
+const UNRULED: &str = "((SELECT value FROM rulings r WHERE r.request = d.request ORDER BY key DESC LIMIT 1) IS NULL)";
 
 fn replayed(basis: &str) -> String {
     format!("{basis} replayed")
@@ -154,11 +155,23 @@ impl Store {
         self.all(&sql, (basis, variable, meaning, only.unwrap_or(0), only.unwrap_or(Key::MAX)), |row| row.get(0))
     }
 
-    /// How many of those have no ruling.
+    /// At most `limit` of those, and first the ones with no ruling.
+    pub fn next_outsiders_to_review(
+        &self,
+        Scope { basis, variable, meaning }: Scope,
+        limit: usize,
+    ) -> Result<Vec<Key>> {
+        let all =
+            format!("SELECT item FROM decisions d INDEXED BY decisions_to_review WHERE {OUTSIDE} AND request NOT NULL");
+        let sql = format!("{all} AND {UNRULED} UNION ALL {all} AND NOT {UNRULED} LIMIT {limit}");
+        self.all(&sql, (basis, variable, meaning), |row| row.get(0))
+    }
+
+    /// How many have no ruling.
     pub fn outsiders_unruled(&self, Scope { basis, variable, meaning }: Scope) -> Result<usize> {
         let sql = format!(
             "SELECT count(*) FROM decisions d INDEXED BY decisions_to_review WHERE {OUTSIDE} AND request NOT NULL
-            AND (SELECT value FROM rulings r WHERE r.request = d.request ORDER BY key DESC LIMIT 1) IS NULL"
+            AND {UNRULED}"
         );
         self.scalar(&sql, (basis, variable, meaning))
     }

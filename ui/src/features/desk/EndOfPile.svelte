@@ -39,6 +39,8 @@
       {#if view.can_undo}<button class="button" onclick={() => desk.act({ act: 'undo' })}>Undo</button>{/if}
       {#if left}
         <button class="button primary" onclick={() => desk.act({ act: 'onward' })}>Go to what is left</button>
+      {:else if desk.later}
+        <button class="button primary" onclick={() => desk.open('review')}>Go on with the next</button>
       {:else if hosting.team?.pack_coder}
         <button class="button primary" onclick={() => (session.modal = 'send labels')}>Send your labels back…</button>
       {:else if session.isOwner && !session.overview?.decided.some(Boolean)}

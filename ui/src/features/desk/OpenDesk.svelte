@@ -1,7 +1,7 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import EyeOff from '@lucide/svelte/icons/eye-off';
-  import { onMount, type Snippet } from 'svelte';
+  import { onMount, untrack, type Snippet } from 'svelte';
   import type { Pile } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
@@ -61,6 +61,12 @@
       player.stop();
       void desk.close().then(session.refresh);
     };
+  });
+
+  // The sidebar counts what is left to review.
+  const reviewed = $derived(review ? view?.finished : 0);
+  $effect(() => {
+    if (reviewed) void untrack(session.refresh);
   });
 
   const field = (name: string) => () => root.querySelector<HTMLElement>(`[name=${name}]`)?.focus();
@@ -154,7 +160,9 @@
       <span class="grow"></span>
       <span class="muted tally">
         {number(view.finished)} of {number(view.total)}
-        {review ? 'items reviewed' : `labelled by ${session.person}`}
+        {review ? 'items reviewed' : `labelled by ${session.person}`}{desk.later
+          ? `, and ${number(desk.later)} more wait`
+          : ''}
       </span>
       <ShareBar part={view.finished} whole={view.total} />
       <button class="button help" onclick={() => (helping = true)}>

@@ -31,6 +31,8 @@ const audited = (answer?: OwnAnswer) =>
 class Desk {
   codebook = $state.raw<Codebook>();
   view = $state.raw<DeskView>();
+  /** Decisions to review that are not among those on the desk. */
+  later = $state(0);
   pulse = $state.raw<Pulse>();
   error = $state.raw<ErrorReply>();
   /** Ticked categories and typed text that have not been entered yet, by item and variable. */
@@ -62,7 +64,7 @@ class Desk {
 
   async #load(pile: Pile | null) {
     const opened = await call('open_desk', { pile, reveal: session.reveal }, { study: this.#study });
-    [this.codebook, this.view] = [opened.codebook, opened.view];
+    [this.codebook, this.view, this.later] = [opened.codebook, opened.view, opened.later];
   }
 
   async #reopen(pile: Pile) {
