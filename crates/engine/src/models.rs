@@ -23,8 +23,7 @@ use catalogue::CATALOGUE;
 
 /// The share of memory that a jury's weights may take, leaving room for contexts and the system.
 const USABLE_MEMORY: f64 = 0.7;
-const OFFLINE: &str =
-    "With no network, gather the models on another machine (`moot models gather`) and add their folder here.";
+const OFFLINE: &str = "With no network, gather the models on another machine (`moot models gather`), then run `moot models add FOLDER` here.";
 
 #[derive(Debug, Serialize, TS)]
 pub struct Models {
