@@ -225,5 +225,5 @@ fn a_killed_import_shows_nothing_and_can_be_repeated() {
     signal(import.id(), "KILL");
     import.wait().unwrap();
     assert_eq!(lab.export("items").len(), 1);
-    assert_says(&lab.ok("import items many.csv"), &["Imported 60000 items", "has 60001"]);
+    assert_says(&lab.ok("import items many.csv"), &["Imported 60,000 items", "has 60,001"]);
 }

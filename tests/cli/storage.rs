@@ -58,7 +58,7 @@ fn on_a_full_disk_commands_fail_by_name_and_pass_once_there_is_room() {
         let stored = lab.count("answers");
         assert!(stored > 0);
         assert_eq!(lab.json("jury run")["calls"], 120 - stored);
-        assert_says(&lab.ok("import items many.csv"), &["has 10020"]);
+        assert_says(&lab.ok("import items many.csv"), &["has 10,020"]);
     });
 }
 

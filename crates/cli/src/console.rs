@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
-pub use moot_core::problem::count;
+pub use moot_core::problem::{count, grouped};
 use moot_engine::task::{Progress, Task, Unit};
 use moot_engine::{Code, Result};
 use serde::Serialize;
@@ -123,7 +123,10 @@ fn describe(Progress { done, total, unit, per_second, seconds_left, detail, .. }
             format!("{} of {}", DecimalBytes(*done), DecimalBytes(*total)),
             per_second.map(|rate| format!("{}/s", DecimalBytes(rate as u64))),
         ),
-        Unit::Items => (format!("{done} of {total}"), per_second.map(|rate| format!("{:.1} a minute", 60.0 * rate))),
+        Unit::Items => (
+            format!("{} of {}", grouped(*done), grouped(*total)),
+            per_second.map(|rate| format!("{:.1} a minute", 60.0 * rate)),
+        ),
     };
     let left = seconds_left.map(|seconds| format!("{} left", duration(seconds)));
     let parts = [(*total > 0).then_some(amount), rate, left, Some(detail.clone()).filter(|detail| !detail.is_empty())];

@@ -18,15 +18,8 @@ pub struct ArchiveOptions {
     /// A metadata column to keep; may be repeated
     #[arg(long, value_name = "NAME")]
     column: Vec<String>,
-    /// As for `moot report`
-    #[arg(long, value_name = "CODER")]
-    reference: Option<String>,
-    /// As for `moot report`
-    #[arg(long, value_name = "E")]
-    epsilon: Option<f64>,
-    /// As for `moot report`; it keeps that column
-    #[arg(long, value_name = "COLUMN")]
-    by: Option<String>,
+    #[command(flatten)]
+    report: super::report::ReportOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -64,10 +57,11 @@ impl ArchiveOptions {
             With::Transcripts => Part::Transcripts,
             With::Names => Part::Names,
         };
+        let report = ReportRequest::from(self.report);
         let contents = Contents {
             with: self.with.into_iter().map(part).collect(),
-            columns: self.column.into_iter().chain(self.by.clone()).collect(),
-            report: ReportRequest { reference: self.reference, epsilon: self.epsilon, by: self.by, brief: false },
+            columns: self.column.into_iter().chain(report.by.clone()).collect(),
+            report,
         };
         let Some(path) = output else {
             if io::stdout().is_terminal() || console.is_json() {

@@ -9,7 +9,7 @@ use moot_engine::thinkaloud::import as audio;
 use moot_engine::traces::import::{self as traces, TracesImport};
 use moot_engine::{CoderKind, Context, Result};
 
-use crate::console::{Console, count};
+use crate::console::{Console, count, grouped};
 
 #[derive(Subcommand)]
 pub enum Import {
@@ -220,8 +220,8 @@ impl Items {
             format!(
                 "Imported {}{left}. The study has {}, with {} in the sample.",
                 count(result.added, "item"),
-                result.items,
-                result.sample
+                grouped(result.items),
+                grouped(result.sample)
             )
         })
     }

@@ -6,7 +6,7 @@ use moot_engine::jury::plan::{self, MemberPlan, Plan};
 use moot_engine::jury::{JuryRequest, Way, corpus, run, run::RunSummary};
 use moot_engine::{Code, Context, Error, Result};
 
-use crate::console::{Console, count, duration};
+use crate::console::{Console, count, duration, grouped};
 use crate::table;
 
 #[derive(Subcommand)]
@@ -130,22 +130,23 @@ fn describe_plan(plan: &Plan) -> String {
     };
     format!(
         "{} of {} need asking about.\n\n{}\nAbout {}, {} tokens read and {} written, in about {}{}.",
-        plan.items_to_ask,
+        grouped(plan.items_to_ask),
         count(plan.items, "sample item"),
         table::render(["Member", "Votes", "Deliberations", "Time"], 1, plan.members.iter().map(row)),
         count(plan.calls, "call"),
-        plan.input_tokens,
-        plan.output_tokens,
+        grouped(plan.input_tokens),
+        grouped(plan.output_tokens),
         duration(plan.seconds),
         if plan.timed { "" } else { " (a guess for a CPU, until these models have run here)" }
     )
 }
 
 fn describe_run(summary: &RunSummary) -> String {
-    let stages: Vec<_> = summary.stages.iter().map(|(stage, items)| format!("{items} {}", stage.words())).collect();
+    let stages: Vec<_> =
+        summary.stages.iter().map(|(stage, items)| format!("{} {}", grouped(*items), stage.words())).collect();
     let mut text = format!(
         "Decided {} of {} in {}, with {}.\n",
-        summary.decided,
+        grouped(summary.decided),
         count(summary.items, "item"),
         duration(summary.seconds),
         count(summary.usage.calls, "model call")

@@ -8,8 +8,8 @@ use moot_engine::{Context, Result};
 use crate::console::{Console, count};
 use crate::table;
 
-#[derive(clap::Args, Default)]
-pub struct Report {
+#[derive(clap::Args, Default, PartialEq)]
+pub struct ReportOptions {
     /// The coder to score the others against, or `majority` for all people together
     #[arg(long, value_name = "CODER")]
     reference: Option<String>,
@@ -19,6 +19,18 @@ pub struct Report {
     /// Give the corpus shares for each value of this column of the items too, such as a year
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
+}
+
+impl From<ReportOptions> for ReportRequest {
+    fn from(ReportOptions { reference, epsilon, by }: ReportOptions) -> Self {
+        Self { reference, epsilon, by, brief: false }
+    }
+}
+
+#[derive(clap::Args, Default)]
+pub struct Report {
+    #[command(flatten)]
+    options: ReportOptions,
     /// Also write the report, with its charts, as one HTML file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -33,10 +45,7 @@ struct Whole<'a> {
 
 impl Report {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let laid_out = layout::run(
-            context,
-            ReportRequest { reference: self.reference, epsilon: self.epsilon, by: self.by, brief: false },
-        )?;
+        let laid_out = layout::run(context, self.options.into())?;
         let LaidOutReport { report, pages } = &laid_out;
         console.notes(&report.notes);
         if let Some(path) = &self.html {

@@ -1,7 +1,7 @@
 use moot_engine::overview::{self, Overview};
 use moot_engine::{Context, Result};
 
-use crate::console::{Console, count};
+use crate::console::{Console, count, grouped};
 
 pub fn run(context: &Context, console: &Console) -> Result<()> {
     let overview = overview::run(context, ())?;
@@ -40,8 +40,8 @@ fn describe(study: &Overview) -> String {
         "{}\n  Items      {}, with {} in the sample\n  Variables  {variables}\n  Coders     {coders}\n  Jury       {members}\n  \
          Decided    {}{corpus}\n  Traces     {}\nNext: {next}",
         study.name,
-        study.items,
-        study.sample,
+        grouped(study.items),
+        grouped(study.sample),
         count(decided, "item"),
         study.traces
     )

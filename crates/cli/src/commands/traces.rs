@@ -9,7 +9,7 @@ use moot_engine::traces::score::{self, ScoreRequest};
 use moot_engine::{Context, Result};
 
 use super::jury::check_finished;
-use crate::console::{Console, count, duration};
+use crate::console::{Console, count, duration, grouped};
 
 #[derive(Subcommand)]
 pub enum Traces {
@@ -104,7 +104,8 @@ impl Judge {
 fn describe_judging(summary: &JudgeSummary) -> String {
     let JudgeSummary { judged, flagged, debated, undecided, failed_calls, .. } = *summary;
     let mut text = format!(
-        "Judged {judged} of {} in {}, with {}.\n{flagged} flagged, with {}; {debated} debated.\n",
+        "Judged {} of {} in {}, with {}.\n{flagged} flagged, with {}; {debated} debated.\n",
+        grouped(judged),
         count(summary.traces, "trace"),
         duration(summary.seconds),
         count(summary.usage.calls, "model call"),

@@ -7,7 +7,7 @@ mod jury;
 mod scores;
 
 use moot_core::jury::rules::Stage;
-pub(super) use moot_core::problem::count;
+pub(super) use moot_core::problem::{count, grouped};
 use moot_core::stats::{Figure, Interval};
 use moot_core::value::Value;
 use serde::Serialize;
@@ -179,8 +179,12 @@ impl Cell {
         Self { text: text.into(), ..Self::default() }
     }
 
-    fn number(text: impl ToString) -> Self {
-        Self { look: Look::Number, ..Self::words(text.to_string()) }
+    fn number(text: impl Into<String>) -> Self {
+        Self { look: Look::Number, ..Self::words(text) }
+    }
+
+    fn tally(number: impl TryInto<u64>) -> Self {
+        Self::number(grouped(number))
     }
 
     fn categories(values: &[Value]) -> Self {

@@ -8,7 +8,7 @@ use moot_core::stats::Interval;
 use super::VariableReport;
 use super::corpus::Corpus;
 use super::headline::CoderScore;
-use super::layout::{count, decimal, fine_percent, p_value, range};
+use super::layout::{count, decimal, fine_percent, grouped, p_value, range};
 use super::panel::Panel;
 use crate::store::{CoderKind, Manifest, MemberRecord};
 
@@ -33,10 +33,11 @@ pub(super) fn paragraph(
     }
     let stratified =
         settings.sample.stratify.as_ref().map(|column| format!(", stratified by {column}")).unwrap_or_default();
+    let texts = count(corpus, "text");
     let mut said = vec![match panel.drawn as u64 == corpus {
-        true => format!("All {corpus} texts made up the validation sample for \"{}\".", report.id),
+        true => format!("All {texts} made up the validation sample for \"{}\".", report.id),
         false => format!(
-            "For \"{}\", a validation sample of {} was drawn at random from {corpus} texts (seed {}{stratified}).",
+            "For \"{}\", a validation sample of {} was drawn at random from {texts} (seed {}{stratified}).",
             report.id, panel.drawn, settings.sample.seed
         ),
     }];
@@ -129,8 +130,9 @@ fn jury(report: &VariableReport, run: &Manifest) -> Vec<String> {
 }
 
 fn pipeline(Corpus { items, stages, replayed, apprentice, .. }: &Corpus) -> Vec<String> {
-    let counts = stages.iter().map(|one| format!("{} {}", one.items, one.stage.words()));
-    let mut said = vec![format!("Of the other {items} texts, there were {}.", Vec::from_iter(counts).join(", "))];
+    let counts = stages.iter().map(|one| format!("{} {}", grouped(one.items), one.stage.words()));
+    let mut said =
+        vec![format!("Of the other {}, there were {}.", count(*items, "text"), Vec::from_iter(counts).join(", "))];
     let has = |stage| stages.iter().any(|one| one.stage == stage);
     if has(Stage::Early) {
         said.push("An early majority means that members were asked in turn until a strict majority agreed with evidence and none dissented.".into());

@@ -6,7 +6,7 @@ use moot_core::value::Value;
 
 use super::VariableReport;
 use super::headline::CoderScore;
-use super::layout::{self, count, decimal, name, percent, range};
+use super::layout::{self, count, decimal, grouped, name, percent, range};
 use super::panel::Panel;
 use super::reference::{ENOUGH_ITEMS, MAJORITY};
 use crate::record::ADJUDICATED;
@@ -17,7 +17,7 @@ const RELIABLE: f64 = 0.8;
 const TENTATIVE: f64 = 0.667;
 
 fn items_have(count: usize) -> String {
-    if count == 1 { "1 item has".into() } else { format!("{count} items have") }
+    if count == 1 { "1 item has".into() } else { format!("{} items have", grouped(count)) }
 }
 
 fn reliability(coefficient: f64) -> &'static str {

@@ -24,7 +24,7 @@ pub fn agreement(variable: &VariableReport) -> Option<Section> {
             Cell::plot(group.alpha.value, group.alpha.interval, Some(0.8)).leading_to(&title, disputed),
             Cell::coefficient(&group.alpha).leading_to(&title, disputed),
             Cell::coefficient(&group.fleiss),
-            Cell::number(group.items),
+            Cell::tally(group.items),
         ]
     });
     let pairs =
@@ -34,7 +34,7 @@ pub fn agreement(variable: &VariableReport) -> Option<Section> {
                 Cell::figure(score.accuracy, None, fine_percent)
                     .leading_to(format!("Where {a} and {b} differ"), differing),
                 Cell::figure(score.kappa, None, decimal).noted(score.undefined.clone().unwrap_or_default()),
-                Cell::number(score.n),
+                Cell::tally(score.n),
             ]
         });
     let tables = [
@@ -71,7 +71,7 @@ pub fn error_bars(variable: &VariableReport) -> Option<Section> {
     });
     let doubt = [
         Cell::words(format!("under {} likely", percent(SURE))),
-        Cell::number(unsure).noted(format!("of {items}")).leading_to("Unsure labels", unsure_items),
+        Cell::tally(*unsure).noted(format!("of {items}")).leading_to("Unsure labels", unsure_items),
     ];
     let matrices = shown().filter(|one| one.errors.classes.len() <= MOST_IN_MATRIX).map(
         |EstimatedCoder { coder, errors, .. }| {
@@ -108,7 +108,7 @@ pub fn alt_test(VariableReport { headline, .. }: &VariableReport) -> Option<Sect
                 .leading_to(format!("Where {} differs from the reference", coder.coder), &coder.wrong),
             Cell::number(decimal(test.winning_rate)),
             Cell::number(decimal(test.advantage)),
-            Cell::number(test.humans),
+            Cell::tally(test.humans),
         ]
     });
     let tables = Vec::from_iter(

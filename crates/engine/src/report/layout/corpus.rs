@@ -19,11 +19,11 @@ pub fn ways(variable: &VariableReport) -> Option<Section> {
         let link = stage.map(|stage| Link { title: words.into(), stage: Some(stage), ..Link::default() });
         let mut cells = vec![
             Cell { look: if stage.is_some() { Look::Words } else { Look::Strong }, ..Cell::words(words) },
-            Cell { link, ..Cell::number(labelled).noted(percent(labelled as f64 / *items as f64)) },
+            Cell { link, ..Cell::tally(labelled).noted(percent(labelled as f64 / *items as f64)) },
             Cell::plot(accuracy.value, accuracy.interval, *full_accuracy),
             accuracy.value.map_or(Cell::number(""), |_| Cell::figure(accuracy.value, accuracy.interval, fine_percent)),
             Cell::number(full_accuracy.map(fine_percent).unwrap_or_default()),
-            Cell::number(changed)
+            Cell::tally(*changed)
                 .noted(format!("of {sample_items}"))
                 .leading_to("Changed by a shortcut", changed_items),
         ];
@@ -48,7 +48,7 @@ pub fn ways(variable: &VariableReport) -> Option<Section> {
     if variable.shares.is_none() && !corpus.categories.is_empty() {
         let rows = corpus.categories.iter().take(MOST_SHARES).map(|(category, labelled)| {
             let share = *labelled as f64 / *items as f64;
-            [Cell::words(category), Cell::plot(Some(share), None, None), Cell::number(labelled).noted(percent(share))]
+            [Cell::words(category), Cell::plot(Some(share), None, None), Cell::tally(*labelled).noted(percent(share))]
         });
         tables.push(table(["Label, uncorrected", SHARES, "Items"], rows));
     }

@@ -14,7 +14,7 @@ pub fn stages(report: &Report, variable: &VariableReport) -> Option<Section> {
         [
             Cell::words(share.stage.words()),
             Cell::plot(Some(part), None, None).leading_to(&title, &share.keys),
-            Cell::number(share.items).noted(percent(part)).leading_to(&title, &share.keys),
+            Cell::tally(share.items).noted(percent(part)).leading_to(&title, &share.keys),
             Cell::number(share.accuracy.map(fine_percent).unwrap_or_default())
                 .noted(share.accuracy.map(|_| format!("of {}", share.scored)).unwrap_or_default()),
         ]
@@ -28,9 +28,9 @@ pub fn stages(report: &Report, variable: &VariableReport) -> Option<Section> {
         let seconds = Cell::number(format!("{:.0}", usage.model_seconds));
         [
             Cell::words(step),
-            Cell::number(usage.calls),
-            Cell::number(usage.input_tokens),
-            Cell::number(usage.output_tokens),
+            Cell::tally(usage.calls),
+            Cell::tally(usage.input_tokens),
+            Cell::tally(usage.output_tokens),
             seconds,
         ]
     });
@@ -52,7 +52,7 @@ pub fn stages(report: &Report, variable: &VariableReport) -> Option<Section> {
     }
     if supervisor.none_adequate > 0 {
         let cell =
-            Cell::number(supervisor.none_adequate).leading_to("No candidate was adequate", &supervisor.inadequate);
+            Cell::tally(supervisor.none_adequate).leading_to("No candidate was adequate", &supervisor.inadequate);
         tables.insert(1, table(["The supervisor found", "Items"], [[Cell::words("no adequate candidate"), cell]]));
     }
     Some(Section {
@@ -74,7 +74,7 @@ pub fn audit(report: &Report, variable: &VariableReport) -> Option<Section> {
             Cell::words(scope),
             Cell::plot(error_rate.value, error_rate.interval, None).leading_to("Overturned in the audit", wrong),
             Cell::figure(error_rate.value, error_rate.interval, percent),
-            Cell::number(errors).leading_to("Overturned in the audit", wrong),
+            Cell::tally(*errors).leading_to("Overturned in the audit", wrong),
             Cell::number(format!("{reviewed} of {drawn}")),
         ]
     };
@@ -116,12 +116,12 @@ pub fn conformity(variable: &VariableReport) -> Option<Section> {
     let rows = coders.iter().map(|CoderConformity { coder, counts, changed_items }| {
         [
             Cell::words(coder),
-            Cell::number(counts.changed)
+            Cell::tally(counts.changed)
                 .noted(format!("of {}", counts.reconsidered))
                 .leading_to(format!("Where {coder} changed after seeing others"), changed_items),
             against_reference(counts.toward_reference),
             against_reference(counts.away_from_reference),
-            Cell::number(counts.toward_majority),
+            Cell::tally(counts.toward_majority),
         ]
     });
     let explanation = "Seeing others helps a coder that moves to the reference more often than away from it. One that only joins the majority is conforming.";

@@ -27,8 +27,8 @@ fn score_row(who: Cell, score: &Score, floor: Option<f64>, wrong: &[Key], failed
             .leading_to(&title, wrong),
         Cell::figure(score.kappa, score.kappa_interval, decimal),
         Cell::figure(score.macro_f1, score.macro_f1_interval, decimal),
-        Cell::number(score.n),
-        Cell::number(score.failed).leading_to(format!("Where {} has no label", who.text), failed),
+        Cell::tally(score.n),
+        Cell::tally(score.failed).leading_to(format!("Where {} has no label", who.text), failed),
     ]
 }
 
@@ -58,7 +58,7 @@ pub fn headline(VariableReport { headline, process, .. }: &VariableReport) -> Op
         .iter()
         .map(|failure| format!("{} failed on {}: {}.", failure.coder, count(failure.items, "item"), failure.cause));
     let Some(reference) = reference else {
-        let rows = shown.iter().map(|coder| [coder_cell(coder), Cell::number(coder.labelled)]);
+        let rows = shown.iter().map(|coder| [coder_cell(coder), Cell::tally(coder.labelled)]);
         let explanation = format!("Accuracy and kappa need a reference, and there is none: {reference_reason}.");
         return (!coders.is_empty()).then(|| Section {
             findings: more.into_iter().chain(failures).collect(),
@@ -79,6 +79,7 @@ pub fn headline(VariableReport { headline, process, .. }: &VariableReport) -> Op
     });
     let rows = shown
         .iter()
+        .filter(|coder| coder.score.n > 0)
         .map(|coder| score_row(coder_cell(coder), &coder.score, floor, &coder.wrong, &coder.failed_items))
         .chain(usual);
 
@@ -145,8 +146,8 @@ pub fn comparisons(variable: &VariableReport) -> Option<Section> {
     let rows = tests.iter().map(|test @ Comparison { member, paired, .. }| {
         [
             Cell::words(member).noted(role(test)),
-            Cell::number(paired.wins).leading_to(format!("Where the jury does better than {member}"), &paired.items[0]),
-            Cell::number(paired.losses)
+            Cell::tally(paired.wins).leading_to(format!("Where the jury does better than {member}"), &paired.items[0]),
+            Cell::tally(paired.losses)
                 .leading_to(format!("Where {member} does better than the jury"), &paired.items[1]),
             Cell::number(p_value(paired.p)),
         ]
@@ -193,13 +194,13 @@ pub fn confusions(variable: &VariableReport) -> Option<Section> {
                 found.confusions.iter().find(|cell| (&cell.reference, &cell.jury) == (&classes[row], &classes[column]));
             let (items, keys) = cell.map_or((0, &[][..]), |cell| (cell.items, &cell.keys));
             let title = format!("{} by the reference, {} by {judged}", name(&classes[row]), name(&classes[column]));
-            Cell { look: Look::Heat { strength: items as f64 / largest, agrees: row == column }, ..Cell::number(items) }
+            Cell { look: Look::Heat { strength: items as f64 / largest, agrees: row == column }, ..Cell::tally(items) }
                 .leading_to(title, keys)
         }));
     }
     let rows = found.confused.iter().map(|pair| {
         let named = Cell::categories(&pair.categories);
-        let mut items = Cell::number(pair.items).leading_to(format!("Confused: {}", named.text), &pair.keys);
+        let mut items = Cell::tally(pair.items).leading_to(format!("Confused: {}", named.text), &pair.keys);
         items.link.iter_mut().for_each(|link| link.confused.clone_from(&pair.categories));
         [named, items]
     });
@@ -232,9 +233,9 @@ pub fn revision(variable: &VariableReport) -> Option<Section> {
     } else {
         findings.push(format!("The new wording changed {changed} of the jury's {}.", count(*items, "label")));
         let moved = [
-            Cell::number(changed).leading_to("Changed by the new wording", changed_items),
-            Cell::number(paired.wins).leading_to("Better under the new wording", &paired.items[0]),
-            Cell::number(paired.losses).leading_to("Worse under the new wording", &paired.items[1]),
+            Cell::tally(*changed).leading_to("Changed by the new wording", changed_items),
+            Cell::tally(paired.wins).leading_to("Better under the new wording", &paired.items[0]),
+            Cell::tally(paired.losses).leading_to("Worse under the new wording", &paired.items[1]),
             Cell::number(p_value(paired.p)),
         ];
         if paired.n > 0 {
