@@ -49,3 +49,20 @@ fn a_study_of_format_4_gives_the_same_exports_and_costs() {
         assert_eq!(now.pointer(figure).unwrap(), before.pointer(figure).unwrap());
     }
 }
+
+#[test]
+fn a_study_of_format_5_keeps_its_corpus_run() {
+    let lab = Lab::new().with_fixture("format-5");
+    assert_eq!(lab.count("pragma_user_version WHERE user_version = 5"), 1);
+    let then = |name: &str| std::fs::read_to_string(lab.path(name)).unwrap();
+    for what in ["labels", "decisions", "traces"] {
+        assert_eq!(lab.ok(&format!("export {what}")), then(&format!("{what}.csv")));
+    }
+    let json = |name| serde_json::from_str::<serde_json::Value>(&then(name)).unwrap();
+    assert_eq!(lab.export("thinkaloud")[0]["utterances"], json("thinkaloud.jsonl")["utterances"]);
+    let (before, now) = (json("report.json"), lab.json("report --by year"));
+    for figure in ["/usage", "/audit", "/variables/0/corpus", "/variables/0/shares"] {
+        assert_eq!(now.pointer(figure).unwrap(), before.pointer(figure).unwrap());
+    }
+    assert_eq!(lab.count("embeddings"), 78);
+}
