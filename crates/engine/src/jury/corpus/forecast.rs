@@ -11,7 +11,8 @@ use super::embedder::{self, Embedder, TEXTS_A_CALL};
 use super::route::{Route, Shortcuts};
 use super::school::{self, Sample};
 use crate::jury::plan::{self, ASSUMED_DISPUTES, Effort, Paces};
-use crate::jury::{JuryRequest, ask, call::Caller, sitting::Sitting};
+use crate::jury::{JuryRequest, ask, call::Caller, members::Member, sitting::Sitting};
+use crate::record::Record;
 use crate::store::{Key, Way};
 use crate::task::Unit;
 use crate::{Context, Error, Result};
@@ -64,6 +65,28 @@ struct Reach {
     deliberation: f64,
 }
 
+/// An item outside the sample, as every way finds it.
+struct Probe {
+    key: Key,
+    text: String,
+    record: Record,
+    /// For each member, the vote that it still owes.
+    votes: Vec<Effort>,
+}
+
+impl Probe {
+    fn read(sitting: &Sitting, key: Key) -> Result<Self> {
+        let store = &sitting.study.store;
+        let (text, record) = (store.item(key)?.text, sitting.lens.record(store, key)?);
+        let exhibit = Exhibit::new(&text, sitting.settings.jury.evidence);
+        let vote = |member: &Member| {
+            Some(Effort::of_vote(sitting, &sitting.vote_question(&record, &exhibit, member, member.live.as_ref()?)?))
+        };
+        let votes = sitting.members.iter().map(|member| vote(member).unwrap_or_default()).collect();
+        Ok(Self { key, text, record, votes })
+    }
+}
+
 /// Gives nothing where the sample is the whole study. It embeds the sample, and calls no other model.
 pub fn run(context: &Context, request: JuryRequest) -> Result<Option<Forecast>> {
     let sitting =
@@ -103,6 +126,7 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<Option<Forecast>> 
     }
 
     let mut paces = Paces::of(context)?;
+    let probes = probes.into_iter().map(|key| Probe::read(sitting, key)).collect::<Result<Vec<_>>>()?;
     let ways = ways.iter().map(|(way, shortcuts)| {
         context.task.check()?;
         let (reach, variables) = match &sample {
@@ -110,7 +134,7 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<Option<Forecast>> 
             None => (assumed(sitting, shortcuts), vec![]),
         };
         let (mut seconds, mut calls) = (0.0, 0.0);
-        for &probe in &probes {
+        for probe in &probes {
             let (more_seconds, more_calls) = cost(sitting, shortcuts, &reach, &mut paces, probe)?;
             (seconds, calls) = (seconds + more_seconds, calls + more_calls);
         }
@@ -195,30 +219,32 @@ fn assumed(sitting: &Sitting, shortcuts: &Shortcuts) -> Reach {
 }
 
 /// The seconds and the calls that one item is expected to take yet.
-fn cost(sitting: &Sitting, shortcuts: &Shortcuts, reach: &Reach, paces: &mut Paces, key: Key) -> Result<(f64, f64)> {
-    let store = &sitting.study.store;
-    let (item, record) = (store.item(key)?, sitting.lens.record(store, key)?);
+fn cost(
+    sitting: &Sitting,
+    shortcuts: &Shortcuts,
+    reach: &Reach,
+    paces: &mut Paces,
+    probe: &Probe,
+) -> Result<(f64, f64)> {
+    let (store, key) = (&sitting.study.store, probe.key);
     let at_once = |digests: &[&str]| sitting.pool.as_ref().map_or(1, |pool| pool.concurrency(digests)) as f64;
     let (mut seconds, mut calls, mut chance) = (0.0, 0.0, 1.0);
     if let Some(Embedder { model }) = sitting.embedder.as_ref().filter(|_| shortcuts.has_apprentice())
         && store.embedding(&model.digest, key)?.is_none()
     {
-        seconds = paces.seconds(model, embedder::effort(&item.text)) / at_once(&[&model.digest]);
+        seconds = paces.seconds(model, embedder::effort(&probe.text)) / at_once(&[&model.digest]);
         (calls, chance) = (1.0 / TEXTS_A_CALL as f64, 1.0 - reach.spared);
     }
     if ask::is_owed(sitting, shortcuts, key)?.is_none() {
         return Ok((seconds, calls));
     }
-    let (exhibit, route) =
-        (Exhibit::new(&item.text, sitting.settings.jury.evidence), shortcuts.route(sitting, key, &record)?);
-    for (member, asked) in sitting.members.iter().zip(&reach.members) {
+    let deliberates = shortcuts.route(sitting, key, &probe.record)?.deliberates;
+    let deliberation = Effort::of_deliberation(sitting, &Vec::from_iter(0..sitting.lens.meanings.len()));
+    for ((member, asked), &vote) in sitting.members.iter().zip(&reach.members).zip(&probe.votes) {
         let Some(live) = &member.live else { continue };
         let mut effort = Effort::default();
-        if let Some(question) = sitting.vote_question(&record, &exhibit, member, live) {
-            effort.add(Effort::of_vote(sitting, &question), chance * asked);
-        }
-        let deliberation = Effort::of_deliberation(sitting, &Vec::from_iter(0..sitting.lens.meanings.len()));
-        effort.add(deliberation, chance * if route.deliberates { 1.0 } else { reach.deliberation });
+        effort.add(vote, chance * asked);
+        effort.add(deliberation, chance * if deliberates { 1.0 } else { reach.deliberation });
         seconds += paces.seconds(&live.model, effort.units()) / at_once(&sitting.digests());
         calls += effort.calls;
     }
