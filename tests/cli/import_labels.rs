@@ -1,4 +1,4 @@
-use crate::support::Lab;
+use crate::support::{Lab, assert_says};
 
 const FIELDS: [&str; 4] = ["item", "variable", "coder", "value"];
 
@@ -63,4 +63,17 @@ fn repeats_are_settled_as_asked_and_a_change_keeps_the_old_judgement() {
         assert_eq!(lab.column("labels", &["value"]), ["rents"]);
         assert_eq!((lab.count("judgements"), lab.count("judgements WHERE supersedes IS NOT NULL")), (2, 1));
     }
+}
+
+#[test]
+fn a_crowd_is_not_named_in_full_and_its_numbers_may_be_a_scale() {
+    let lab = Lab::new().with_items(1);
+    let rows: String = (1..=40).map(|coder| format!("1,rater-{coder:02},{}\n", coder % 5)).collect();
+    lab.write("ratings.csv", format!("id,coder,rating\n{rows}"));
+    let (_, notes) = lab.both("import labels ratings.csv --kind human --value rating --extend-codebook");
+    assert_says(&notes, &["0, 1, 2, 3, 4 (if those are a scale"]);
+    lab.edit("codebook.yaml", "fits the text best", "is it");
+    let (status, notes) = lab.both("status");
+    assert_says(&status, &["rater-12 and 28 more"]);
+    assert_says(&notes, &["rater-12 and 28 more labelled"]);
 }

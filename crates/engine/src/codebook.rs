@@ -6,6 +6,7 @@ pub(crate) mod sheet;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use moot_core::problem::listing;
 use moot_core::{codebook::Codebook, value::Value, yaml};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -52,7 +53,7 @@ pub struct EditedVariable {
 impl EditedVariable {
     /// What to ask at a terminal, until it is answered.
     pub fn question(&self) -> Option<String> {
-        let (id, people) = (&self.variable, Vec::from_iter(self.people.iter().map(String::as_str)).join(", "));
+        let (id, people) = (&self.variable, listing(self.people.iter().map(String::as_str)));
         self.holds.is_none().then(|| {
             format!(
                 "\"{id}\" was edited after {people} labelled by it, so those labels are set aside. \

@@ -155,7 +155,7 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, by, brief }: R
         if rows.len() - drawn == rows::MOST_OTHERS {
             notes.push(format!(
                 "Outside the sample, figures on imported and people's labels rest on {} evenly spaced items.",
-                rows::MOST_OTHERS
+                layout::grouped(rows::MOST_OTHERS)
             ));
         }
         let audits = variables.iter().map(|variable| &variable.process.audit);

@@ -1,3 +1,4 @@
+use moot_core::problem::listing;
 use moot_engine::overview::{self, Overview};
 use moot_engine::{Context, Result};
 
@@ -11,7 +12,7 @@ pub fn run(context: &Context, console: &Console) -> Result<()> {
 }
 
 fn describe(study: &Overview) -> String {
-    let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
+    let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { listing(names) };
     let variables = listed(study.codebook.variables.iter().map(|variable| variable.id.as_str()).collect());
     let coders = listed(study.coders.iter().map(|coder| coder.name.as_str()).collect());
     let members = listed(study.settings.jury.members.iter().map(String::as_str).collect());

@@ -82,14 +82,21 @@ pub(super) fn sentences(report: &VariableReport, panel: &Panel) -> Vec<String> {
     );
     said.extend(report.confusions.confused.first().filter(|pair| pair.items > 1).map(|pair| {
         match &pair.categories[..] {
-            [Value::Flag(_), _] => format!("Rewrite the question: yes and no are confused on {} items.", pair.items),
+            [Value::Flag(_), _] => {
+                format!("Rewrite the question: yes and no are confused on {}.", count(pair.items, "item"))
+            }
             [a, b] => {
-                format!("Rewrite \"{}\" and \"{}\" first: they are confused on {} items.", name(a), name(b), pair.items)
+                format!(
+                    "Rewrite \"{}\" and \"{}\" first: they are confused on {}.",
+                    name(a),
+                    name(b),
+                    count(pair.items, "item")
+                )
             }
             only => format!(
-                "Rewrite \"{}\" first: it is missed or added on {} items.",
+                "Rewrite \"{}\" first: it is missed or added on {}.",
                 only.iter().map(name).collect::<String>(),
-                pair.items
+                count(pair.items, "item")
             ),
         }
     }));

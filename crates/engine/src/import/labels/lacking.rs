@@ -84,7 +84,11 @@ pub fn extend(
                 };
                 values.retain(|_| kind.has_categories());
                 let with = if values.is_empty() { String::new() } else { format!(" with {}", shown(&values)) };
-                added.push(format!("the variable \"{id}\"{with}"));
+                // Numbers are as often codes for categories, so no order is assumed.
+                let may_be_scale =
+                    kind == VariableType::Single && values.len() > 2 && values.iter().all(|it| number(it).is_finite());
+                let advice = if may_be_scale { " (if those are a scale, make it ordinal)" } else { "" };
+                added.push(format!("the variable \"{id}\"{with}{advice}"));
                 extended.variables.push(Variable::unworded(
                     &id,
                     kind,

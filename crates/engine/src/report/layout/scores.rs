@@ -51,8 +51,9 @@ fn coder_cell(coder: &CoderScore) -> Cell {
 
 pub fn headline(VariableReport { headline, process, .. }: &VariableReport) -> Option<Section> {
     let Headline { reference, reference_reason, coders, commonest, calibration, .. } = headline;
+    let coders = Vec::from_iter(coders.iter().filter(|coder| coder.member || coder.labelled > 0));
     let (shown, more) = coders.split_at(coders.len().min(MOST_CODERS));
-    let more = (!more.is_empty()).then(|| format!("The JSON report has {} more.", count(more.len(), "coder")));
+    let more = (!more.is_empty()).then(|| format!("The JSON report has {}.", count(more.len(), "other coder")));
     let failures = process
         .failures
         .iter()
