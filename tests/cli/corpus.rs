@@ -33,7 +33,7 @@ fn members(chat: &Chat) -> Reply {
 fn lab(server: &Scripted, reference: Option<fn(usize) -> &'static str>, urgent: bool) -> Lab {
     let lab = Lab::new().with("OLLAMA_HOST", &server.host);
     if !urgent {
-        lab.edit("codebook.yaml", "  - id: urgent\n    type: boolean\n    question: Is it urgent?\n", "");
+        lab.ask_topic_alone();
     }
     let row = |item: usize| {
         let (words, year) = (if is_vague(item) { "things" } else { truth(item) }, [2020, 2021, 999][item / 118]);

@@ -19,7 +19,7 @@ fn a_search_of_a_large_study_finds_every_match_in_order() {
         |id: usize| format!("{id},{},roads\n", if id.is_multiple_of(500) { "Die ÜBERstraße (a+b)" } else { "plain" });
     lab.write("items.csv", format!("id,text,topic\n{}", (1..=ITEMS).map(row).collect::<String>()));
     lab.ok("import items items.csv");
-    lab.edit("codebook.yaml", "  - id: urgent\n    type: boolean\n    question: Is it urgent?\n", "");
+    lab.ask_topic_alone();
     lab.ok("import labels items.csv --kind model --coder m");
     lab.ok("jury run --members m --corpus");
     let served = Served::start(&lab, "--port 0");
@@ -68,7 +68,7 @@ fn the_review_desk_takes_a_corpus_up_in_batches() {
     lab.write("items.csv", format!("id,text\n{}", rows(|id| format!("{id},Letter {id}.\n"))));
     lab.write("votes.csv", format!("id,coder,topic\n{}", rows(|id| format!("{id},a,roads\n{id},b,rents\n"))));
     lab.write("study.yaml", "sample: { size: 10 }");
-    lab.edit("codebook.yaml", "  - id: urgent\n    type: boolean\n    question: Is it urgent?\n", "");
+    lab.ask_topic_alone();
     lab.ok("import items items.csv");
     lab.ok("import labels votes.csv --kind model");
     lab.ok("jury run --members a,b --corpus");

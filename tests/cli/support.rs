@@ -91,6 +91,10 @@ impl Lab {
         fs::write(self.path(name), content).unwrap();
     }
 
+    pub fn ask_topic_alone(&self) {
+        self.edit("codebook.yaml", "  - id: urgent\n    type: boolean\n    question: Is it urgent?\n", "");
+    }
+
     pub fn edit(&self, name: &str, from: &str, to: &str) {
         let before = fs::read_to_string(self.path(name)).unwrap();
         assert!(before.contains(from), "{before}");

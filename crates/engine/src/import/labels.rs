@@ -124,13 +124,13 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
     }
     columns.check(&table, &lens.codebook, &request)?;
     let mut importer = Importer::new(&study.store, &lens, &request, &columns)?;
-    let mut exposed = vec![];
-    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |importer, import| {
-        importer.reopened = study.store.reopen_decisions(import, lens.basis(), lens.members())?;
+    let (mut reopened, mut exposed) = (0, vec![]);
+    all_or_nothing(context, &study, &mut table, &mut importer, Importer::add_row, |_, import| {
+        reopened = study.store.reopen_decisions(import, lens.basis(), lens.members())?;
         exposed = study.store.exposed_in(import)?;
         if added.is_empty() { Ok(()) } else { crate::codebook::replace(context, &study, &own, &lens.codebook) }
     })?;
-    notes.extend(table.notes().into_iter().chain(importer.notes(&table)));
+    notes.extend(table.notes().into_iter().chain(importer.notes(&table, reopened)));
     if !added.is_empty() {
         notes
             .push(format!("Added to the codebook: {}. Write their questions and definitions there.", added.join("; ")));

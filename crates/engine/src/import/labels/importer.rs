@@ -27,7 +27,6 @@ pub struct Importer<'a> {
     content_ids: ContentIds,
     passed_over: BTreeSet<String>,
     stray_quotes: u64,
-    pub reopened: usize,
     /// For each drawn item, whether the file labels it.
     sample: HashMap<Key, bool>,
     outside_sample: u64,
@@ -45,15 +44,15 @@ impl<'a> Importer<'a> {
             content_ids: ContentIds::default(),
             passed_over: BTreeSet::new(),
             stray_quotes: 0,
-            reopened: 0,
             sample: store.sample()?.into_iter().map(|(item, _)| (item, false)).collect(),
             outside_sample: 0,
             result: LabelsImported::default(),
         })
     }
 
-    pub fn notes(&self, table: &Table) -> Vec<String> {
-        let Self { columns, stray_quotes, reopened, .. } = self;
+    /// `reopened` is how many decisions the import took back.
+    pub fn notes(&self, table: &Table, reopened: usize) -> Vec<String> {
+        let Self { columns, stray_quotes, .. } = self;
         let has_column = |position| columns.labels.iter().any(|label| label.variable.is_none_or(|own| own == position));
         let columnless =
             listing(self.lens.variables().filter(|(at, _)| !has_column(*at)).map(|(_, variable)| &*variable.id));
@@ -76,10 +75,7 @@ impl<'a> Importer<'a> {
                 *stray_quotes > 0,
                 format!("Quotations that are not in their item's text are kept and marked: {stray_quotes}."),
             ),
-            (
-                *reopened > 0,
-                format!("Members' votes changed, so run the jury again. Decisions taken back: {reopened}."),
-            ),
+            (reopened > 0, format!("Members' votes changed, so run the jury again. Decisions taken back: {reopened}.")),
             (
                 self.outside_sample > 0 && covered < sample,
                 format!(

@@ -71,7 +71,7 @@ pub fn error_bars(variable: &VariableReport) -> Option<Section> {
     });
     let doubt = [
         Cell::words(format!("under {} likely", percent(SURE))),
-        Cell::tally(*unsure).noted(format!("of {items}")).leading_to("Unsure labels", unsure_items),
+        Cell::tally(*unsure).noted(format!("of {}", super::grouped(*items))).leading_to("Unsure labels", unsure_items),
     ];
     let matrices = shown().filter(|one| one.errors.classes.len() <= MOST_IN_MATRIX).map(
         |EstimatedCoder { coder, errors, .. }| {
