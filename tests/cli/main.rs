@@ -42,6 +42,7 @@ mod storage;
 mod study;
 mod supervisor;
 mod support;
+mod synced;
 mod thinkaloud;
 mod trace_files;
 mod trace_jury;

@@ -21,6 +21,7 @@ const ROOMS: RemedyButton = { label: 'Open Rooms', screen: 'rooms' };
 /** A button or a sentence. It is null where the hint is enough, or the control is in the same dialog as the error. */
 const WORDINGS: Record<Remedy['action'], RemedyButton | string | null> = {
   choose_study: null,
+  restore_snapshot: null,
   import_items: { label: 'Import texts', modal: 'import items' },
   import_labels: { label: 'Import labels', modal: 'import labels' },
   import_as_model: 'In “Import labels”, set “Labelled by” to Models.',

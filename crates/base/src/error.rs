@@ -74,7 +74,11 @@ impl Error {
     pub fn damaged_study() -> Self {
         let hint = "Restore the study's folder from a backup. With none, keep a copy of the folder as it is: \
                     SQLite's own tool can often recover most of it (sqlite.org/recovery.html).";
-        Self::new("study.sqlite is damaged", hint)
+        Self::new(DAMAGED, hint)
+    }
+
+    pub fn is_damaged_study(&self) -> bool {
+        self.message.ends_with(DAMAGED)
     }
 
     pub fn in_file(path: &Path, problem: Problem) -> Self {
@@ -106,6 +110,7 @@ impl From<moot_speech::Error> for Error {
     }
 }
 
+const DAMAGED: &str = "study.sqlite is damaged";
 const DISK_FULL: &str = "Free some space on the disk and try again. What was stored before is safe.";
 const CHECK_DISK: &str = "Check the disk, and try again.";
 const NO_PERMISSION: &str = "Check that you may read and write there, or copy it to a folder of your own.";

@@ -3,9 +3,13 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::error::{AtPath, Error, Result};
+
+/// The folders that this process builds under temporary names.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub fn create_dir(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
@@ -56,6 +60,7 @@ pub fn build_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Re
     let staging = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(parent).at_path(&path)?;
     let draft = staging.path().join("draft");
     create_dir(&draft)?;
+    mark_draft(&draft);
     let result = fill(&draft)?;
     within(&draft)?.iter().try_for_each(|file| open(file)?.sync_all().at_path(&path))?;
     if path.is_dir() {
@@ -64,6 +69,17 @@ pub fn build_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Re
     }
     fs::rename(&draft, &path).at_path(&path)?;
     Ok(result)
+}
+
+/// Notes that a folder has a temporary name and is still being built.
+pub fn mark_draft(folder: &Path) {
+    let mut drafts = crate::locked(&DRAFTS);
+    drafts.retain(|draft| draft.exists());
+    drafts.push(folder.into());
+}
+
+pub fn is_draft(folder: &Path) -> bool {
+    crate::locked(&DRAFTS).iter().any(|draft| folder.starts_with(draft))
 }
 
 /// Lists the files in a folder and its subfolders, sorted by name.

@@ -8,6 +8,7 @@ use ts_rs::TS;
 #[serde(tag = "action", content = "about", rename_all = "snake_case")]
 pub enum Remedy {
     ChooseStudy,
+    RestoreSnapshot,
     ImportItems,
     ImportLabels,
     ImportAsModel,

@@ -17,6 +17,7 @@ mod pack;
 mod phrase;
 mod privacy;
 mod report;
+mod restore;
 mod rooms;
 mod serve;
 mod status;
@@ -76,6 +77,8 @@ pub enum Command {
     Export(export::Export),
     /// Copy the study with its audio, even while it is in use
     Backup(backup::Backup),
+    /// Go back to an automatic snapshot of the study; the file that it replaces is kept
+    Restore(restore::Restore),
     /// Write down recordings word for word; needs no study
     Transcribe(transcribe::Transcribe),
     /// Erase a coder's recordings and transcripts for good; their labels stay
@@ -109,6 +112,7 @@ impl Command {
             Self::Agreement(command) => command.run(&context, console),
             Self::Export(command) => command.run(&context, console),
             Self::Backup(command) => command.run(&context, console),
+            Self::Restore(command) => command.run(&context, console),
             Self::Transcribe(command) => command.run(&context, console),
             Self::Erase(command) => command.run(&context, console),
             Self::Phrase(command) => command.run(console),

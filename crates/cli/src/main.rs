@@ -14,6 +14,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use moot_base::Result;
 use moot_engine::commands::Engine;
 use moot_engine::people::access::Caller;
+use moot_engine::study::restore::offer_if_damaged;
 
 use commands::Command;
 use console::Console;
@@ -48,9 +49,9 @@ fn main() -> ExitCode {
 fn run(Arguments { study, command, .. }: Arguments, console: &Console) -> Result<()> {
     let engine = Arc::new(Engine::for_user()?);
     moot_server::install(&engine);
-    let result = command.run(engine.context(study, console.task(), Caller::Local), console);
+    let result = command.run(engine.context(study.clone(), console.task(), Caller::Local), console);
     engine.shut_down();
-    result
+    result.map_err(|error| offer_if_damaged(&study, error))
 }
 
 #[test]

@@ -7,6 +7,7 @@ pub fn with_remedy(text: &str, remedy: Option<&Remedy>) -> String {
     let Some(remedy) = remedy else { return text.into() };
     let words = match remedy {
         Remedy::ChooseStudy => "Choose the study with `-C DIR`, or make one with `moot init DIR`.",
+        Remedy::RestoreSnapshot => "`moot restore --list` shows the snapshots, and `moot restore` takes the newest.",
         Remedy::ImportItems => "Run `moot import items FILE`.",
         Remedy::ImportLabels => "Run `moot import labels FILE`.",
         Remedy::ImportAsModel => "Import them with `--kind model`.",

@@ -24,7 +24,7 @@ use crate::people::desk::{self, DeskContext};
 use crate::people::{self, pack, rooms, sharing, team, thinkaloud};
 use crate::publish::{archive, backup, export, html};
 use crate::results::{agreement, browse, report, traces};
-use crate::study::{codebook, import, setup};
+use crate::study::{codebook, import, restore, setup};
 
 #[derive(Debug, Deserialize)]
 pub struct CommandCall {
@@ -49,10 +49,11 @@ macro_rules! commands {
                 let named = |name| task::NamedTask { name, command: call.command.clone(), study: call.study.clone() };
                 let task = self.tasks.start(name.map(named))?;
                 let context = DeskContext { people: self.context(call.study, task, caller), desks: &self.desks };
-                match call.command.as_str() {
+                let reply = match call.command.as_str() {
                     $(stringify!($name) if context.role()? >= CallerRole::$role => run(stringify!($name), |params| $run(&context, params), call.params),)*
                     unknown => Err(forbidden(format!("there is no command \"{}\" for you", excerpt(unknown)), "Check its name, or ask the host.")),
-                }
+                };
+                reply.map_err(|error| restore::offer_if_damaged(&context.study, error))
             }
         }
 
@@ -83,6 +84,8 @@ commands! {
     overview: Host => overview::run,
     save_settings: Host => setup::save_settings,
     back_up: Host => backup::run,
+    list_snapshots: Host => restore::list,
+    restore_snapshot: Host => restore::run,
     export_archive: Host => archive::export,
 
     read_codebook: Host => codebook::exchange::read,

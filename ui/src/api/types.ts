@@ -17,6 +17,8 @@ export interface Commands {
   overview: { params: null; reply: Overview };
   save_settings: { params: Settings; reply: null };
   back_up: { params: string; reply: Backup };
+  list_snapshots: { params: null; reply: Array<SnapshotLine> };
+  restore_snapshot: { params: number; reply: Restored };
   export_archive: { params: ArchiveExport; reply: Archived };
   read_codebook: { params: CodebookImport; reply: CodebookImported };
   save_codebook: { params: CodebookEdit; reply: null };
@@ -1544,7 +1546,7 @@ export type Remarks = { justification: string,
  */
 none_adequate: boolean, };
 
-export type Remedy = { "action": "choose_study" } | { "action": "import_items" } | { "action": "import_labels" } | { "action": "import_as_model" } | { "action": "import_traces" } | { "action": "edit_codebook" } | { "action": "confirm_labels", "about": string } | { "action": "replace_codebook" } | { "action": "extend_codebook" } | { "action": "map_columns" } | { "action": "choose_column", "about": string } | { "action": "choose_sheet" } | { "action": "choose_encoding" } | { "action": "skip_empty" } | { "action": "split_paragraphs" } | { "action": "name_coder" } | { "action": "choose_coder_kind" } | { "action": "choose_repeats" } | { "action": "edit_sample" } | { "action": "choose_members" } | { "action": "set_tolerance" } | { "action": "raise_context" } | { "action": "run_jury" } | { "action": "run_corpus" } | { "action": "retry_failed" } | { "action": "ask_again" } | { "action": "review" } | { "action": "edit_supervisor", "about": string } | { "action": "judge_traces" } | { "action": "score_traces" } | { "action": "list_traces" } | { "action": "export_rewards" } | { "action": "open_report" } | { "action": "transcribe" } | { "action": "assign_items" } | { "action": "list_rooms" } | { "action": "choose_port" } | { "action": "list_models" } | { "action": "add_model", "about": string } | { "action": "name_model" } | { "action": "gather_models" } | { "action": "edit_servers" } | { "action": "allow_server", "about": string } | { "action": "turn_off_local_only" } | { "action": "check_setup" } | { "action": "choose_variable" } | { "action": "mark_missing", "about": string } | { "action": "describe_scale" };
+export type Remedy = { "action": "choose_study" } | { "action": "restore_snapshot" } | { "action": "import_items" } | { "action": "import_labels" } | { "action": "import_as_model" } | { "action": "import_traces" } | { "action": "edit_codebook" } | { "action": "confirm_labels", "about": string } | { "action": "replace_codebook" } | { "action": "extend_codebook" } | { "action": "map_columns" } | { "action": "choose_column", "about": string } | { "action": "choose_sheet" } | { "action": "choose_encoding" } | { "action": "skip_empty" } | { "action": "split_paragraphs" } | { "action": "name_coder" } | { "action": "choose_coder_kind" } | { "action": "choose_repeats" } | { "action": "edit_sample" } | { "action": "choose_members" } | { "action": "set_tolerance" } | { "action": "raise_context" } | { "action": "run_jury" } | { "action": "run_corpus" } | { "action": "retry_failed" } | { "action": "ask_again" } | { "action": "review" } | { "action": "edit_supervisor", "about": string } | { "action": "judge_traces" } | { "action": "score_traces" } | { "action": "list_traces" } | { "action": "export_rewards" } | { "action": "open_report" } | { "action": "transcribe" } | { "action": "assign_items" } | { "action": "list_rooms" } | { "action": "choose_port" } | { "action": "list_models" } | { "action": "add_model", "about": string } | { "action": "name_model" } | { "action": "gather_models" } | { "action": "edit_servers" } | { "action": "allow_server", "about": string } | { "action": "turn_off_local_only" } | { "action": "check_setup" } | { "action": "choose_variable" } | { "action": "mark_missing", "about": string } | { "action": "describe_scale" };
 
 /**
  * Which label stands where one coder has two different labels for an item.
@@ -1616,6 +1618,16 @@ export type RequestsExport = { path: string, overwrite: boolean,
 all: boolean, };
 
 export type RequestsExported = { decide: number, audit: number, };
+
+export type Restored = { snapshot: SnapshotLine, items: number,
+/**
+ * Where the database that was replaced now is.
+ */
+replaced: string | null,
+/**
+ * The number of recordings that the snapshot does not know, which were moved beside that database.
+ */
+recordings_set_aside: number, };
 
 export type RetryAccuracy = { model: string, feedback: Feedback,
 /**
@@ -2062,6 +2074,16 @@ serving: ServingInfo | null,
  */
 options: SharingOptions, };
 
+export type SnapshotLine = {
+/**
+ * The newest is 1.
+ */
+number: number,
+/**
+ * Milliseconds since 1970.
+ */
+made: number, seconds_ago: number, bytes: number, file: string, };
+
 /**
  * A range of a text, counted in Unicode code points. `end` is exclusive.
  */
@@ -2081,7 +2103,11 @@ models: Array<string>,
 /**
  * Null is the system's default microphone.
  */
-microphone: string | null, };
+microphone: string | null,
+/**
+ * Whether the study's folder is known to be synced.
+ */
+synced: boolean, };
 
 /**
  * The latest label that was given or taken back by voice.
@@ -2319,6 +2345,10 @@ model: string,
  * The spoken language, as a code such as `de`.
  */
 language: string, keep_audio: boolean,
+/**
+ * Whether new sound goes into the study's folder even if that is synced.
+ */
+audio_in_folder: boolean,
 /**
  * The study's own language file.
  */

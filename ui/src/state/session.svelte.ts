@@ -33,6 +33,8 @@ const SAVED_JURY = { members: null, evidence: null, retry_failed: false };
 /** The open study, and what the window shows of it. */
 class Session {
   dir = $state<string>();
+  /** The folder that was last asked for, whether or not it opened. */
+  lastTried = $state('');
   overview = $state.raw<Overview>();
   error = $state.raw<ErrorReply>();
   /** This number goes up whenever the study may have changed. */
@@ -79,6 +81,7 @@ class Session {
   call = <C extends Command>(command: C, params: Params<C>) => call(command, params, { study: this.dir });
 
   async enter(dir: string) {
+    this.lastTried = dir;
     this.dir = await call('open_study', null, { study: dir });
     if (localStorage.getItem(AT_DESK) === this.dir) this.screen = 'label';
     await this.refresh();

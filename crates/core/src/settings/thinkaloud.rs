@@ -15,6 +15,8 @@ pub struct ThinkAloudSettings {
     /// The spoken language, as a code such as `de`.
     pub language: String,
     pub keep_audio: bool,
+    /// Whether new sound goes into the study's folder even if that is synced.
+    pub audio_in_folder: bool,
     /// The study's own language file.
     pub phrases: Option<PathBuf>,
     /// A pause of more seconds than this is a silent segment.
@@ -31,6 +33,7 @@ impl Default for ThinkAloudSettings {
             model: "tiny.en".into(),
             language: "en".into(),
             keep_audio: true,
+            audio_in_folder: false,
             phrases: None,
             silence: 2.0,
             fillers: list("um, umm, uhm, uh, uhh, er, erm, ah, ahh, hmm, hm, mm"),

@@ -103,7 +103,13 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         corpus_labelled: is_through && corpus_unlabelled == 0,
         corpus_unlabelled,
         edited: edited_variables(store, &snapshot)?,
-        notes: removed.iter().map(removal_note).map(Note::from).chain(study.backlog_note()?).collect(),
+        notes: removed
+            .iter()
+            .map(removal_note)
+            .map(Note::from)
+            .chain(study.backlog_note()?)
+            .chain(study.set_aside_notes())
+            .collect(),
         codebook: snapshot.codebook,
     })
 }

@@ -35,14 +35,14 @@ pub fn run(context: &Context, dir: PathBuf) -> Result<Backup> {
             copy(open_if_there(&study.dir.join(&name))?, &draft.join(name))?;
         }
 
-        let copied = Study::open(draft, context.clock)?;
+        let copied = Study::open(draft, context.home, context.clock)?;
         let (takes, mut recordings) = (copied.store.take_keys()?, 0);
         for (done, take) in takes.iter().enumerate() {
             context.task.advance("Copying recordings", done as u64, takes.len() as u64, ProgressUnit::Items)?;
             let held = untranscribed.remove(take);
             let sound = if held.is_some() { held } else { open_if_there(&study.audio_path(*take))? };
             recordings += usize::from(sound.is_some());
-            copy(sound, &copied.audio_path(*take))?;
+            copy(sound, &copied.audio_path_inside(*take))?;
         }
         context.task.check()?;
         Ok(Backup { dir: dir.clone(), items: copied.store.item_count()?, recordings })

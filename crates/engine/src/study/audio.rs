@@ -8,9 +8,8 @@ use moot_base::{AtPath, Error, Note, Remedy, Result, files};
 use moot_core::keys::TakeKey;
 use moot_speech::wav::WavWriter;
 
-use super::{folder::Study, store::Take};
+use super::{audio_location::AUDIO, folder::Study, store::Take};
 
-pub const AUDIO: &str = "audio";
 /// A wordless take shorter than this is dropped, since the person was only paging past the item.
 const PASSING_MILLIS: u64 = 500;
 
@@ -21,10 +20,6 @@ pub struct TakeLock {
 }
 
 impl Study {
-    pub fn audio_path(&self, take: TakeKey) -> PathBuf {
-        self.dir.join(AUDIO).join(format!("{take}.wav"))
-    }
-
     fn claim_path(&self, take: TakeKey) -> PathBuf {
         self.dir.join(AUDIO).join(format!(".{take}.lock"))
     }
@@ -35,7 +30,7 @@ impl Study {
     }
 
     pub(crate) fn abandoned_takes(&self) -> Result<Vec<Take>> {
-        let unfinished = self.store.unfinished_takes()?.into_iter();
+        let unfinished = self.store.unfinished_takes()?.into_iter().filter(|take| !self.is_audio_elsewhere(take.key));
         Ok(unfinished.filter(|take| !files::is_locked(&self.claim_path(take.key))).collect())
     }
 

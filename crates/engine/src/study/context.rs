@@ -28,7 +28,7 @@ impl<'a> Deref for Context<'a> {
 
 impl Context<'_> {
     pub(crate) fn open_study(&self) -> Result<Study> {
-        Study::open(&self.study, self.clock)
+        Study::open(&self.study, self.home, self.clock)
     }
 
     /// Gives the study's settings, or the defaults where there is no study to read.

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use moot_base::{AtPath, Code, Error, Remedy, Result, files};
+use moot_base::{AtPath, Code, Error, Home, Remedy, Result, files};
 use moot_core::settings::{RoomSettings, Settings, Supervision, ThinkAloudSettings};
 use moot_core::{codebook::Codebook, problem::Problem, yaml};
 use moot_formats::codebook::read_codebook;
 
 use super::store::{Clock, Store};
+use super::{guard, snapshots::Snapshots};
 
 pub(crate) const CODEBOOK: &str = "codebook.yaml";
 pub(crate) const SETTINGS: &str = "study.yaml";
@@ -18,6 +19,8 @@ pub(crate) const DATABASE: &str = "study.sqlite";
 pub(crate) struct Study {
     pub dir: PathBuf,
     pub store: Store,
+    /// The user's own folder.
+    pub(super) home: PathBuf,
 }
 
 /// Work that one process at a time may do on a study.
@@ -34,18 +37,17 @@ impl AsRef<Self> for Study {
 }
 
 impl Study {
-    pub fn open(dir: &Path, clock: Clock) -> Result<Self> {
+    pub fn open(dir: &Path, home: &Home, clock: Clock) -> Result<Self> {
         let dir = files::expand(dir);
-        if !exists(&dir) {
-            let shown = std::path::absolute(&dir).unwrap_or(dir);
+        let offer = |error| Snapshots::of(&dir).offer(error);
+        let opened = guard::open_store(&dir.join(DATABASE), clock);
+        let Some(store) = opened.map_err(|error| if error.is_damaged_study() { offer(error) } else { error })? else {
+            let shown = std::path::absolute(&dir).unwrap_or(dir.clone());
             let hint = "Choose the folder that holds study.sqlite, or make a study.";
-            return Err(Error::new(format!("there is no study in {}", shown.display()), hint).with(Remedy::ChooseStudy));
-        }
-        // SQLite would take it for a new database, and the study for one that never held anything.
-        if is_blank(&dir) {
-            return Err(Error::damaged_study());
-        }
-        Ok(Self { store: Store::open(&dir.join(DATABASE), clock)?, dir })
+            let missing = Error::new(format!("there is no study in {}", shown.display()), hint);
+            return Err(offer(missing.with(Remedy::ChooseStudy)));
+        };
+        Ok(Self { store, dir, home: home.path("") })
     }
 
     pub fn codebook(&self) -> Result<Codebook> {

@@ -9,6 +9,7 @@ mod corpus_runs;
 mod decisions;
 mod desk;
 mod embeddings;
+mod guarded;
 mod health;
 mod imports;
 mod items;
@@ -25,6 +26,7 @@ mod traces;
 mod verdicts;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use moot_base::{Error, Result};
@@ -40,6 +42,7 @@ pub use columns::{EnumName, Json};
 pub use corpus_runs::{ApprenticeTraining, CorpusLabelCounts, CorpusRun, CorpusStrategy};
 pub use decisions::{DecisionFilter, DecisionRow, DecisionScope};
 pub use desk::{ItemMarks, Pile};
+pub use guarded::FileCheck;
 pub use imports::PendingImport;
 pub use items::{Item, Metadata};
 pub use judgements::{Failure, FailureKind, Judgement};
@@ -72,6 +75,8 @@ pub type Clock = fn() -> u64;
 pub struct Store {
     db: Connection,
     clock: Clock,
+    /// It comes after `db`, so that the connection closes first.
+    guard: Option<Arc<dyn FileCheck>>,
 }
 
 impl Store {
@@ -108,7 +113,7 @@ impl Store {
             })?;
             Ok(words.is_match(call.get_raw(0).as_bytes()?))
         })?;
-        Ok(Self { db, clock })
+        Ok(Self { db, clock, guard: None })
     }
 
     /// Sets the connection up for one of several workers: a commit does not wait for the disk, or all would wait for
@@ -140,13 +145,14 @@ impl Store {
 
     /// Begins a write that `end` finishes. It is for work that changes the store's owner too, which `write` forbids.
     pub fn begin(&self) -> Result<()> {
+        self.check_files()?;
         Ok(self.db.execute_batch("BEGIN IMMEDIATE")?)
     }
 
     pub fn end<T>(&self, result: Result<T>) -> Result<T> {
         let result = result.and_then(|done| Ok(self.db.execute_batch("COMMIT").map(|()| done)?));
         // After some errors SQLite has rolled back by itself.
-        result.inspect_err(|_| _ = self.db.execute_batch("ROLLBACK"))
+        result.inspect_err(|_| _ = self.db.execute_batch("ROLLBACK")).and_then(|done| self.check_files().map(|()| done))
     }
 
     pub fn now(&self) -> u64 {
@@ -159,11 +165,11 @@ impl Store {
 
     /// Executes a statement, and gives the number of rows that it changed.
     fn count_changed(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+        self.checked(|| Ok(self.db.prepare_cached(sql)?.execute(params)?))
     }
 
     fn insert<K: From<i64>>(&self, sql: &str, params: impl Params) -> Result<K> {
-        Ok(self.db.prepare_cached(sql)?.insert(params)?.into())
+        self.checked(|| Ok(self.db.prepare_cached(sql)?.insert(params)?.into()))
     }
 
     fn scalar<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {

@@ -2,6 +2,7 @@
   import Check from '@lucide/svelte/icons/check';
   import type { Overview } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import Notice from '../../components/Notice.svelte';
   import Page from '../../components/Page.svelte';
   import { count, number } from '../../format';
   import { hosting } from '../../state/hosting.svelte';
@@ -170,6 +171,7 @@
   {/snippet}
 
   <ErrorNotice error={study.sample_problem} />
+  {#each study.notes as note (note)}<Notice>{note}</Notice>{/each}
   <EditedVariables {study} />
   <ol class="card">
     {#each steps as step, index (step.title)}

@@ -10,6 +10,7 @@
   import { session } from '../../state/session.svelte';
   import ArchiveDialog from '../archive/ArchiveDialog.svelte';
   import BackupDialog from '../archive/BackupDialog.svelte';
+  import RestoreSnapshot from '../archive/RestoreSnapshot.svelte';
   import Codebook from '../codebook/Codebook.svelte';
   import LoadDialog from '../codebook/LoadDialog.svelte';
   import { draft } from '../codebook/draft.svelte';
@@ -132,7 +133,12 @@
         {const View = $derived(VIEWS[session.screen])}
         <View study={session.overview} />
       {:else if session.error}
-        <Page title="This study cannot be read"><ErrorNotice error={session.error} retry={session.refresh} /></Page>
+        <Page title="This study cannot be read">
+          <ErrorNotice error={session.error} retry={session.refresh} />
+          {#if session.dir && session.error.remedy?.action === 'restore_snapshot'}
+            <RestoreSnapshot dir={session.dir} restored={session.refresh} />
+          {/if}
+        </Page>
       {/if}
     </main>
   {/key}

@@ -50,6 +50,14 @@
   <label class="row">
     <input type="checkbox" bind:checked={settings.keep_audio} />Keep the sound of new recordings once it is transcribed
   </label>
+  {#if before.synced}
+    <label class="row">
+      <input type="checkbox" bind:checked={settings.audio_in_folder} />Keep new sound in the study’s folder
+    </label>
+    <p class="muted small">
+      This folder is synced, so sound in it is copied to other computers. Otherwise it stays on this one.
+    </p>
+  {/if}
   <details>
     <summary>What counts as hesitation, and your own phrases</summary>
     <div class="stack">

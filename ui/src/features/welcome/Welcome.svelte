@@ -13,6 +13,7 @@
   import { fileName } from '../../format';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
+  import RestoreSnapshot from '../archive/RestoreSnapshot.svelte';
   import OpenPack from './OpenPack.svelte';
   import { applyArguments, openDemo } from './start';
 
@@ -39,6 +40,13 @@
 
   const create = async () => session.enter(await call('create_study', { name, codebook: null }, { study: folder }));
 </script>
+
+{#snippet failure()}
+  <ErrorNotice {error} />
+  {#if error?.remedy?.action === 'restore_snapshot'}
+    <RestoreSnapshot dir={session.lastTried} restored={() => attempt(() => session.enter(session.lastTried))} />
+  {/if}
+{/snippet}
 
 <main>
   <div class="stack column">
@@ -74,7 +82,7 @@
             <p class="muted">Label the items that a colleague has sent you.</p>
           </button>
         </div>
-        {#if !dialog}<ErrorNotice {error} />{/if}
+        {#if !dialog}{@render failure()}{/if}
         {#if recent.length}
           <nav aria-label="Recent studies">
             <h2 class="muted small">Recent</h2>
@@ -104,7 +112,7 @@
 {:else if dialog === 'open'}
   <Dialog title="Open a study" close={() => show(undefined)} submit={() => attempt(() => session.enter(existing))}>
     <PathField label="Folder" kind="folder" bind:value={existing} placeholder="The folder that holds study.sqlite" />
-    <ErrorNotice {error} />
+    {@render failure()}
     {#snippet footer()}<button class="button primary">Open</button>{/snippet}
   </Dialog>
 {:else if dialog === 'pack' && home}

@@ -40,6 +40,7 @@ pub fn run(context: &Context, Erasure { coder, item }: Erasure) -> Result<usize>
     if let Ok(_no_import) = study.hold(StudyLock::Import) {
         import::clear_drafts(&study)?;
     }
-    store.erase_takes(&keys)?;
+    let erased = store.erase_takes(&keys);
+    study.delete_snapshots().and(erased)?;
     Ok(recorded.len())
 }

@@ -15,7 +15,7 @@ use ts_rs::TS;
 
 use super::transcriber::Transcriber;
 use crate::labels::person::Person;
-use crate::study::audio::{AUDIO, create_wav};
+use crate::study::audio::create_wav;
 use crate::study::{Context, Study, StudyLock, StudySnapshot, store::Store};
 
 #[derive(Debug, Deserialize, TS)]
@@ -94,12 +94,13 @@ fn match_items(store: &Store, files: Vec<PathBuf>) -> Result<Vec<(PathBuf, ItemK
 /// Copies the recordings that are new as WAV, and makes them takes in one write.
 fn add_takes(context: &Context, study: &Study, name: &str, matched: &[(PathBuf, ItemKey)]) -> Result<Vec<TakeKey>> {
     let (store, mut drafts, mut seen) = (&study.store, vec![], HashSet::new());
-    files::create_dir(&drafts_folder(study))?;
+    let drafts_folder = study.audio_drafts()?;
+    files::create_dir(&drafts_folder)?;
     for (done, (file, item)) in (0..).zip(matched) {
         let hash = folder::hash(Sha256::new(), file, &Default::default())?;
         let known = store.takes(name, *item)?.iter().any(|take| take.source.as_ref() == Some(&hash));
         if !known && seen.insert((*item, hash.clone())) {
-            let draft = drafts_folder(study).join(done.to_string());
+            let draft = drafts_folder.join(done.to_string());
             let report = || context.task.advance("Reading recordings", done, matched.len() as u64, ProgressUnit::Items);
             copy(file, &draft, report)?;
             drafts.push((draft, *item, hash));
@@ -108,7 +109,7 @@ fn add_takes(context: &Context, study: &Study, name: &str, matched: &[(PathBuf, 
     store.write(|| {
         let add = |(draft, item, hash): &(PathBuf, ItemKey, String)| {
             let take = store.add_take(name, *item, (context.clock)(), Some(hash), false)?;
-            fs::rename(draft, study.audio_path(take)).at_path(draft).map(|()| take)
+            fs::rename(draft, study.new_audio_path(take)?).at_path(draft).map(|()| take)
         };
         drafts.iter().map(add).collect()
     })
@@ -124,12 +125,8 @@ fn copy(from: &Path, to: &Path, report: impl Fn() -> Result<()>) -> Result<()> {
     Ok(wav.finish().map(drop)?)
 }
 
-fn drafts_folder(study: &Study) -> PathBuf {
-    study.dir.join(AUDIO).join(".importing")
-}
-
 /// Removes the files of an unfinished import. The caller must hold the import lock.
 pub(super) fn clear_drafts(study: &Study) -> Result<()> {
-    let folder = drafts_folder(study);
-    if folder.exists() { fs::remove_dir_all(&folder).at_path(&folder) } else { Ok(()) }
+    let folders = study.all_audio_drafts()?;
+    folders.iter().filter(|folder| folder.exists()).try_for_each(|folder| fs::remove_dir_all(folder).at_path(folder))
 }

@@ -132,7 +132,7 @@ impl RecordingWriter {
         self.study.store.write(|| {
             let take = self.study.store.add_take(&self.person, visit.item, now, None, visit.review)?;
             let busy = || Error::new("another program is recording in this study", "Start again.");
-            Ok((self.study.claim(take)?.ok_or_else(busy)?, create_wav(&self.study.audio_path(take))?, visit))
+            Ok((self.study.claim(take)?.ok_or_else(busy)?, create_wav(&self.study.new_audio_path(take)?)?, visit))
         })
     }
 

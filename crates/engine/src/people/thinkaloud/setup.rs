@@ -10,7 +10,7 @@ use moot_speech::{device, whisper};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::study::Context;
+use crate::study::{Context, synced::is_synced};
 
 #[derive(Debug, Serialize, TS)]
 pub struct SpeechSetup {
@@ -22,6 +22,8 @@ pub struct SpeechSetup {
     pub models: Vec<String>,
     /// Null is the system's default microphone.
     pub microphone: Option<String>,
+    /// Whether the study's folder is known to be synced.
+    pub synced: bool,
 }
 
 pub fn read(context: &Context, (): ()) -> Result<SpeechSetup> {
@@ -38,6 +40,7 @@ pub fn read(context: &Context, (): ()) -> Result<SpeechSetup> {
         },
         models: models.into_iter().collect(),
         microphone: home.preferences()?.microphone,
+        synced: is_synced(&study.dir),
         settings,
     })
 }

@@ -58,7 +58,7 @@ impl Exporter<'_> {
             cells.extend([
                 json!(spent.map(|(_, millis)| millis as f64 / 1000.0)),
                 json!(store.marks(name, item)?.note),
-                audio.map(|path| json!(path.strip_prefix(&self.study.dir).ok())).collect(),
+                audio.map(|path| json!(path.strip_prefix(&self.study.dir).unwrap_or(&path))).collect(),
                 json!(utterances().next().map(|first| &first.model)),
                 json!(takes.0.iter().all(|(take, _)| take.millis.is_some())),
                 json!(review_queue.is_some()),

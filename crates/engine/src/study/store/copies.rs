@@ -25,6 +25,7 @@ impl Store {
 
     /// Works like `read_consistently`, while `fill_archive` can write to the empty study at `path`.
     pub fn read_for_archive<T>(&self, path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        path.parent().inspect(|archive| files::mark_draft(archive));
         self.db.execute("ATTACH ? AS archive", [as_text(path)?])?;
         // The first read is what fixes the moment.
         let done = self.read_consistently(|| self.item_count().and_then(|_| work()));
