@@ -1,6 +1,5 @@
 //! Replication archives: the same figures, and nothing private.
 
-use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::{Value as Json, json};
@@ -33,7 +32,7 @@ fn marked_study() -> (Lab, Scripted) {
     let items = rows(&|n| {
         format!("{},Letter {n} begins. So zqcited here. And zqtext.,zqward{},zqcell,{}\n", id(n), n % 2, 2000 + n % 3)
     });
-    lab.write("zqfile.csv", format!("id,text,ward,zqcolumn,year\n{items}"));
+    lab.write("zqfile.csv", format!("id,text,zqstratifier,zqcolumn,year\n{items}"));
     lab.ok("import items zqfile.csv");
     for (name, slips) in [("zqnameone", 8), ("zqnametwo", 9), ("zqnamethree", 4)] {
         let labels = rows(&|n| {
@@ -48,10 +47,17 @@ fn marked_study() -> (Lab, Scripted) {
         lab.write("zqfile.csv", format!("id,topic,urgent,wish\n{labels}"));
         lab.ok(&format!("import labels zqfile.csv --kind human --coder {name}"));
     }
+    lab.write("zqfile.csv", format!("id,topic\n{}", rows(&|n| format!("{},{}\n", id(n), TOPICS[n % 7 % 3]))));
+    lab.ok("import labels zqfile.csv --kind model --coder zqnamemodel");
+    lab.write(
+        "zqfile.csv",
+        format!("item,variable,value,coder,kind\n{},urgent,yes,adjudicated by zqnamechair,derived\n", id(1)),
+    );
+    lab.ok("import labels zqfile.csv");
     lab.write(
         "study.yaml",
         format!(
-            "# zqcomment\nsample: {{ size: 70, stratify: ward }}\nfamilies: {{ zqnameone: a, zqnamegone: b }}\n\
+            "# zqcomment\nsample: {{ size: 70, stratify: zqstratifier }}\nfamilies: {{ zqnameone: a, zqnamegone: b, zqnamemodel: zqnamefamily }}\n\
              servers: ['{}']\njury: {{ members: [a, b, c], evidence: quote, audit: 9 }}\nrooms: {{ persist_votes: true }}\n",
             server.host
         ),
@@ -101,13 +107,16 @@ fn marked_study() -> (Lab, Scripted) {
         fs::read_to_string(lab.path("requests.jsonl")).unwrap().lines().enumerate().map(rule).collect::<String>(),
     );
     lab.ok("supervisor import answers.jsonl --coder zqnamelead");
+    let trace = json!({"id": "zqtraceid", "item": id(1), "task": "zqtracetask", "steps": ["zqtracestep"], "generator": "zqnamewriter", "label": 0});
+    lab.write("zqfile.jsonl", trace.to_string());
+    lab.ok("import traces zqfile.jsonl --coder zqnamerater");
     (lab, server)
 }
 
 /// The kinds of mark in any byte of a folder's files, or in their names.
 fn marks(lab: &Lab, folder: &str) -> String {
     const KINDS: &str = "babble cell chat cited column comment file hash id invented justified later name note path reply \
-        server sound spoken text ward wish";
+        server sound spoken stratifier text trace ward wish";
     let all = lab.files(folder).into_iter().map(|(name, bytes)| name + &String::from_utf8_lossy(&bytes));
     let all = all.collect::<String>().to_lowercase();
     Vec::from_iter(KINDS.split(' ').filter(|kind| all.contains(&format!("zq{kind}")))).join(" ")
@@ -132,7 +141,7 @@ fn report(lab: &Lab, options: &str) -> Json {
 #[test]
 fn an_archive_gives_the_same_figures_and_holds_only_what_was_asked_for() {
     let (lab, server) = marked_study();
-    assert_eq!(marks(&lab, "").split(' ').count(), 22, "every mark is in the study: {}", marks(&lab, ""));
+    assert_eq!(marks(&lab, "").split(' ').count(), 24, "every mark is in the study: {}", marks(&lab, ""));
     server.take_chats();
 
     let done = lab.json("export archive -o paper.zip --epsilon 0.1");
@@ -176,7 +185,7 @@ fn an_archive_gives_the_same_figures_and_holds_only_what_was_asked_for() {
 
     for (at, (options, expected)) in [
         ("--with texts", "cited text"),
-        ("--with ids,names --column WARD", "id name ward"),
+        ("--with ids,names --column ZQSTRATIFIER", "id name stratifier ward"),
         ("--with evidence,free-text", "cited invented justified wish"),
         ("--with answers,transcripts --reference zqnametwo", "babble cited invented reply spoken wish"),
     ]
@@ -186,6 +195,20 @@ fn an_archive_gives_the_same_figures_and_holds_only_what_was_asked_for() {
         lab.ok(&format!("export archive -o asked{at} {options}"));
         assert_eq!(marks(&lab, &format!("asked{at}")), expected, "{options}");
     }
+    for (folder, options, expected) in
+        [("plain", "", ""), ("ids", " --with ids", "id"), ("names", " --with names", "name")]
+    {
+        lab.ok(&format!("export archive -o {folder}{options}"));
+        fs::create_dir(lab.path(&format!("{folder}-page"))).unwrap();
+        lab.ok(&format!("report --html {folder}-page/report.html{options}"));
+        assert_eq!([marks(&lab, folder), marks(&lab, &format!("{folder}-page"))], [expected; 2], "{options}");
+        assert!(lab.files(folder)["report.html"] == lab.files(&format!("{folder}-page"))["report.html"], "{options}");
+    }
+    let (printed, said) = lab.both("report --html plain-page/report.html --by zqcolumn --reference zqnametwo");
+    assert_eq!(marks(&lab, "plain-page"), "cell column");
+    assert_says(&said, &["person-2  zqnametwo", "model-1  zqnamemodel"]);
+    assert_says(&printed, &["zqnametwo"]);
+
     assert_eq!(report(&lab, "-C asked3")["variables"][0]["reference"], "person-2");
     lab.ok("export archive -o yearly --by year");
     assert_says(&fs::read_to_string(lab.path("yearly/README.md")).unwrap(), &["moot report --by 'year' --html"]);
@@ -197,19 +220,23 @@ fn an_archive_gives_the_same_figures_and_holds_only_what_was_asked_for() {
 }
 
 #[test]
-fn serial_ids_stay_and_those_made_from_texts_do_not() {
-    let lab = Lab::new().with_items(2);
-    lab.ok("export archive -o serial");
-    assert_eq!(lab.column("items -C serial", &["id"]), ["1", "2"]);
-
+fn serial_ids_the_folders_name_and_an_imported_jury_are_hidden_too() {
     let lab = Lab::new();
-    lab.write("bare.csv", "text\nyes\nno\n");
-    lab.ok("import items bare.csv");
-    assert_says(&lab.both("export archive -o hashed").1, &["numbered"]);
-    assert_eq!(
-        BTreeSet::from_iter(lab.column("items -C hashed", &["id", "text"])),
-        ["item-1 ".into(), "item-2 ".into()].into()
-    );
+    lab.ok("init zqfile");
+    let named = fs::read_to_string(lab.path("zqfile/codebook.yaml")).unwrap();
+    lab.write("zqfile/codebook.yaml", CODEBOOK.replace("name: Letters", named.lines().next().unwrap()));
+    lab.write("items.csv", "id,text\nzqid-4410137,yes\nzqid-4410138,no\n");
+    lab.write("labels.csv", "id,coder,topic\nzqid-4410137,zqname1,roads\nzqid-4410137,zqname2,parks\n");
+    lab.ok("-C zqfile import items items.csv");
+    lab.ok("-C zqfile import labels labels.csv --kind model");
+    lab.ok("-C zqfile jury run --members zqname1,zqname2");
+
+    assert_says(&lab.both("-C zqfile export archive -o out").1, &["numbered"]);
+    lab.ok("-C zqfile report --html out/page.html");
+    assert_eq!(marks(&lab, "out"), "");
+    assert_eq!(lab.column("items -C out", &["id"]), ["item-1", "item-2"]);
+    lab.ok("-C zqfile export archive -o named --with names");
+    assert_eq!(marks(&lab, "named"), "file name");
 }
 
 #[test]

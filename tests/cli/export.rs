@@ -148,7 +148,37 @@ fn a_jurys_labels_can_be_imported_again_without_posing_as_a_run() {
 #[test]
 fn an_export_cannot_overwrite_the_study() {
     let lab = Lab::new().with_items(1);
-    lab.fails("export items -o study.sqlite", &["study's own file"]);
+    lab.fails("export items --format csv -o study.sqlite", &["study's own file"]);
     lab.fails("export items -o missing/items.csv", &["missing", "No such file"]);
     assert_eq!(lab.export("items").len(), 1);
+}
+
+#[test]
+fn csv_leaves_numbers_alone_and_says_where_it_adds_an_apostrophe() {
+    let lab = Lab::new();
+    lab.write("items.csv", "id,text,score\na,Fine.,+1\nb,Poor.,-2\n");
+    lab.ok("import items items.csv");
+    let (sheet, said) = lab.both("export items");
+    assert!(sheet.contains(",+1\n") && sheet.contains(",-2\n") && said.is_empty(), "{sheet}{said}");
+
+    lab.write("more.csv", "id,text\n-Xk3fQ,@you there\n");
+    lab.ok("import items more.csv");
+    let (sheet, said) = lab.both("export items");
+    assert_says(&sheet, &["'-Xk3fQ,'@you there"]);
+    assert_says(&said, &["cells of id, text could", "offsets count from the character after it", ".parquet"]);
+    assert!(!lab.both("export items -o items.parquet").1.contains("apostrophe"));
+}
+
+#[test]
+fn the_ending_decides_the_format_and_an_unknown_one_is_refused() {
+    let lab = Lab::new().with_items(1);
+    for name in ["x.sav", "x.docx"] {
+        lab.fails(&format!("export items -o {name}"), &["does not write", ".csv, .jsonl, .xlsx or .parquet"]);
+        assert!(!lab.path(name).exists());
+    }
+    lab.fails("export items --format csv -o x.xlsx", &["the ending of another format"]);
+    for (options, name, start) in [("", "x.XLSX", "PK"), ("", "x", "id,"), (" --format jsonl", "x.txt", "{")] {
+        lab.ok(&format!("export items -o {name}{options}"));
+        assert!(std::fs::read(lab.path(name)).unwrap().starts_with(start.as_bytes()), "{name}");
+    }
 }

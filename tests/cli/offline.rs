@@ -58,7 +58,7 @@ fn with_only_loopback_a_study_goes_from_gathered_real_models_to_a_report() {
         lab.ok("import audio 1.flac --coder speaker");
         assert_says(&lab.ok("export thinkaloud"), &["broken pavement"]);
         assert!(lab.column("labels", &["item", "coder", "value"]).contains(&"1 speaker roads".into()));
-        lab.ok("report --reference speaker --html report.html");
+        lab.ok("report --reference speaker --html report.html --with names");
         assert_says(&fs::read_to_string(lab.path("report.html")).unwrap(), &["smollm2:135m", "speaker"]);
     });
 }

@@ -189,7 +189,7 @@ fn the_html_file_needs_nothing_else_and_keeps_text_as_text() {
     let lab = labelled();
     lab.edit("codebook.yaml", "name: Letters", "name: <script>alert(1)</script>");
     import(&lab, "<img>", "model", 1..=50, truth);
-    lab.ok("report --html report.html");
+    lab.ok("report --html report.html --with ids,names");
     let page = fs::read_to_string(lab.path("report.html")).unwrap();
     assert_says(
         &page,

@@ -37,6 +37,20 @@ test('a study is backed up and archived, and the archive opens', async (t) => {
     await window.click('Export');
     await window.shows(/person-1 is east, person-2 is west/);
     await window.click('Done');
+
+    await window.click('Export');
+    await window.click('Report');
+    await window.click('Export');
+    await window.shows(/The report does not say who is who: person-1 is east/);
+    await window.click('Done');
+    assert.doesNotMatch(await readFile(`${study.dir}/report.html`, 'utf8'), /\bwest\b/);
+    await window.click('Export');
+    await window.click('Report');
+    await window.click('Include coders’ names');
+    await window.type('Save as', `${study.dir}/named.html`);
+    await window.click('Export');
+    await window.shows(/Wrote the report/);
+    assert.match(await readFile(`${study.dir}/named.html`, 'utf8'), /\bwest\b/);
   }
   await using window = await openWindow({ args: [`${study.dir}/archive`], env: study.env });
   await window.click('Results');

@@ -45,14 +45,23 @@ test('a Label Studio export comes in, extends the codebook, and goes out as a wo
   await window.click('Results');
   await window.click('Export');
   await window.click('Items');
-  await window.choose('Format', 'Excel workbook');
+  await window.type('Save as', `${study.dir}/typed.sav`);
+  await window.click('Export');
+  await window.shows(/does not write \.sav files/);
+  await window.choose('Format', 'JSON Lines');
+  await window.click('Export');
+  await window.shows(/Wrote 3 rows to .*typed\.jsonl/);
+  await window.click('Done');
+  await window.click('Export');
+  await window.click('Items');
+  await window.type('Save as', `${study.dir}/items.xlsx`);
   await window.click('Export');
   await window.shows(/Wrote 3 rows to .*items\.xlsx/);
   await window.click('Done');
 
   await window.click('Items');
   await window.click('Import texts');
-  await window.type('File', `${study.path}/items.xlsx`);
+  await window.type('File', `${study.dir}/items.xlsx`);
   await window.choose('Sheet', 'Sheet1');
   await window.shows(/A wet cellar[^]*The sheet “Sheet1” of a workbook/);
 });
@@ -73,5 +82,5 @@ test('a codebook loads from a spreadsheet and exports as REFI-QDA', async (t) =>
   await window.shows(/Export the codebook/);
   await window.click('Export');
   await window.shows(/Wrote the codebook/);
-  assert.match(await readFile(`${dir}/study/codebook.qdc`, 'utf8'), /name="cold"[^]*Threats\./);
+  assert.match(await readFile(`${dir}/study-codebook.qdc`, 'utf8'), /name="cold"[^]*Threats\./);
 });

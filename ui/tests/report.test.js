@@ -89,7 +89,7 @@ test('a confused pair leads to its items, a new definition, a real rerun and a c
   await window.click('Report');
   await window.click('Export');
   await window.shows(/Wrote the report/);
-  assert.match(await readFile(`${study.path}/report.html`, 'utf8'), /Before and after the edit/);
+  assert.match(await readFile(`${study.dir}/report.html`, 'utf8'), /Before and after the edit/);
 });
 
 test('texts go to the API only once that run is confirmed, and requests and agreement go through files', async (t) => {
@@ -121,7 +121,7 @@ test('texts go to the API only once that run is confirmed, and requests and agre
   await window.click('Export');
   await window.shows(/Wrote 2 to decide/);
   await window.click('Done');
-  const { id } = JSON.parse((await readFile(`${study.path}/requests.jsonl`, 'utf8')).split('\n')[0]);
+  const { id } = JSON.parse((await readFile(`${study.path}-requests.jsonl`, 'utf8')).split('\n')[0]);
   await writeFile(`${study.dir}/answers.csv`, `id,choice\n${id},1`);
   await window.click('Who supervises');
   await window.click('Import answers');

@@ -104,7 +104,7 @@ test('imported traces are judged, rated blind, revealed, scored, retried and exp
   await window.click('Show all');
 
   await save(window, 'Traces', 'Process-reward', 'coder');
-  const rewards = await lines(`${study.path}/traces.prm.jsonl`);
+  const rewards = await lines(`${study.path}-traces.prm.jsonl`);
   assert.deepEqual(
     rewards.map(({ labels }) => labels),
     [[true, false]],
@@ -164,11 +164,11 @@ test('a spoken trace stands beside two real models’ traces, with defects and a
 
   await save(window, 'Comparisons', 'JSON Lines');
   await save(window, 'Traces', 'JSON Lines');
-  const marks = await lines(`${study.path}/comparisons.jsonl`);
+  const marks = await lines(`${study.path}-comparisons.jsonl`);
   assert.deepEqual(marks.map(({ kind }) => kind).sort(), ['divergence', 'link', 'note', 'wrong_reason']);
   const divergence = marks.find(({ kind }) => kind === 'divergence');
   assert.deepEqual([divergence.coder, divergence.step, divergence.other_step], ['coder', 2, 2]);
-  const traces = await lines(`${study.path}/traces.jsonl`);
+  const traces = await lines(`${study.path}-traces.jsonl`);
   assert.deepEqual(traces.map(({ origin }) => origin).sort(), ['model', 'model', 'spoken']);
   assert.ok(traces.every(({ defects }) => defects.length > 0));
 });

@@ -81,7 +81,7 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
   await window.shows(/Wrote 6 rows/);
   await window.click('Done');
   assert.match(
-    await readFile(`${dir}/study/decisions.csv`, 'utf8'),
+    await readFile(`${dir}/study-decisions.csv`, 'utf8'),
     /^item,variable,value,stage.*\n1,Topic,(sport|food),/,
   );
 

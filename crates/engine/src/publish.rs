@@ -4,3 +4,4 @@ pub mod archive;
 pub mod backup;
 pub mod export;
 pub mod html;
+mod page;

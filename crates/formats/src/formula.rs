@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 pub fn guard(cell: &str) -> Cow<'_, str> {
-    if is_risky(cell) { format!("'{cell}").into() } else { cell.into() }
+    if is_risky(cell) && !is_number(cell) { format!("'{cell}").into() } else { cell.into() }
 }
 
 pub fn unguard(cell: &str) -> &str {
@@ -14,8 +14,13 @@ pub fn unguard(cell: &str) -> &str {
 /// guarded is guarded again and comes back whole.
 pub fn is_risky(cell: &str) -> bool {
     let bare = cell.trim_start_matches('\'');
-    let is_number = || bare.parse::<f64>().is_ok_and(f64::is_finite) && !bare.starts_with('+');
-    (bare.starts_with(['\t', '\r']) || bare.trim_start().starts_with(['=', '+', '-', '@'])) && !is_number()
+    // Earlier versions guarded a number with a plus sign, and their files must still be read.
+    let is_negative_number = || bare.starts_with('-') && is_number(bare);
+    (bare.starts_with(['\t', '\r']) || bare.trim_start().starts_with(['=', '+', '-', '@'])) && !is_negative_number()
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 #[cfg(test)]
@@ -27,8 +32,9 @@ mod tests {
 
     #[test]
     fn formulas_are_guarded_and_numbers_are_not() {
-        let guarded = ["=1+1", "@user hi", "-2+3", "-2.5", "'tis"].map(guard);
-        assert_eq!(guarded, ["'=1+1", "'@user hi", "'-2+3", "-2.5", "'tis"]);
+        let guarded = ["=1+1", "@user hi", "-2+3", "-2.5", "+1", "+1+1", "'tis"].map(guard);
+        assert_eq!(guarded, ["'=1+1", "'@user hi", "'-2+3", "-2.5", "+1", "'+1+1", "'tis"]);
+        assert_eq!(unguard("'+1"), "+1");
     }
 
     proptest! {
@@ -37,7 +43,7 @@ mod tests {
         #[test]
         fn guarding_is_undone_exactly(cell in "['=+@\t 1a-]{0,5}") {
             let guarded = guard(&cell);
-            prop_assert!(!guarded.starts_with(['=', '+', '@', '\t']));
+            prop_assert!(!guarded.starts_with(['=', '+', '@', '\t']) || guarded.parse::<u32>().is_ok());
             prop_assert_eq!(unguard(&guarded), cell.as_str());
         }
     }

@@ -57,7 +57,7 @@ export interface Commands {
   case: { params: ItemDetailQuery; reply: ItemDetail };
   conversation: { params: AnswerKey; reply: ConversationView };
   report: { params: ReportRequest; reply: LaidOutReport };
-  export_report: { params: HtmlExport; reply: null };
+  export_report: { params: HtmlExport; reply: HtmlExported };
   agreement: { params: AgreementRequest; reply: AgreementReply };
   import_traces: { params: TracesImport; reply: TracesImported };
   list_traces: { params: TraceListQuery; reply: Page<TraceLine, TraceKey> };
@@ -724,7 +724,11 @@ export type ExportContents = "items" | "labels" | "decisions" | "thinkaloud" | "
 
 export type ExportFormat = "csv" | "excel_csv" | "jsonl" | "xlsx" | "parquet" | "qdc" | "prm";
 
-export type ExportRequest = { contents: ExportContents, format: ExportFormat, path: string, overwrite: boolean,
+export type ExportRequest = { contents: ExportContents,
+/**
+ * Without one, the ending of the path decides.
+ */
+format?: ExportFormat, path: string, overwrite: boolean,
 /**
  * For `prm`, the one rater whose ratings are wanted.
  */
@@ -850,7 +854,21 @@ export type HesitationSignals = { recorded_seconds: number, words: number, fille
  */
 seconds_to_confirmation: number | null, changes_of_mind: number, };
 
-export type HtmlExport = { request: ReportRequest, path: string, overwrite: boolean, };
+export type HtmlExport = { request: ReportRequest,
+/**
+ * Whether to give the items' own ids in place of numbers.
+ */
+ids: boolean,
+/**
+ * Whether to give coders' own names in place of pseudonyms.
+ */
+names: boolean, path: string, overwrite: boolean, };
+
+export type HtmlExported = {
+/**
+ * The real names behind the pseudonyms. They are for the owner alone, and the file does not hold them.
+ */
+pseudonyms: Array<Pseudonym>, notes: Array<string>, };
 
 export type Impact = "neutral" | "minor" | "major" | "fatal";
 

@@ -7,6 +7,7 @@ use moot_base::{Error, Result};
 use moot_engine::publish::archive::{self, ArchiveContents, ArchiveExport, ArchivePart, Archived};
 use moot_engine::{results::report::ReportRequest, study::Context};
 
+use super::report::who_is_who;
 use crate::console::{Console, count};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -65,13 +66,15 @@ impl ArchiveOptions {
                 return Err(Error::new("an archive cannot be printed", hint));
             }
             let done = archive::write_zip(context, contents, &mut io::stdout().lock());
-            return done.map(|done| console.notes(&done.notes));
+            return done.map(|done| {
+                console.notes(&done.notes);
+                console.note(format!("Wrote the archive.{}", who_is_who("archive", &done.pseudonyms)));
+            });
         };
         let done = archive::export(context, ArchiveExport { contents, path: path.clone(), overwrite: true })?;
         console.notes(&done.notes);
         console.result(&done, |Archived { items, pseudonyms, .. }| {
-            let key: String = pseudonyms.iter().map(|one| format!("\n  {}  {}", one.pseudonym, one.name)).collect();
-            let key = if key.is_empty() { key } else { format!("\nThe archive does not say who is who:{key}") };
+            let key = who_is_who("archive", pseudonyms);
             let items = count(*items, "item");
             format!("Wrote an archive of {items} to {}. Its report has the study's figures.{key}", path.display())
         })

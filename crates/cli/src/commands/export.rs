@@ -71,22 +71,17 @@ impl Export {
             }
         };
         self.archive.expect_none()?;
-        let ending = self.output.as_ref().and_then(|path| Some(path.extension()?.to_string_lossy().to_lowercase()));
-        let format = match (self.format, ending.as_deref()) {
-            (Some(Format::Prm), _) => ExportFormat::Prm,
-            (Some(Format::ExcelCsv), _) => ExportFormat::ExcelCsv,
-            (Some(Format::Jsonl), _) | (None, Some("jsonl" | "ndjson")) => ExportFormat::Jsonl,
-            (Some(Format::Xlsx), _) | (None, Some("xlsx")) => ExportFormat::Xlsx,
-            (Some(Format::Parquet), _) | (None, Some("parquet")) => ExportFormat::Parquet,
-            (Some(Format::Qdc), _) | (None, Some("qdc")) => ExportFormat::Qdc,
-            (None, Some(other @ ("xls" | "ods" | "tsv" | "json" | "qdpx"))) => {
-                let hint = "End the name in .csv, .jsonl, .xlsx or .parquet, or for a codebook in .qdc.";
-                return Err(Error::new(format!("Moot does not write .{other} files"), hint));
-            }
-            (None, None) if console.is_json() && self.output.is_none() => ExportFormat::Jsonl,
-            _ => ExportFormat::Csv,
-        };
+        let format = self.format.map(|format| match format {
+            Format::Csv => ExportFormat::Csv,
+            Format::ExcelCsv => ExportFormat::ExcelCsv,
+            Format::Jsonl => ExportFormat::Jsonl,
+            Format::Xlsx => ExportFormat::Xlsx,
+            Format::Parquet => ExportFormat::Parquet,
+            Format::Qdc => ExportFormat::Qdc,
+            Format::Prm => ExportFormat::Prm,
+        });
         let Some(path) = self.output else {
+            let format = format.unwrap_or(if console.is_json() { ExportFormat::Jsonl } else { ExportFormat::Csv });
             if matches!(format, ExportFormat::Xlsx | ExportFormat::Parquet) && io::stdout().is_terminal() {
                 return Err(Error::new("a terminal cannot show this format", "Name a file for it (`-o FILE`)."));
             }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use moot_base::Result;
 use moot_engine::people::thinkaloud::hesitation::{self, HesitantItem, HesitationReport};
+use moot_engine::publish::{archive::Pseudonym, html};
 use moot_engine::results::report::layout::{CellStyle, ReportCell, ReportSection, ReportTable, VariablePage};
 use moot_engine::results::report::{self, ReportRequest, layout};
-use moot_engine::{publish::html, study::Context};
+use moot_engine::study::Context;
 
 use crate::console::{Console, count};
 use crate::table::{self, row};
@@ -37,6 +38,15 @@ pub struct Report {
     /// Also write the report, with its charts, as one HTML file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// What to put in the HTML file that would stay out, separated by commas
+    #[arg(long, value_name = "PARTS", value_delimiter = ',', requires = "html")]
+    with: Vec<With>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum With {
+    Ids,
+    Names,
 }
 
 #[derive(serde::Serialize)]
@@ -48,13 +58,19 @@ struct FullReport<'a> {
 
 impl Report {
     pub fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let laid_out = layout::run(context, self.options.into())?;
-        let layout::LaidOutReport { report, pages } = &laid_out;
+        let request = self.options.into();
+        let layout::LaidOutReport { report, pages } = &match self.html {
+            None => layout::run(context, request)?,
+            Some(path) => {
+                let [ids, names] = [With::Ids, With::Names].map(|part| self.with.contains(&part));
+                let wrote = format!("Wrote {}.", path.display());
+                let done = html::export(context, html::HtmlExport { request, ids, names, path, overwrite: true })?;
+                console.note(wrote + &who_is_who("file", &done.pseudonyms));
+                console.notes(&done.notes);
+                done.original
+            }
+        };
         console.notes(&report.notes);
-        if let Some(path) = &self.html {
-            html::write(&laid_out, path, true)?;
-            console.note(format!("Wrote {}.", path.display()));
-        }
         if report.variables.iter().any(|variable| variable.development_items > 0) {
             console.note("To draw a fresh sample, change sample.seed in study.yaml.");
         }
@@ -68,6 +84,12 @@ impl Report {
             head + &pages.iter().map(page).chain(full.hesitation.iter().map(describe_hesitation)).collect::<String>()
         })
     }
+}
+
+/// Gives the lines that tell the owner the name behind each pseudonym, each after a line break.
+pub fn who_is_who(published: &str, pseudonyms: &[Pseudonym]) -> String {
+    let key: String = pseudonyms.iter().map(|one| format!("\n  {}  {}", one.pseudonym, one.name)).collect();
+    if key.is_empty() { key } else { format!("\nThe {published} does not say who is who:{key}") }
 }
 
 fn page(VariablePage { id, question, summary, sections, .. }: &VariablePage) -> String {

@@ -28,17 +28,19 @@ use ts_rs::TS;
 pub use names::Pseudonym;
 
 use crate::labels::review_queue::{CurrentRuling, SupervisorQueue};
-use crate::results::report::{self, Report, ReportRequest, layout};
+use crate::results::report::layout::{self, LaidOutReport};
+use crate::results::report::{Report, ReportRequest};
 use crate::study::folder::{self, DATABASE};
 use crate::study::{Context, Study, StudySnapshot, current::DrawPurpose, sample, setup};
 use anonymiser::Anonymiser;
+
+pub(super) const NUMBERED: &str = "In place of their ids, the items are numbered in the order of their import.";
 
 /// A part of a study that stays out of an archive unless it is asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ArchivePart {
     Texts,
-    /// Item ids that are more than serial numbers.
     Ids,
     /// The passages that labels rest on, and supervisors' justifications.
     Evidence,
@@ -47,6 +49,7 @@ pub enum ArchivePart {
     /// Models' raw answers.
     Answers,
     Transcripts,
+    /// The names of people and of imported models, and a study's name that is also its folder's.
     Names,
 }
 
@@ -98,6 +101,24 @@ pub fn write_zip(context: &Context, contents: ArchiveContents, out: &mut dyn Wri
 }
 
 fn build(context: &Context, mut contents: ArchiveContents, dir: &Path) -> Result<Archived> {
+    let PublicCopy { original, recomputed, anonymiser, mut notes } = copy_study(context, &mut contents, dir)?;
+    let inside = Context { study: dir.into(), ..context.clone() };
+    documents::write(&inside, &inside.open_study()?, &recomputed, &contents, &anonymiser)?;
+    notes.extend(original.report.notes.into_iter().map(|note| note.text));
+    Ok(Archived { items: original.report.items, pseudonyms: anonymiser.names.pseudonyms(), notes })
+}
+
+/// The outcome of copying a study without its private parts.
+pub(super) struct PublicCopy {
+    /// The study's own report, which is for its owner alone.
+    pub original: LaidOutReport,
+    /// The report of the copy, which has the same figures.
+    pub recomputed: LaidOutReport,
+    pub anonymiser: Arc<Anonymiser>,
+    notes: Vec<String>,
+}
+
+pub(super) fn copy_study(context: &Context, contents: &mut ArchiveContents, dir: &Path) -> Result<PublicCopy> {
     let (study, step) = (context.open_study()?, |name| context.task.advance(name, 0, 0, ProgressUnit::Items));
     let (store, mut settings, codebook) = (&study.store, study.settings()?, study.codebook()?);
     settings.reference = contents.report.reference.take().or(settings.reference);
@@ -105,17 +126,17 @@ fn build(context: &Context, mut contents: ArchiveContents, dir: &Path) -> Result
     sample::refresh(store, &settings.sample)?;
 
     let inside = Context { study: dir.into(), ..context.clone() };
-    // Without a name, a report goes by that of its folder. Writing the files afresh drops their comments.
-    let name = Some(codebook.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| "Archived study".into());
+    let name = names::study_name(&codebook.name, &study.dir, contents.with.contains(&ArchivePart::Names));
+    // Writing the files afresh drops their comments.
     setup::create_with(&inside, &yaml::render(&Codebook { name, ..codebook.clone() }), &Settings::default())?;
 
-    let (original, anonymiser, bound, mut notes) = store.read_for_archive(&dir.join(DATABASE), || {
+    let (original, anonymiser, bound, notes) = store.read_for_archive(&dir.join(DATABASE), || {
         step("Computing the report")?;
         let original =
-            report::run(context, ReportRequest { reference: settings.reference.clone(), ..contents.report.clone() })?;
+            layout::run(context, ReportRequest { reference: settings.reference.clone(), ..contents.report.clone() })?;
         let snapshot = StudySnapshot::new(store, codebook)?;
         let bound = IdBoundData::read(&study, &snapshot)?;
-        let anonymiser = Arc::new(Anonymiser::new(store, &snapshot, &settings, &contents, &bound.rulings)?);
+        let anonymiser = Arc::new(Anonymiser::new(store, &snapshot, &settings, contents, &bound.rulings)?);
         sql_functions::define(store, &anonymiser)?;
         store.fill_archive(|| step("Copying the labels"))?;
         let notes = notes(&study, &snapshot, &anonymiser)?;
@@ -123,19 +144,19 @@ fn build(context: &Context, mut contents: ArchiveContents, dir: &Path) -> Result
     })?;
     let archive = inside.open_study()?;
     archive.store.write(|| bound.save_tickets(&archive, &anonymiser))?;
-    archive.save_settings(&anonymiser.settings(&settings))?;
+    let settings = anonymiser.settings(&settings);
+    archive.save_settings(&settings)?;
+    sample::keep_draw(&archive.store, &StudySnapshot::new(&archive.store, archive.codebook()?)?, &settings.sample)?;
     archive.store.write(|| bound.save_rulings(&archive, &anonymiser))?;
 
-    step("Computing the report again from the archive")?;
+    step("Computing the report again from what is published")?;
     let recomputed = layout::run(&inside, contents.report.clone())?;
-    if !have_same_figures(&original, &recomputed.report) {
+    if !have_same_figures(&original.report, &recomputed.report) {
         let hint =
             "If someone was labelling or a jury was running, try again when they pause. If not, please report it.";
-        return Err(Error::new("the archive would not give the same figures as the study, so none was written", hint));
+        return Err(Error::new("the published figures would differ from the study's, so nothing was written", hint));
     }
-    documents::write(&inside, &archive, &recomputed, &contents, &anonymiser)?;
-    notes.extend(original.notes.into_iter().map(|note| note.text));
-    Ok(Archived { items: original.items, pseudonyms: anonymiser.names.pseudonyms(), notes })
+    Ok(PublicCopy { original, recomputed, anonymiser, notes })
 }
 
 /// The parts of a study that are tied to its items' ids, and so cannot be copied row by row.
@@ -171,7 +192,7 @@ impl IdBoundData {
             let purpose = DrawPurpose::Audit { seed: 0, variable: &variables[position].id };
             tickets.push((purpose.name(&store.item_id(item)?), 0));
         }
-        // An archive of an archive keeps its ids, but their tickets were drawn under the original ids.
+        // An archive of an archive may keep its ids, but their tickets were drawn under the original ids.
         if anonymiser.numbers_items || anonymiser.had_kept_tickets { store.keep_tickets(tickets) } else { Ok(()) }
     }
 
@@ -224,7 +245,7 @@ fn notes(study: &Study, snapshot: &StudySnapshot, anonymiser: &Anonymiser) -> Re
     const QUOTATION: usize = 25;
     let (store, mut notes) = (&study.store, vec![]);
     if anonymiser.numbers_items {
-        notes.push("The items' ids could give away a text or a person, so the items are numbered in the order of their import.".into());
+        notes.push(NUMBERED.into());
     }
     let categories = snapshot.codebook.variables.iter().flat_map(|variable| &variable.categories);
     let examples = categories.flat_map(|category| &category.examples).map(|example| example.trim());

@@ -10,12 +10,13 @@ mod people;
 mod rooms;
 mod traces;
 
+use std::cell::RefCell;
 use std::io::Write;
 use std::path::PathBuf;
 
 use moot_base::{Error, Note, ProgressUnit, Remedy, Result};
 use moot_core::codebook::{Variable, same_name};
-use moot_core::problem::count;
+use moot_core::problem::{count, listing};
 use moot_formats::codebook;
 use moot_formats::write::table::{ExportFormat, TableWriter};
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,9 @@ pub enum ExportContents {
 #[derive(Debug, Deserialize, TS)]
 pub struct ExportRequest {
     pub contents: ExportContents,
-    pub format: ExportFormat,
+    /// Without one, the ending of the path decides.
+    #[ts(optional)]
+    pub format: Option<ExportFormat>,
     pub path: PathBuf,
     pub overwrite: bool,
     /// For `prm`, the one rater whose ratings are wanted.
@@ -61,6 +64,7 @@ pub struct Exported {
 
 pub fn to_file(context: &Context, request: ExportRequest) -> Result<Exported> {
     let ExportRequest { contents, format, path, overwrite, coder } = request;
+    let format = ExportFormat::of_file(&path, format)?;
     create_file(&path, overwrite, |out| write(context, contents, format, coder.as_deref(), out))
 }
 
@@ -77,7 +81,33 @@ pub fn write(
         return Err(Error::new(message, "Choose the three together.").with(Remedy::ExportRewards));
     }
     let study = context.open_study()?;
-    let exporter = Exporter { context, study: &study, format };
+    let exporter = Exporter { context, study: &study, format, guarded_columns: RefCell::default() };
+    let mut exported = write_contents(&exporter, contents, coder, out)?;
+    exported.notes.extend(guard_note(&exporter.guarded_columns.take()));
+    Ok(exported)
+}
+
+fn guard_note(columns: &[String]) -> Option<Note> {
+    if columns.is_empty() {
+        return None;
+    }
+    let has_texts = columns.iter().any(|name| name == "text");
+    let offsets = if has_texts { " Evidence offsets count from the character after it." } else { "" };
+    let note = format!(
+        "Some cells of {} could run as formulas in a spreadsheet, so they start with an added apostrophe.{offsets} \
+         For exact cells, export as .xlsx, .parquet or .jsonl.",
+        listing(columns.iter().map(String::as_str))
+    );
+    Some(note.into())
+}
+
+fn write_contents(
+    exporter: &Exporter,
+    contents: ExportContents,
+    coder: Option<&str>,
+    out: &mut dyn Write,
+) -> Result<Exported> {
+    let &Exporter { context, study, format, .. } = exporter;
     let without_notes = |rows| Exported { rows, notes: vec![] };
     match contents {
         ExportContents::Items => return exporter.items(out).map(without_notes),
@@ -86,14 +116,14 @@ pub fn write(
         _ => {}
     }
     if contents != ExportContents::Decisions
-        && let Ok(Some(transcriber)) = Transcriber::if_behind(context, &study)
+        && let Ok(Some(transcriber)) = Transcriber::if_behind(context, study)
     {
         transcriber.catch_up(&context.task, drop)?.problems.into_iter().for_each(|problem| context.task.note(problem));
     }
     // Where no sample can be drawn, the last one serves.
     _ = sample::refresh(&study.store, &study.settings()?.sample);
     study.store.read_consistently(|| {
-        if is_prm {
+        if format == ExportFormat::Prm {
             return exporter.rewards(out, coder);
         }
         let snapshot = StudySnapshot::new(&study.store, study.codebook()?)?;
@@ -134,6 +164,7 @@ struct Exporter<'a> {
     context: &'a Context<'a>,
     study: &'a Study,
     format: ExportFormat,
+    guarded_columns: RefCell<Vec<String>>,
 }
 
 impl Exporter<'_> {
@@ -143,6 +174,11 @@ impl Exporter<'_> {
         columns: impl IntoIterator<Item: Into<String>>,
     ) -> Result<TableWriter<'o>> {
         TableWriter::new(out, self.format, columns.into_iter().map(Into::into).collect())
+    }
+
+    fn finish(&self, sheet: TableWriter) -> Result<u64> {
+        self.guarded_columns.replace(sheet.guarded_columns());
+        sheet.finish()
     }
 
     fn each_item<'n>(
@@ -160,7 +196,7 @@ impl Exporter<'_> {
             done += 1;
             add_rows(&mut sheet, item)
         })?;
-        sheet.finish()
+        self.finish(sheet)
     }
 
     fn codebook(&self, out: &mut dyn Write) -> Result<u64> {
@@ -171,7 +207,7 @@ impl Exporter<'_> {
         }
         let mut sheet = self.table(out, codebook::sheet::COLUMNS.map(|names| names[0]))?;
         rows.iter().try_for_each(|row| sheet.add(row))?;
-        sheet.finish()
+        self.finish(sheet)
     }
 
     fn items(&self, out: &mut dyn Write) -> Result<u64> {

@@ -1,39 +1,49 @@
-//! The report as one HTML file that needs nothing else. It has no script, and names items by id without their texts.
+//! Exports the report as one HTML file. It is computed from the same copy of the study as an archive, so no sentence
+//! in it can hold what an archive leaves out.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use minijinja::{Environment, context, value::Serde};
-use moot_base::{Error, Result};
-use moot_core::keys::ItemKey;
-use serde::Deserialize;
+use moot_base::Result;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::results::report::ReportRequest;
-use crate::results::report::layout::{self, LaidOutReport};
+use super::archive::{self, ArchiveContents, ArchivePart, Pseudonym};
+use super::page;
+use crate::results::report::{ReportRequest, layout::LaidOutReport};
 use crate::study::{Context, folder};
 
 #[derive(Debug, Deserialize, TS)]
 pub struct HtmlExport {
     pub request: ReportRequest,
+    /// Whether to give the items' own ids in place of numbers.
+    pub ids: bool,
+    /// Whether to give coders' own names in place of pseudonyms.
+    pub names: bool,
     pub path: PathBuf,
     pub overwrite: bool,
 }
 
-pub fn export(context: &Context, HtmlExport { request, path, overwrite }: HtmlExport) -> Result<()> {
-    write(&layout::run(context, request)?, &path, overwrite)
+#[derive(Debug, Serialize, TS)]
+pub struct HtmlExported {
+    /// The real names behind the pseudonyms. They are for the owner alone, and the file does not hold them.
+    pub pseudonyms: Vec<Pseudonym>,
+    pub notes: Vec<String>,
+    /// The report with the study's own ids and names.
+    #[serde(skip)]
+    pub original: LaidOutReport,
 }
 
-pub fn write(LaidOutReport { report, pages }: &LaidOutReport, path: &Path, overwrite: bool) -> Result<()> {
-    let mut templates = Environment::new();
-    let ids = report.ids.clone();
-    templates.add_filter("item_id", move |key: i64| ids.get(&ItemKey(key)).cloned().unwrap_or_default());
-    let given = context! {
-        study => report.study.clone(), items => report.items, sample => report.sample, notes => Serde(&report.notes),
-        pages => Serde(pages), version => env!("CARGO_PKG_VERSION"),
-    };
-    // The name's ending turns escaping on.
-    let page = templates.render_named_str("report.html", include_str!("page.html"), given);
-    let page =
-        page.map_err(|error| Error::new(format!("the report could not be drawn: {error}"), "Please report it."))?;
-    folder::create_file(path, overwrite, |out| Ok(out.write_all(page.as_bytes())?))
+pub fn export(
+    context: &Context,
+    HtmlExport { request, ids, names, path, overwrite }: HtmlExport,
+) -> Result<HtmlExported> {
+    let with = ids.then_some(ArchivePart::Ids).into_iter().chain(names.then_some(ArchivePart::Names)).collect();
+    let mut contents = ArchiveContents { with, columns: Vec::from_iter(request.by.clone()), report: request };
+    folder::create_file(&path, overwrite, |out| {
+        let draft = tempfile::tempdir()?;
+        let copy = archive::copy_study(context, &mut contents, draft.path())?;
+        out.write_all(page::render(&copy.recomputed)?.as_bytes())?;
+        let notes = Vec::from_iter((!ids).then(|| archive::NUMBERED.into()));
+        Ok(HtmlExported { pseudonyms: copy.anonymiser.names.pseudonyms(), notes, original: copy.original })
+    })
 }

@@ -9,6 +9,7 @@ use moot_core::sample::{allocate, at_same_rate, ticket};
 use moot_core::{codebook::same_name, digest, settings::SampleSettings};
 use moot_formats::read::rows::cell_text;
 
+use super::current::StudySnapshot;
 use super::store::{Item, Metadata, SampleDraw, Store, Stratum};
 
 /// Finds a column of the items' metadata, in any letter case.
@@ -59,10 +60,27 @@ impl InclusionChances {
     }
 }
 
+fn draw_hash(settings: &SampleSettings, stratifier: &Stratifier) -> String {
+    digest::of(&(settings, &stratifier.imports))
+}
+
+/// Makes the stored sample stand under these settings, with the corpus runs that rest on it. This is for a copy in
+/// which the ids and a column's name were replaced, where a new draw would give other items.
+pub(crate) fn keep_draw(store: &Store, snapshot: &StudySnapshot, settings: &SampleSettings) -> Result<()> {
+    let (stored, setup_hash) = (store.draw()?, draw_hash(settings, &Stratifier::new(store, settings)?));
+    for scope in snapshot.variables().map(|(position, _)| snapshot.scope(position)) {
+        if let Some(mut run) = store.corpus_run(scope)?.filter(|run| run.draw == stored.setup_hash) {
+            run.draw = setup_hash.clone();
+            store.save_corpus_run(scope, &run)?;
+        }
+    }
+    store.save_draw(&SampleDraw { setup_hash, ..stored }, &store.sample()?)
+}
+
 /// Draws the sample again if the settings or the items have changed.
 pub fn refresh(store: &Store, settings: &SampleSettings) -> Result<SampleDraw> {
     let stratifier = Stratifier::new(store, settings)?;
-    let (stored, setup_hash) = (store.draw()?, digest::of(&(settings, &stratifier.imports)));
+    let (stored, setup_hash) = (store.draw()?, draw_hash(settings, &stratifier));
     if stored.setup_hash == setup_hash {
         return Ok(stored);
     }

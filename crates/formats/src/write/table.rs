@@ -1,6 +1,8 @@
 //! Writes a table row by row, in any export format.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use moot_base::{Error, Result};
 use serde::{Deserialize, Serializer};
@@ -26,6 +28,33 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
+    /// Gives the format of a file. Without a chosen one, the ending decides, and a name that has none gets CSV.
+    pub fn of_file(path: &Path, chosen: Option<Self>) -> Result<Self> {
+        let Some(ending) = path.extension().map(|ending| ending.to_string_lossy().to_lowercase()) else {
+            return Ok(chosen.unwrap_or(Self::Csv));
+        };
+        let fitting: &[Self] = match &*ending {
+            "csv" => &[Self::Csv, Self::ExcelCsv],
+            "jsonl" | "ndjson" => &[Self::Jsonl, Self::Prm],
+            "xlsx" => &[Self::Xlsx],
+            "parquet" => &[Self::Parquet],
+            "qdc" => &[Self::Qdc],
+            _ => &[],
+        };
+        match (chosen, fitting) {
+            (None, []) => {
+                let hint = "End the name in .csv, .jsonl, .xlsx or .parquet, or for a codebook in .qdc.";
+                Err(Error::new(format!("Moot does not write .{ending} files"), hint))
+            }
+            (None, [usual, ..]) => Ok(*usual),
+            (Some(chosen), _) if fitting.is_empty() || fitting.contains(&chosen) => Ok(chosen),
+            (Some(_), _) => Err(Error::new(
+                format!(".{ending} is the ending of another format"),
+                "Change the ending or the format.",
+            )),
+        }
+    }
+
     /// Prepares a list for a cell. Outside JSON Lines it becomes JSON text, so that it is not joined with `|`.
     pub fn nested(self, list: Json) -> Json {
         if self == Self::Jsonl { list } else { list.to_string().into() }
@@ -36,6 +65,8 @@ pub struct TableWriter<'a> {
     columns: Vec<String>,
     writer: FormatWriter<'a>,
     rows: u64,
+    /// The positions of the columns in which a cell was kept from running as a formula.
+    guarded: BTreeSet<usize>,
 }
 
 enum FormatWriter<'a> {
@@ -50,6 +81,7 @@ impl<'a> TableWriter<'a> {
         if format == ExportFormat::ExcelCsv {
             out.write_all("\u{feff}".as_bytes())?;
         }
+        let mut guarded = BTreeSet::new();
         let writer = match format {
             ExportFormat::Jsonl | ExportFormat::Prm => FormatWriter::Jsonl(BufWriter::new(out)),
             ExportFormat::Xlsx => FormatWriter::Xlsx(workbook::WorkbookWriter::new(&columns)?.into(), out),
@@ -60,17 +92,17 @@ impl<'a> TableWriter<'a> {
             }
             ExportFormat::Csv | ExportFormat::ExcelCsv => {
                 let mut csv = csv::Writer::from_writer(out);
-                write_cells(&mut csv, columns.iter())?;
+                write_cells(&mut csv, columns.iter(), &mut guarded)?;
                 FormatWriter::Csv(csv.into())
             }
         };
-        Ok(Self { columns, writer, rows: 0 })
+        Ok(Self { columns, writer, rows: 0, guarded })
     }
 
     pub fn add(&mut self, cells: &[Json]) -> Result<()> {
         self.rows += 1;
         match &mut self.writer {
-            FormatWriter::Csv(csv) => write_cells(csv, cells.iter().map(cell_text)),
+            FormatWriter::Csv(csv) => write_cells(csv, cells.iter().map(cell_text), &mut self.guarded),
             FormatWriter::Xlsx(workbook, _) => workbook.add(&self.columns, cells),
             FormatWriter::Parquet(parquet, _) => parquet.add(cells),
             FormatWriter::Jsonl(out) => {
@@ -79,6 +111,11 @@ impl<'a> TableWriter<'a> {
                 Ok(out.write_all(b"\n")?)
             }
         }
+    }
+
+    /// Gives the columns in which a cell has been written with an apostrophe before it.
+    pub fn guarded_columns(&self) -> Vec<String> {
+        self.guarded.iter().map(|&at| self.columns[at].clone()).collect()
     }
 
     /// Gives the number of rows.
@@ -93,8 +130,16 @@ impl<'a> TableWriter<'a> {
     }
 }
 
-fn write_cells(csv: &mut csv::Writer<&mut dyn Write>, mut cells: impl Iterator<Item: AsRef<str>>) -> Result<()> {
-    let written = cells.try_for_each(|cell| csv.write_field(formula::guard(cell.as_ref()).as_bytes()));
+fn write_cells(
+    csv: &mut csv::Writer<&mut dyn Write>,
+    cells: impl Iterator<Item: AsRef<str>>,
+    guarded: &mut BTreeSet<usize>,
+) -> Result<()> {
+    let written = cells.enumerate().try_for_each(|(at, cell)| {
+        let field = formula::guard(cell.as_ref());
+        guarded.extend((field.len() > cell.as_ref().len()).then_some(at));
+        csv.write_field(field.as_bytes())
+    });
     written.and_then(|()| csv.write_record(None::<&[u8]>)).map_err(|error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error.into(),
         other => io::Error::other(format!("{other:?}")).into(),

@@ -3,17 +3,19 @@
   import { toggled } from '../../categories';
   import SaveDialog from '../../components/SaveDialog.svelte';
   import { count } from '../../format';
+  import { besideStudy } from '../../paths';
   import type { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
+  import { whoIsWho } from './pseudonyms';
 
   const PARTS: Record<ArchivePart, [string, string]> = {
     texts: ['The items’ texts', 'Needed to run the jury again.'],
-    ids: ['The items’ own ids', 'Otherwise any but serial numbers are replaced.'],
+    ids: ['The items’ own ids', 'Otherwise they are item-1, item-2 and so on.'],
     evidence: ['Evidence', 'Passages of the texts, and supervisors’ reasons.'],
     free_text: ['Answers in free text', 'Otherwise each becomes a number.'],
     answers: ['Models’ raw answers', 'They may quote the texts.'],
     transcripts: ['Think-aloud transcripts', 'Word for word, with any names that were said.'],
-    names: ['People’s names', 'Otherwise they are person-1, person-2 and so on.'],
+    names: ['Coders’ names', 'Otherwise people and imported models are person-1, model-1 and so on.'],
   };
 
   let { close }: { close: () => void } = $props();
@@ -24,16 +26,15 @@
     const contents = { with: parts as ArchivePart[], columns, report: session.reportRequest };
     const done = await job.run('export_archive', { contents, ...file }, session.dir);
     if (!done) return;
-    const key = done.pseudonyms.map(({ name, pseudonym }) => `${pseudonym} is ${name}`).join(', ');
     return [
       `Wrote an archive of ${count(done.items, 'item')} to ${file.path}. Its report has the study’s figures.`,
-      ...(key ? [`The archive does not say who is who: ${key}.`] : []),
+      ...whoIsWho('archive', done.pseudonyms),
       ...done.notes,
     ];
   }
 </script>
 
-<SaveDialog title="Archive for a journal" verb="Export" wide suggested="{session.dir}/archive.zip" {write} {close}>
+<SaveDialog title="Archive for a journal" verb="Export" wide suggested={besideStudy('archive.zip')} {write} {close}>
   <p>
     The archive holds the codebook, settings, model digests, prompts, labels and report. Anyone can compute the report
     from it again, with no model. It never holds audio, notes or room chat.

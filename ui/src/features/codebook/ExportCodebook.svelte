@@ -1,5 +1,6 @@
 <script lang="ts">
   import SaveDialog from '../../components/SaveDialog.svelte';
+  import { endsOtherwise, namedAfterStudy } from '../../paths';
   import type { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
 
@@ -7,12 +8,20 @@
   let format = $state<'qdc' | 'xlsx' | 'csv'>('qdc');
 
   async function write(job: Job, file: { path: string; overwrite: boolean }) {
-    const done = await job.run('export', { contents: 'codebook', format, ...file }, session.dir);
-    return done && [`Wrote the codebook to ${file.path}.`];
+    const chosen = endsOtherwise(file.path, format) ? undefined : format;
+    const done = await job.run('export', { contents: 'codebook', format: chosen, ...file }, session.dir);
+    return done && [`Wrote the codebook to ${file.path}.`, ...done.notes];
   }
 </script>
 
-<SaveDialog title="Export the codebook" verb="Export" suggested="{session.dir}/codebook.{format}" {write} {close}>
+<SaveDialog
+  title="Export the codebook"
+  verb="Export"
+  suggested={namedAfterStudy(`codebook.${format}`)}
+  ending={format}
+  {write}
+  {close}
+>
   <label class="field">
     <span>Format</span>
     <select bind:value={format}>

@@ -2,9 +2,11 @@
   import type { ExportContents, ExportFormat } from '../../api/types';
   import SaveDialog from '../../components/SaveDialog.svelte';
   import { count } from '../../format';
+  import { besideStudy, endsOtherwise, namedAfterStudy } from '../../paths';
   import type { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
+  import { whoIsWho } from '../archive/pseudonyms';
 
   const CONTENTS: Record<Exclude<ExportContents, 'codebook'> | 'report', [string, string]> = {
     decisions: [
@@ -29,6 +31,9 @@
   let contents = $state<ExportContents | 'report'>(session.screen === 'traces' ? 'traces' : 'decisions');
   let chosen = $state<ExportFormat>(session.screen === 'traces' ? 'jsonl' : 'csv');
   let rater = $state<string>();
+  let ids = $state(false);
+  let names = $state(false);
+  let groups = $state(false);
 
   const format = $derived(chosen === 'prm' && contents !== 'traces' ? 'jsonl' : chosen);
   const offered = Object.entries(CONTENTS).filter(
@@ -37,21 +42,24 @@
   const ending = $derived(
     contents === 'report' ? 'html' : format === 'excel_csv' ? 'csv' : format === 'prm' ? 'prm.jsonl' : format,
   );
+  const suggested = $derived((contents === 'report' ? besideStudy : namedAfterStudy)(`${contents}.${ending}`));
 
   const raters = new Query(() => (format === 'prm' ? session.call('list_raters', null) : undefined));
 
   async function write(job: Job, file: { path: string; overwrite: boolean }) {
     if (contents === 'report') {
-      const written = await job.run('export_report', { request: session.reportRequest, ...file }, session.dir);
-      return written === undefined ? undefined : [`Wrote the report to ${file.path}.`];
+      const request = { ...session.reportRequest, by: groups ? session.sharesBy : undefined };
+      const done = await job.run('export_report', { request, ids, names, ...file }, session.dir);
+      return done && [`Wrote the report to ${file.path}.`, ...whoIsWho('report', done.pseudonyms), ...done.notes];
     }
     const coder = format === 'prm' ? rater : undefined;
-    const done = await job.run('export', { contents, format, coder, ...file }, session.dir);
+    const asked = endsOtherwise(file.path, ending) ? undefined : format;
+    const done = await job.run('export', { contents, format: asked, coder, ...file }, session.dir);
     return done && [`Wrote ${count(done.rows, 'row')} to ${file.path}.`, ...done.notes];
   }
 </script>
 
-<SaveDialog title="Export" verb="Export" wide suggested="{session.dir}/{contents}.{ending}" {write} {close}>
+<SaveDialog title="Export" verb="Export" wide {suggested} {ending} {write} {close}>
   <fieldset aria-label="What to export">
     {#each offered as [value, [name, text]] (value)}
       <label class="option">
@@ -60,7 +68,17 @@
       </label>
     {/each}
   </fieldset>
-  {#if contents !== 'report'}
+  {#if contents === 'report'}
+    <fieldset aria-label="Also include, if you may publish them">
+      <label class="option"><input type="checkbox" bind:checked={ids} /><span>Include the items’ own ids</span></label>
+      <label class="option"><input type="checkbox" bind:checked={names} /><span>Include coders’ names</span></label>
+      {#if session.sharesBy}
+        <label class="option">
+          <input type="checkbox" bind:checked={groups} /><span>Include the shares by {session.sharesBy}</span>
+        </label>
+      {/if}
+    </fieldset>
+  {:else}
     <div class="equal-columns">
       <label class="field">
         <span>Format</span>

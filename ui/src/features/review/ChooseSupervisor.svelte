@@ -2,6 +2,7 @@
   import Dialog from '../../components/Dialog.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import SaveDialog from '../../components/SaveDialog.svelte';
+  import { namedAfterStudy } from '../../paths';
   import type { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
@@ -20,7 +21,13 @@
 </script>
 
 {#if files === 'export'}
-  <SaveDialog title="Export the open requests" verb="Export" suggested="{session.dir}/requests.jsonl" {write} {close}>
+  <SaveDialog
+    title="Export the open requests"
+    verb="Export"
+    suggested={namedAfterStudy('requests.jsonl')}
+    {write}
+    {close}
+  >
     <p>Each line has an item’s text, the definitions, the candidates and the fields to answer with.</p>
   </SaveDialog>
 {:else if files === 'import'}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import SaveDialog from '../../components/SaveDialog.svelte';
   import { count, fileName } from '../../format';
+  import { namedAfterStudy } from '../../paths';
   import { hosting } from '../../state/hosting.svelte';
   import type { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
@@ -26,7 +27,7 @@
 <SaveDialog
   title={coder ? `A pack for ${coder}` : 'Send your labels back'}
   verb="Export"
-  suggested="{session.dir}/{name}.mootpack"
+  suggested={namedAfterStudy(`${name}.mootpack`)}
   {write}
   {close}
 >

@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use indexmap::IndexSet;
 use moot_base::{Result, locked};
-use moot_core::codebook::{VariableType, same_name};
+use moot_core::codebook::{Codebook, VariableType, same_name};
 use moot_core::evidence::{Evidence, Span};
 use moot_core::keys::ItemKey;
-use moot_core::settings::{JurySettings, Settings};
+use moot_core::settings::{JurySettings, SampleSettings, Settings};
 use moot_core::text::normalise;
 use moot_core::value::Value;
 use moot_formats::read::rows::cell_text;
@@ -17,8 +17,12 @@ use serde_json::{Value as Json, json};
 use super::names::{Pseudonyms, without_folder};
 use super::{ArchiveContents, ArchivePart};
 use crate::labels::{reference::MAJORITY, review_queue::CurrentRuling};
-use crate::study::store::{CoderKind, Failure, FailureKind, MemberRecord, Metadata, RunManifest, Store, Stratum};
-use crate::study::{StudySnapshot, sample};
+use crate::study::store::{
+    Coder, CoderKind, CoderOrigin, Failure, FailureKind, MemberRecord, Metadata, RunManifest, Store, Stratum,
+};
+use crate::study::{StudySnapshot, current::ADJUDICATED, sample};
+
+const PERSON: &str = "person";
 
 pub struct Anonymiser {
     pub names: Pseudonyms,
@@ -28,7 +32,12 @@ pub struct Anonymiser {
     columns: Vec<String>,
     /// The column that the sample is stratified by, unless it is kept as it is.
     coded_column: Option<String>,
+    /// What such a column is called in place of its name.
+    coded_column_name: String,
     strata: TextNumbers,
+    /// The families of the models that Moot ran, in lower case. Any other may be named after a person.
+    public_families: HashSet<String>,
+    families: TextNumbers,
     /// Each variable's categories. Any other word in a value is taken for free text.
     categories: HashMap<String, HashSet<String>>,
     free_text: TextNumbers,
@@ -70,26 +79,61 @@ impl Anonymiser {
             (variable.id.clone(), variable.categories.iter().map(|category| category.value.clone()).collect())
         });
 
+        let mut coded_column_name = String::from("hidden_column");
+        while columns.iter().any(|kept| same_name(kept, &coded_column_name)) {
+            coded_column_name.push('_');
+        }
+
+        let (own, outside): (Vec<_>, Vec<_>) = snapshot
+            .coders
+            .values()
+            .partition(|coder| coder.kind != CoderKind::Human && coder.origin == CoderOrigin::Moot);
+        let runs = store.deciding_manifests()?;
+        let seated = runs.iter().flat_map(|(_, run)| &run.members).filter(|member| member.digest.is_some());
+        let stated = settings.families.iter().filter(|(name, _)| own.iter().any(|coder| same_name(&coder.name, name)));
+        let public_families = seated
+            .filter_map(|member| member.family.as_ref())
+            .chain(rulings.iter().filter_map(|(_, ruled)| ruled.family.as_ref()))
+            .chain(stated.map(|(_, family)| family));
+
         let anonymiser = Self {
             names: Pseudonyms::default(),
-            numbers_items: !shown.contains(&ArchivePart::Ids) && !has_serial_ids(store)?,
+            numbers_items: !shown.contains(&ArchivePart::Ids),
             had_kept_tickets: !store.kept_tickets()?.is_empty(),
             shown,
             coded_column: stratify.filter(|column| !columns.contains(column)),
             columns,
+            coded_column_name,
             strata: TextNumbers("stratum", Mutex::default()),
+            public_families: public_families.map(|family| family.to_lowercase()).collect(),
+            families: TextNumbers("family", Mutex::default()),
             categories: categories.collect(),
             free_text: TextNumbers("text", Mutex::new(sorted.into_iter().collect())),
             opening_times: store.opening_times()?,
         };
-        let (people, others): (Vec<_>, Vec<_>) =
-            snapshot.coders.values().partition(|coder| coder.kind == CoderKind::Human);
-        others.iter().for_each(|coder| _ = anonymiser.names.public(&coder.name));
-        people.iter().for_each(|coder| _ = anonymiser.name(&coder.name));
+        own.iter().for_each(|coder| _ = anonymiser.names.public(&coder.name));
+        outside.iter().for_each(|coder| anonymiser.name_outside_coder(coder));
         for (_, CurrentRuling { supervisor, answer, .. }) in rulings {
             _ = if answer.is_some() { anonymiser.names.public(supervisor) } else { anonymiser.name(supervisor) };
         }
         Ok(anonymiser)
+    }
+
+    /// Names a person or an imported coder. An imported model may be called after a person or a file.
+    fn name_outside_coder(&self, Coder { name, kind, .. }: &Coder) {
+        match kind {
+            _ if self.shows(ArchivePart::Names) => self.names.public(name),
+            CoderKind::Human => self.names.private(name, PERSON),
+            CoderKind::Model => self.names.private(name, "model"),
+            CoderKind::Derived if name == ADJUDICATED => self.names.public(name),
+            CoderKind::Derived => self.names.private(name, ADJUDICATED),
+        };
+    }
+
+    fn family(&self, family: &str) -> String {
+        let lower = family.to_lowercase();
+        let is_public = self.shows(ArchivePart::Names) || self.public_families.contains(&lower);
+        if is_public { family.into() } else { self.families.of(&lower) }
     }
 
     pub fn shows(&self, part: ArchivePart) -> bool {
@@ -102,7 +146,7 @@ impl Anonymiser {
 
     /// Gives a coder's name in the archive. Whoever is not known to be a model is taken for a person.
     pub fn name(&self, name: &str) -> String {
-        if self.shows(ArchivePart::Names) { self.names.public(name) } else { self.names.private(name) }
+        if self.shows(ArchivePart::Names) { self.names.public(name) } else { self.names.private(name, PERSON) }
     }
 
     /// When people worked can tell who they are. The report asks only whether a label came before an item was opened,
@@ -114,14 +158,17 @@ impl Anonymiser {
         self.opening_times.partition_point(|&opened| opened < at) as u64
     }
 
-    pub fn columns(&self, mut names: Vec<String>) -> Vec<String> {
-        names.retain(|name| self.columns.contains(name) || self.coded_column.as_ref() == Some(name));
-        names
+    pub fn columns(&self, names: Vec<String>) -> Vec<String> {
+        let keep = |name: String| match self.coded_column.as_ref() == Some(&name) {
+            true => Some(self.coded_column_name.clone()),
+            false => self.columns.contains(&name).then_some(name),
+        };
+        names.into_iter().filter_map(keep).collect()
     }
 
     pub fn metadata(&self, all: Metadata) -> Metadata {
         let keep = |(name, cell): (String, Json)| match self.coded_column.as_ref() == Some(&name) {
-            true => Some((name, self.strata.of(cell_text(&cell).trim()).into())),
+            true => Some((self.coded_column_name.clone(), self.strata.of(cell_text(&cell).trim()).into())),
             false => self.columns.contains(&name).then_some((name, cell)),
         };
         all.into_iter().filter_map(keep).collect()
@@ -175,14 +222,18 @@ impl Anonymiser {
     }
 
     pub fn manifest(&self, run: RunManifest) -> RunManifest {
-        let member = |member: MemberRecord| MemberRecord { name: self.names.public(&member.name), ..member };
+        let member = |member: MemberRecord| MemberRecord {
+            name: self.names.public(&member.name),
+            family: member.family.as_deref().map(|family| self.family(family)),
+            ..member
+        };
         RunManifest {
             moot: run.moot,
             ollama: run.ollama,
             prompt_version: run.prompt_version,
             mixes_prompts: run.mixes_prompts,
             members: run.members.into_iter().map(member).collect(),
-            codebook: run.codebook,
+            codebook: Codebook { name: String::new(), ..run.codebook },
             settings: self.settings(&run.settings),
         }
     }
@@ -199,9 +250,14 @@ impl Anonymiser {
         };
         let public = |name: &str| self.names.known(name).or_else(|| same_name(name, MAJORITY).then(|| MAJORITY.into()));
         let reference = reference.as_deref().and_then(public);
-        let families = families.iter().filter_map(|(name, family)| Some((self.names.known(name)?, family.clone())));
+        let families =
+            families.iter().filter_map(|(name, family)| Some((self.names.known(name)?, self.family(family))));
+        let stratify = sample.stratify.as_ref().map(|column| {
+            let is_kept = self.columns.iter().any(|kept| same_name(kept, column));
+            if is_kept { column.clone() } else { self.coded_column_name.clone() }
+        });
         Settings {
-            sample: sample.clone(),
+            sample: SampleSettings { stratify, ..sample.clone() },
             reference,
             families: families.collect(),
             jury: JurySettings {
@@ -218,19 +274,6 @@ impl Anonymiser {
             ..Settings::default()
         }
     }
-}
-
-/// Tells whether the ids differ only in a few digits. Other ids may be hashes of the texts, names of files, or numbers
-/// by which a post or a person can be looked up.
-fn has_serial_ids(store: &Store) -> Result<bool> {
-    const MOST_DIGITS: usize = 7;
-    let (mut first, mut serial) = (None, true);
-    store.each_item_id(false, |_, id, _, _| {
-        let rest = id.replace(|c: char| c.is_ascii_digit(), "");
-        serial &=
-            (1..=MOST_DIGITS).contains(&(id.len() - rest.len())) && *first.get_or_insert_with(|| rest.clone()) == rest;
-    })?;
-    Ok(serial)
 }
 
 /// Gives the text with spaces in place of all that is not evidence, so that offsets still hold.

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{ArchiveContents, ArchivePart, anonymiser::Anonymiser};
 use crate::publish::export::{self, ExportContents};
-use crate::publish::html;
+use crate::publish::page;
 use crate::results::report::layout::LaidOutReport;
 use crate::study::{Context, Study};
 
@@ -24,7 +24,7 @@ pub fn write(
 ) -> Result<()> {
     let (store, path) = (&archive.store, |name: &str| archive.dir.join(name));
     let write_json = |name, value: serde_json::Value| files::replace_text(&path(name), &format!("{value:#}\n"));
-    html::write(report, &path("report.html"), false)?;
+    files::replace_text(&path("report.html"), &page::render(report)?)?;
     write_json("report.json", json!(report.report))?;
 
     let tables = [

@@ -66,7 +66,7 @@ impl Exporter<'_> {
             ]);
             sheet.add(&cells)?;
         }
-        sheet.finish()
+        self.finish(sheet)
     }
 
     /// Writes a row for each person and item that was on their desk.

@@ -33,6 +33,6 @@ impl Exporter<'_> {
                 sheet.add(&cells)?;
             }
         }
-        sheet.finish()
+        self.finish(sheet)
     }
 }

@@ -101,7 +101,7 @@ impl Exporter<'_> {
             cells.extend([defects, verdicts, json!(debate), json!(wrong_reason), marks]);
             sheet.add(&cells)
         })?;
-        sheet.finish()
+        self.finish(sheet)
     }
 
     /// Writes a row for each mark.
@@ -111,7 +111,7 @@ impl Exporter<'_> {
         for item in loader.store.marked_items()? {
             loader.store.trace_marks(item)?.iter().try_for_each(|mark| sheet.add(&mark_cells(&loader, mark)?))?;
         }
-        sheet.finish()
+        self.finish(sheet)
     }
 
     /// Writes TRL's stepwise format, with a row for each trace and rater, or only for one rater.
