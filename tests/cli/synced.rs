@@ -192,6 +192,19 @@ fn a_study_at_rest_is_whole_in_one_file() {
 }
 
 #[test]
+fn a_large_study_is_one_file_after_each_command_and_is_not_copied_each_time() {
+    let lab = study(1);
+    let before = names(&lab, "snapshots", "");
+    let rows: String = (2..3000).map(|id| format!("{id},{}\n", "word ".repeat(600))).collect();
+    lab.write("long.csv", format!("id,text\n{rows}"));
+    for command in ["import items long.csv", "status", "export labels"] {
+        lab.ok(command);
+        assert_eq!(names(&lab, "", "study.sqlite"), ["study.sqlite"], "{command}");
+        assert_eq!(names(&lab, "snapshots", ""), before, "{command}");
+    }
+}
+
+#[test]
 fn a_damaged_blank_or_missing_study_is_restored_and_nothing_is_deleted() {
     let lab = study(5);
     ["a", "b", "c", "d"].into_iter().for_each(|coder| import_label(&lab, ".", coder));

@@ -47,6 +47,7 @@ impl Upkeep {
         drop(self.stop);
         self.interrupter.interrupt();
         let mut worker = self.thread.join().ok()?;
+        _ = worker.store.clear_interrupt();
         worker.finish();
         Some(worker.store)
     }

@@ -42,6 +42,11 @@ impl Store {
         self.db.get_interrupt_handle()
     }
 
+    /// An interrupt lasts until the next statement, and would stop the checkpoint that SQLite makes on closing.
+    pub fn clear_interrupt(&self) -> Result<()> {
+        Ok(self.db.execute_batch("SELECT 1")?)
+    }
+
     /// Moves the log into the database. The first step blocks no writer, and leaves little for the second, which does.
     pub fn checkpoint(&self) -> Result<()> {
         self.scalar::<bool>("PRAGMA wal_checkpoint(PASSIVE)", ())?;
