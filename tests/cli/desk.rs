@@ -24,8 +24,10 @@ impl<'a> Window<'a> {
     }
 
     fn call(&self, command: &str, params: Json) -> Result<Json> {
-        self.engine
-            .call(Caller::Local, CommandCall { command: command.into(), params, study: self.lab.path(""), task: None })
+        self.engine.call(
+            Caller::Local,
+            CommandCall { command: command.into(), params, study: self.lab.path(""), task: None, preview: false },
+        )
     }
 
     /// Acts on the item and variable in view, and gives the id of the item that is then on the desk.

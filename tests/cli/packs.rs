@@ -173,7 +173,13 @@ fn a_resealed_pack_with_any_value_changed_is_refused_or_leaves_a_study_that_can_
             lab.write("changed", format!("{}\n{}\n{}\n", changed[0], changed[1], json!({ "sha256": seal })));
             copy(&lab, &folder);
             let call = |command: &str, params| {
-                let call = CommandCall { command: command.into(), params, study: lab.path(&folder), task: None };
+                let call = CommandCall {
+                    command: command.into(),
+                    params,
+                    study: lab.path(&folder),
+                    task: None,
+                    preview: false,
+                };
                 catch_unwind(AssertUnwindSafe(|| engine.call(Caller::Local, call).map_err(|error| error.message)))
                     .unwrap_or(Err("it panicked".into()))
             };

@@ -28,7 +28,8 @@ impl<'a> Desk<'a> {
     }
 
     fn call(&self, command: &str, params: Json) -> Result<Json> {
-        let call = CommandCall { command: command.into(), params, study: self.lab.path(""), task: None };
+        let call =
+            CommandCall { command: command.into(), params, study: self.lab.path(""), task: None, preview: false };
         self.engine.call(Caller::Local, call)
     }
 

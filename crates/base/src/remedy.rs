@@ -16,6 +16,20 @@ pub enum Remedy {
     EditCodebook,
     /// Say whether labels of this edited variable still hold.
     ConfirmLabels(String),
+    /// Say that only the spelling of this variable changed.
+    KeepVotes(String),
+    /// Say what this variable's old values have become. The pairs are Moot's guess.
+    MapValues(String, Vec<(String, String)>),
+    ShowHistory,
+    Undo,
+    /// Go on, although later work rests on it or it is final.
+    Confirm,
+    /// Merge the first coder into the second.
+    MergeCoders(String, String),
+    ChangeKind,
+    UpdateItems,
+    SetProblemsApart,
+    AdoptJury,
     ReplaceCodebook,
     ExtendCodebook,
     MapColumns,

@@ -4,13 +4,16 @@ mod agreement;
 mod archive;
 mod backup;
 mod codebook;
+mod coders;
 mod completions;
 mod demo;
 mod doctor;
 mod erase;
 mod export;
+mod history;
 mod import;
 mod init;
+mod items;
 mod jury;
 mod models;
 mod pack;
@@ -26,7 +29,7 @@ mod team;
 mod traces;
 mod transcribe;
 
-use moot_base::Result;
+use moot_base::{Error, Result};
 use moot_engine::people::PeopleContext;
 
 use crate::console::Console;
@@ -47,9 +50,19 @@ pub enum Command {
     Import(import::Import),
     /// Say where the study stands, and what to do next
     Status,
-    /// Say whether people's labels still hold after an edit
+    /// Rename categories, or say whether labels still hold after an edit
     #[command(subcommand)]
     Codebook(codebook::Codebook),
+    /// List, rename, merge or remove coders
+    #[command(subcommand)]
+    Coders(coders::Coders),
+    /// Remove items
+    #[command(subcommand)]
+    Items(items::Items),
+    /// List what was done to the study, by whom and when
+    History(history::History),
+    /// Take back the latest action, or any one in the history
+    Undo(history::Undo),
     /// Plan or run the jury
     #[command(subcommand)]
     Jury(jury::Jury),
@@ -81,7 +94,7 @@ pub enum Command {
     Restore(restore::Restore),
     /// Write down recordings word for word; needs no study
     Transcribe(transcribe::Transcribe),
-    /// Erase a coder's recordings and transcripts for good; their labels stay
+    /// Erase for good a coder's recordings, some items, or all of a coder
     Erase(erase::Erase),
     /// Show which label some spoken words would confirm; needs no study
     Phrase(phrase::Phrase),
@@ -92,7 +105,24 @@ pub enum Command {
 }
 
 impl Command {
+    /// Tells whether the command's whole work is one action of the history, which can be tried without being kept.
+    fn has_dry_run(&self) -> bool {
+        match self {
+            Self::Import(import) => !matches!(import, import::Import::Audio(_)),
+            Self::Jury(jury) => !matches!(jury, jury::Jury::Run(_)),
+
+            other => matches!(
+                other,
+                Self::Codebook(_) | Self::Coders(_) | Self::Items(_) | Self::Undo(_) | Self::Erase(_) | Self::Team(_)
+            ),
+        }
+    }
+
     pub fn run(self, context: PeopleContext, console: &Console) -> Result<()> {
+        if context.is_preview && !self.has_dry_run() {
+            let hint = "Nothing was changed. To see what a run would do, use `moot jury plan`.";
+            return Err(Error::new("this command has no dry run", hint));
+        }
         match self {
             Self::Demo(command) => command.run(context.base, console),
             Self::Doctor => doctor::run(&context, console),
@@ -101,6 +131,10 @@ impl Command {
             Self::Import(command) => command.run(&context, console),
             Self::Status => status::run(&context, console),
             Self::Codebook(command) => command.run(&context, console),
+            Self::Coders(command) => command.run(&context, console),
+            Self::Items(command) => command.run(&context, console),
+            Self::History(command) => command.run(&context, console),
+            Self::Undo(command) => command.run(&context, console),
             Self::Jury(command) => command.run(&context, console),
             Self::Supervisor(command) => command.run(&context, console),
             Self::Traces(command) => command.run(&context, console),

@@ -23,14 +23,16 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Console {
     json: bool,
+    /// Whether the person has said in advance to go on.
+    consent: bool,
     task: Arc<Task>,
     bar: ProgressBar,
 }
 
 impl Console {
-    pub fn start(json: bool) -> Self {
+    pub fn start(json: bool, consent: bool) -> Self {
         let style = ProgressStyle::with_template("{prefix} {bar:24} {wide_msg}").expect("the template is valid");
-        let console = Self { json, task: Arc::default(), bar: ProgressBar::no_length().with_style(style) };
+        let console = Self { json, consent, task: Arc::default(), bar: ProgressBar::no_length().with_style(style) };
 
         let (task, asked) = (console.task(), AtomicBool::new(false));
         let stop = move || {
@@ -45,6 +47,10 @@ impl Console {
 
     pub fn task(&self) -> Arc<Task> {
         self.task.clone()
+    }
+
+    pub fn has_consent(&self) -> bool {
+        self.consent
     }
 
     pub fn is_json(&self) -> bool {

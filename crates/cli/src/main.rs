@@ -1,5 +1,6 @@
 //! The `moot` command. Results go to stdout; progress and notes go to stderr.
 
+mod act;
 mod commands;
 mod console;
 mod remedy;
@@ -29,6 +30,12 @@ struct Arguments {
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Say what would change, and change nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+    /// Go on without asking
+    #[arg(long, short, global = true)]
+    yes: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -39,17 +46,19 @@ fn main() -> ExitCode {
     }
     let (matches, began) = (Arguments::command().get_matches(), Instant::now());
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let console = Console::start(arguments.json);
+    let console = Console::start(arguments.json, arguments.yes);
     let result = run(arguments, &console);
     let name = matches.subcommand_name().unwrap_or_default();
     moot_base::log::command(name, began.elapsed().as_secs_f64(), result.as_ref().err());
     console.finish(result)
 }
 
-fn run(Arguments { study, command, .. }: Arguments, console: &Console) -> Result<()> {
+fn run(Arguments { study, command, dry_run, .. }: Arguments, console: &Console) -> Result<()> {
     let engine = Arc::new(Engine::for_user()?);
     moot_server::install(&engine);
-    let result = command.run(engine.context(study.clone(), console.task(), Caller::Local), console);
+    let mut context = engine.context(study.clone(), console.task(), Caller::Local);
+    context.base.is_preview = dry_run;
+    let result = command.run(context, console);
     engine.shut_down();
     result.map_err(|error| offer_if_damaged(&study, error))
 }
@@ -59,7 +68,9 @@ fn the_reference_page_is_current() {
     fn describe(command: &mut clap::Command, page: &mut String) {
         if !command.has_subcommands() {
             let (name, help) = (command.get_bin_name().unwrap().to_owned(), command.render_help().to_string());
-            let is_common = |line: &str| ["-C <DIR>", "--json", "-h, --help"].iter().any(|flag| line.starts_with(flag));
+            let is_common = |line: &str| {
+                ["-C <DIR>", "--json", "--dry-run", "-y, --yes", "-h, --help"].iter().any(|flag| line.starts_with(flag))
+            };
             let own = help.lines().map(str::trim_end).filter(|line| !is_common(line.trim_start()));
             let own = own.collect::<Vec<_>>().join("\n");
             let own = own.trim_end().trim_end_matches("Options:").trim_end();
@@ -69,7 +80,8 @@ fn the_reference_page_is_current() {
     }
     let mut page = String::from(
         "# Command reference\n\nGenerated from `moot --help`. Every command takes `-C DIR`, the study's folder (by default the \
-         current one),\nand `--json`. Results go to stdout, and progress and notes to stderr. A failure exits with 1 and gives \
+         current one),\nand `--json`. Those that change the items, the coders or the codebook take `--dry-run`, which says what would \
+         change,\nand `--yes`, which goes on without asking. Results go to stdout, and progress and notes to stderr. A failure exits with 1 and gives \
          its cause and\na remedy; under `--json` it is one line on stderr, `{\"error\": {\"code\", \"message\", \"hint\", \"remedy\"}}`. \
          A mistake in the\narguments exits with 2, and Ctrl-C with 130.\n",
     );

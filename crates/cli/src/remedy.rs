@@ -16,6 +16,25 @@ pub fn with_remedy(text: &str, remedy: Option<&Remedy>) -> String {
         Remedy::ConfirmLabels(variable) => {
             &format!("Answer with `moot codebook keep {variable}` or `moot codebook outdate {variable}`.")
         }
+        Remedy::KeepVotes(variable) => {
+            &format!("Run `moot jury run`, or if only the spelling changed `moot codebook keep {variable} --votes`.")
+        }
+        Remedy::MapValues(variable, pairs) => {
+            let flags: String =
+                pairs.iter().map(|(old, new)| format!(" --rename {}", word(&format!("{old}={new}")))).collect();
+            &format!(
+                "Use `moot codebook keep {}{flags}`. A value that means what it did is VALUE=VALUE.",
+                word(variable)
+            )
+        }
+        Remedy::ShowHistory => "`moot history` lists the actions.",
+        Remedy::Undo => "`moot undo` takes that back.",
+        Remedy::Confirm => "To go on, repeat this with `--yes`.",
+        Remedy::MergeCoders(from, into) => &format!("Run `moot coders merge {} {}`.", word(from), word(into)),
+        Remedy::ChangeKind => "Use `moot coders kind NAME human` or `moot coders kind NAME model`.",
+        Remedy::UpdateItems => "To take the file's in their place, use `--update`.",
+        Remedy::SetProblemsApart => "Take them out with `moot items remove --problems`.",
+        Remedy::AdoptJury => "Run `moot jury run --corpus`, or `moot jury adopt`.",
         Remedy::ReplaceCodebook => "Use `--replace`.",
         Remedy::ExtendCodebook => "Use `--extend-codebook`.",
         Remedy::MapColumns => "Use `--map VARIABLE=COLUMN` or `--extend-codebook`.",
@@ -59,4 +78,10 @@ pub fn with_remedy(text: &str, remedy: Option<&Remedy>) -> String {
         Remedy::DescribeScale => "Use `--level LEVEL`, and for an ordinal scale `--order A,B,C`.",
     };
     format!("{text} {words}")
+}
+
+/// Quotes a user's text if a shell would not take it as one plain word.
+fn word(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "=_-.:+".contains(c));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

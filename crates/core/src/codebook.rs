@@ -1,6 +1,9 @@
 //! Defines the codebook: the variables that a study labels, and their categories.
 
 mod check;
+pub mod lineage;
+pub mod matching;
+pub mod renaming;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;

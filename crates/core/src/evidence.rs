@@ -52,6 +52,28 @@ impl Evidence {
         found.map_or_else(|| Self::NotInText { quote: quote.to_owned() }, Self::Passage)
     }
 
+    /// Finds the same passage in a text that has been corrected.
+    pub fn moved(self, before: &str, after: &str) -> Self {
+        let Self::Passage(span @ Span { start, end }) = self else { return self };
+        let [old, new] = [before, after].map(|text| Vec::from_iter(text.chars()));
+        let prefix = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let suffix = old[prefix..].iter().rev().zip(new[prefix..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (is_after, shifted) = (|at| at >= old.len() - suffix, |at| at + new.len() - old.len());
+        if end <= prefix {
+            return self;
+        } else if is_after(start) {
+            return Self::Passage(Span { start: shifted(start), end: shifted(end) });
+        }
+        match Self::quoted(span.of(before), after) {
+            Self::NotInText { .. }
+                if start <= prefix && is_after(end) && shifted(end) > start && suffix + prefix > 0 =>
+            {
+                Self::Passage(Span { start, end: shifted(end) })
+            }
+            found => found,
+        }
+    }
+
     pub fn passes(&self) -> bool {
         matches!(self, Self::Passage(_) | Self::NotAsked)
     }
@@ -104,6 +126,18 @@ mod tests {
         check("no no", "The piano no no", Some("no no"));
         check("e", "every one", None);
         check("on time", "It is late", None);
+    }
+
+    #[test]
+    fn evidence_follows_its_words_into_a_corrected_text() {
+        let moved = |quote, after: &'static str| {
+            let before = "It is late. Fix teh bus. Now.";
+            Evidence::quoted(quote, before).moved(before, after).span().map(|span| span.of(after))
+        };
+        assert_eq!(moved("Now", "It is late. Fix the old bus. Now."), Some("Now"));
+        assert_eq!(moved("Fix teh bus", "It is late. Fix the old bus. Now."), Some("Fix the old bus"));
+        assert_eq!(moved("Fix teh bus", "So late. Fix teh bus. Soon"), Some("Fix teh bus"));
+        assert_eq!(moved("Fix teh bus", "Another text"), None);
     }
 
     #[test]

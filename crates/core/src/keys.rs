@@ -46,4 +46,5 @@ macro_rules! keys {
 }
 
 keys!(ItemKey, CoderKey, RunKey, JudgementKey, AnswerKey, ImportKey, ChargeKey);
+keys!(ActionKey, BatchKey, RulingKey, FileVersionKey, VariableKey, DefinitionKey, CategoryKey);
 keys!(TraceKey, MarkKey, TakeKey, UtteranceKey, RoomKey, RoomEventKey, VisitorKey);

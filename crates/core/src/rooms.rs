@@ -1,6 +1,7 @@
 //! Holds the state of a room, which is the replay of its events.
 
 pub mod acts;
+pub mod erasure;
 pub mod events;
 pub mod measures;
 pub mod names;

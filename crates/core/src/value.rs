@@ -1,6 +1,6 @@
 //! Defines a coder's answer to one variable, and how it is written in a table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -20,16 +20,6 @@ pub enum Value {
 }
 
 impl Value {
-    /// Gives the same answer after categories have been given new values.
-    pub fn renamed(&self, renames: &BTreeMap<String, String>) -> Self {
-        let new = |old: &String| renames.get(old).unwrap_or(old).clone();
-        match self {
-            Self::Flag(_) => self.clone(),
-            Self::One(value) => Self::One(new(value)),
-            Self::Many(values) => Self::Many(values.iter().map(new).collect()),
-        }
-    }
-
     /// Gives each category of a list, or else the value itself.
     pub fn parts(&self) -> Vec<Self> {
         match self {

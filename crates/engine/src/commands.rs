@@ -24,7 +24,7 @@ use crate::people::desk::{self, DeskContext};
 use crate::people::{self, pack, rooms, sharing, team, thinkaloud};
 use crate::publish::{archive, backup, export, html};
 use crate::results::{agreement, browse, report, traces};
-use crate::study::{codebook, import, restore, setup};
+use crate::study::{codebook, import, repairs, restore, setup};
 
 #[derive(Debug, Deserialize)]
 pub struct CommandCall {
@@ -35,7 +35,27 @@ pub struct CommandCall {
     pub study: PathBuf,
     /// A name by which the caller can follow or stop the work.
     pub task: Option<String>,
+    /// Asks what the command would do, and changes nothing. Only those in `PREVIEWED` take it.
+    #[serde(default)]
+    pub preview: bool,
 }
+
+/// The commands whose whole work is one action of the history, which can be tried without being kept.
+const PREVIEWED: [&str; 13] = [
+    "save_settings",
+    "save_codebook",
+    "rename_in_codebook",
+    "rule_on_labels",
+    "import_items",
+    "import_labels",
+    "import_traces",
+    "undo",
+    "repair_coder",
+    "remove_items",
+    "set_problems_apart",
+    "adopt_jury",
+    "erase",
+];
 
 macro_rules! commands {
     ($($name:ident: $role:ident => $run:path,)*) => {
@@ -48,7 +68,11 @@ macro_rules! commands {
                 let name = call.task.filter(|_| !matches!(caller, Caller::Browser(_)));
                 let named = |name| task::NamedTask { name, command: call.command.clone(), study: call.study.clone() };
                 let task = self.tasks.start(name.map(named))?;
-                let context = DeskContext { people: self.context(call.study, task, caller), desks: &self.desks };
+                let mut context = DeskContext { people: self.context(call.study, task, caller), desks: &self.desks };
+                context.people.base.is_preview = call.preview;
+                if call.preview && !PREVIEWED.contains(&call.command.as_str()) {
+                    return Err(Error::new("this command has no preview", "Nothing was changed."));
+                }
                 let reply = match call.command.as_str() {
                     $(stringify!($name) if context.role()? >= CallerRole::$role => run(stringify!($name), |params| $run(&context, params), call.params),)*
                     unknown => Err(forbidden(format!("there is no command \"{}\" for you", excerpt(unknown)), "Check its name, or ask the host.")),
@@ -91,8 +115,17 @@ commands! {
     read_codebook: Host => codebook::exchange::read,
     save_codebook: Host => codebook::save,
     label_columns: Host => codebook::label_columns,
-    lost_values: Host => codebook::lost_values,
+    rename_in_codebook: Host => codebook::rename,
     rule_on_labels: Host => codebook::rule_on_labels,
+
+    history: Host => repairs::history,
+    undo: Host => repairs::undo,
+    list_coders: Host => repairs::coders::list,
+    repair_coder: Host => repairs::coders::repair,
+    remove_items: Host => repairs::items::remove,
+    set_problems_apart: Host => repairs::items::set_problems_apart,
+    adopt_jury: Host => repairs::adopt_jury,
+    erase: Host => repairs::erase::run,
 
     list_sheets: Host => import::sheets,
     preview_items: Host => import::items::preview,
@@ -117,7 +150,7 @@ commands! {
     open_recording: Host => thinkaloud::recording::open,
     play: Local => thinkaloud::recording::play,
     correct_transcript: Host => thinkaloud::recording::correct,
-    erase_recordings: Host => thinkaloud::erase::run,
+
     hesitation: Host => thinkaloud::hesitation::run,
 
     add_seat: Host => models::add_seat,

@@ -5,6 +5,6 @@ pub mod judged_items;
 pub mod person;
 pub mod preview;
 pub mod reference;
-pub mod review_queue;
+
 pub mod takes;
 pub mod traces;

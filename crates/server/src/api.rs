@@ -83,7 +83,7 @@ pub async fn events(
     let watch = move |after: Value, wait: bool| {
         let (site, caller, permit) = (site.clone(), caller.clone(), permit.clone());
         let params = json!({"room": room, "after": after, "wait": wait});
-        let call = CommandCall { command: WATCH.into(), params, study: Default::default(), task: None };
+        let call = CommandCall { command: WATCH.into(), params, study: Default::default(), task: None, preview: false };
         blocking(move || Ok((site.call(caller, call)?, permit).0))
     };
     let first = watch(json!(resumed.or(after).unwrap_or(0)), false).await?;

@@ -15,16 +15,24 @@ export interface Commands {
   create_demo: { params: null; reply: string };
   open_study: { params: null; reply: string };
   overview: { params: null; reply: Overview };
-  save_settings: { params: Settings; reply: null };
+  save_settings: { params: Settings; reply: ActionOutcome };
   back_up: { params: string; reply: Backup };
   list_snapshots: { params: null; reply: Array<SnapshotLine> };
   restore_snapshot: { params: number; reply: Restored };
   export_archive: { params: ArchiveExport; reply: Archived };
   read_codebook: { params: CodebookImport; reply: CodebookImported };
-  save_codebook: { params: CodebookEdit; reply: null };
+  save_codebook: { params: CodebookEdit; reply: CodebookSaved };
   label_columns: { params: null; reply: Array<LikelyLabelColumn> };
-  lost_values: { params: string; reply: Array<string> };
-  rule_on_labels: { params: CarryoverAnswer; reply: null };
+  rename_in_codebook: { params: CodebookRename; reply: ActionOutcome };
+  rule_on_labels: { params: CarryoverAnswer; reply: CarryoverAnswered };
+  history: { params: HistoryQuery; reply: Array<ActionLine> };
+  undo: { params: UndoRequest; reply: Undone };
+  list_coders: { params: null; reply: Array<CoderLine> };
+  repair_coder: { params: CoderRepair; reply: ActionOutcome };
+  remove_items: { params: ItemChoice; reply: ActionOutcome };
+  set_problems_apart: { params: null; reply: ActionOutcome };
+  adopt_jury: { params: null; reply: ActionOutcome };
+  erase: { params: Erasure; reply: Erased };
   list_sheets: { params: string; reply: Array<string> };
   preview_items: { params: ItemsImport; reply: ItemsPreview };
   import_items: { params: ItemsImport; reply: ItemsImported };
@@ -46,7 +54,6 @@ export interface Commands {
   open_recording: { params: RecordingQuery; reply: RecordedItem };
   play: { params: Playback; reply: null };
   correct_transcript: { params: Correction; reply: null };
-  erase_recordings: { params: Erasure; reply: number };
   hesitation: { params: null; reply: HesitationReport | null };
   add_seat: { params: [Array<string>, string]; reply: Array<string> };
   plan_jury: { params: JuryRequest; reply: JuryPlan };
@@ -96,6 +103,31 @@ export interface Commands {
   plan_supervisor: { params: SupervisorRunRequest; reply: SupervisorPlan };
   run_supervisor: { params: SupervisorRunRequest; reply: SupervisorSummary };
 }
+
+export type ActionKey = number;
+
+export type ActionLine = { number: ActionKey, person: string,
+/**
+ * Milliseconds since 1970.
+ */
+at: number, summary: string,
+/**
+ * What it took out of the results and brought into them.
+ */
+sentences: Array<string>, undone_by: ActionKey | null, can_be_undone: boolean, };
+
+/**
+ * What an action did, or in a preview what it would do.
+ */
+export type ActionOutcome = {
+/**
+ * Its number in the history. It is null in a preview, and where there was nothing to change.
+ */
+action: ActionKey | null, summary: string, effect: Effect,
+/**
+ * The effect in sentences, which are none if nothing leaves the results or comes into them.
+ */
+sentences: Array<string>, notes: Array<Note>, };
 
 export type AddedModels = Model | { models: Array<Model>, };
 
@@ -242,9 +274,9 @@ coders: Array<string>,
  */
 corpus: boolean,
 /**
- * How many coders label a shared item.
+ * How many coders label a shared item. Null is 2, or 1 for a team of one.
  */
-overlap: number,
+overlap: number | null,
 /**
  * The percentage of items that are shared. Each of the others goes to one coder.
  */
@@ -287,9 +319,27 @@ export type Candidate = { value: Value, evidence: Array<Span>, };
 
 export type CarryoverAnswer = { variable: string, holds: boolean,
 /**
- * Old values, each with the category that it now stands for.
+ * Whether only the spelling changed, so that votes and rulings hold for good.
+ */
+votes: boolean,
+/**
+ * Old values, each with the category that it now stands for. An empty one means that it is gone.
  */
 renames: { [key in string]: string }, };
+
+export type CarryoverAnswered = { variable: string, holds: boolean,
+/**
+ * The earlier values that are gone, and whose labels stay out of the results.
+ */
+lost_values: Array<string>,
+/**
+ * Its number in the history. It is null in a preview, and where there was nothing to change.
+ */
+action: ActionKey | null, summary: string, effect: Effect,
+/**
+ * The effect in sentences, which are none if nothing leaves the results or comes into them.
+ */
+sentences: Array<string>, notes: Array<Note>, };
 
 export type Category = { value: string, label?: string, definition?: string, examples?: Array<string>, spoken?: Array<string>, needs_evidence?: boolean, };
 
@@ -316,7 +366,11 @@ export type CodebookEdit = {
 /**
  * The codebook that the edit began from.
  */
-before: Codebook, after: Codebook, };
+before: Codebook, after: Codebook,
+/**
+ * What still holds of each edited variable's labels. A question with no answer here stays open.
+ */
+answers: Array<CarryoverAnswer>, };
 
 export type CodebookImport = { file: TableFile,
 /**
@@ -324,7 +378,31 @@ export type CodebookImport = { file: TableFile,
  */
 onto: Codebook | null, };
 
-export type CodebookImported = { codebook: Codebook, notes: Array<Note>, };
+export type CodebookImported = { codebook: Codebook, notes: Array<Note>, outcome: ActionOutcome, };
+
+export type CodebookRename = { variable: string,
+/**
+ * The variable's new id, if it gets one.
+ */
+id: string | null,
+/**
+ * Pairs of an old and a new value, which are applied all at once. Two values to one is a merge.
+ */
+values: Array<[string, string]>, };
+
+export type CodebookSaved = {
+/**
+ * The questions that are open after the edit.
+ */
+questions: Array<EditedVariable>,
+/**
+ * Its number in the history. It is null in a preview, and where there was nothing to change.
+ */
+action: ActionKey | null, summary: string, effect: Effect,
+/**
+ * The effect in sentences, which are none if nothing leaves the results or comes into them.
+ */
+sentences: Array<string>, notes: Array<Note>, };
 
 export type Coder = { name: string, kind: CoderKind, origin: CoderOrigin, };
 
@@ -354,6 +432,20 @@ matrix: Array<Array<number>> | null, };
 
 export type CoderKind = "human" | "model" | "derived";
 
+export type CoderLine = { name: string,
+/**
+ * It is null for someone who has only other work, such as a supervisor.
+ */
+kind: CoderKind | null, origin: CoderOrigin | null,
+/**
+ * The number of their current labels or votes.
+ */
+labels: number,
+/**
+ * For someone who is no coder of items, the kinds of work that they have.
+ */
+work: string, };
+
 export type CoderOrigin = "imported" | "moot";
 
 export type CoderPair = { coders: [string, string], circular: boolean,
@@ -369,6 +461,8 @@ macro_f1: number | null, macro_f1_interval: Interval | null,
  * Why a figure above is null.
  */
 undefined: string | null, };
+
+export type CoderRepair = { "repair": "rename", coder: string, name: string, } | { "repair": "kind", coder: string, kind: CoderKind, } | { "repair": "merge", coder: string, into: string, } | { "repair": "remove", coder: string, };
 
 export type CoderScore = { coder: string, kind: CoderKind, member: boolean,
 /**
@@ -534,6 +628,8 @@ text: string | null, };
  */
 export type CostEstimate = { host: string, estimate: number, spent: number, limit: number, };
 
+export type Counted = "items" | "labelled_sample_items" | "traces" | "rated_traces" | "recordings" | "labels" | "ticks" | "votes" | "rulings" | "audits" | "sample_decisions" | "corpus_labels";
+
 /**
  * Dawid and Skene's model of every coder's errors.
  */
@@ -561,7 +657,11 @@ export type DecisionLine = { item: ItemKey, id: string, excerpt: string,
 /**
  * The jury's value, or the supervisor's once one has ruled.
  */
-value: Value | null, stage: Stage | null, flipped: boolean, failed_votes: number, differs: boolean, };
+value: Value | null, stage: Stage | null, flipped: boolean, failed_votes: number, differs: boolean,
+/**
+ * Whether it was given under earlier wording.
+ */
+is_stale: boolean, };
 
 export type DecisionQuery = { variable: string, stage: Stage | null,
 /**
@@ -672,19 +772,53 @@ other: Value | null, positions: Array<number>, };
 export type DroppedDefects = { missing_step: number, not_in_trace: number, unspecific: number, };
 
 /**
- * A variable that was edited after people had labelled by it.
+ * A variable that was edited after it had labels or votes.
  */
 export type EditedVariable = { variable: string, people: Array<string>,
 /**
  * Whether their labels still hold, or null until someone says.
  */
-holds: boolean | null, };
-
-export type Erasure = { coder: string,
+holds: boolean | null,
 /**
- * An item's id. None erases all of the coder's recordings.
+ * Whether votes and rulings hold for good.
  */
-item: string | null, };
+votes_hold: boolean,
+/**
+ * Each earlier value, with the one that it has become or seems to have. Null is a value that is gone.
+ */
+values: Array<[string, string | null]>,
+/**
+ * Whether a value now seems to stand for another category, so that an answer must say what each has become.
+ */
+is_ambiguous: boolean,
+/**
+ * What is out of the results until the answer, in words.
+ */
+set_aside: string, };
+
+export type Effect = { leaving: Array<EffectCount>, coming: Array<EffectCount>, };
+
+export type EffectCount = { what: Counted,
+/**
+ * The variable's id, for what belongs to one.
+ */
+variable: string | null, count: number, };
+
+export type Erased = {
+/**
+ * The number of items that were erased, or whose recordings were.
+ */
+items: number,
+/**
+ * Its number in the history. It is null in a preview, and where there was nothing to change.
+ */
+action: ActionKey | null, summary: string, effect: Effect,
+/**
+ * The effect in sentences, which are none if nothing leaves the results or comes into them.
+ */
+sentences: Array<string>, notes: Array<Note>, };
+
+export type Erasure = { "erase": "recordings", coder: string, item: string | null, } | { "erase": "items" } & ItemChoice | { "erase": "coder", coder: string, };
 
 export type ErrorReply = { code: Code, message: string,
 /**
@@ -854,6 +988,12 @@ export type HesitationSignals = { recorded_seconds: number, words: number, fille
  */
 seconds_to_confirmation: number | null, changes_of_mind: number, };
 
+export type HistoryQuery = {
+/**
+ * Null starts with the latest action.
+ */
+before: ActionKey | null, limit: number, };
+
 export type HtmlExport = { request: ReportRequest,
 /**
  * Whether to give the items' own ids in place of numbers.
@@ -887,6 +1027,19 @@ link: string,
  * The link as a QR code: rows of `#` for dark and `.` for light, with no margin.
  */
 qr: Array<string>, fingerprint: string | null, };
+
+/**
+ * The items that have one of these ids, and those that have one of these values in a column.
+ */
+export type ItemChoice = {
+/**
+ * The id of a text that was split stands for all of its paragraphs.
+ */
+ids: Array<string>,
+/**
+ * Pairs of a column and a value.
+ */
+having: Array<[string, string]>, };
 
 export type ItemComparisonQuery = { item: ItemKey,
 /**
@@ -930,13 +1083,21 @@ text: Array<string>, split_paragraphs: boolean,
 /**
  * Passes over rows with no text, which are otherwise an error.
  */
-skip_empty: boolean, };
+skip_empty: boolean,
+/**
+ * Gives the items that the study has the file's texts and metadata. The file then needs no column of texts.
+ */
+update: boolean, };
 
 export type ItemsImported = { added: number,
 /**
  * The number of items that the study already had.
  */
-unchanged: number, skipped_empty: number, items: number, sample: number, notes: Array<Note>, };
+unchanged: number,
+/**
+ * The number of items that were given other metadata or another text, and of those the ones given another text.
+ */
+updated: number, corrected: number, skipped_empty: number, items: number, sample: number, notes: Array<Note>, outcome: ActionOutcome, };
 
 /**
  * The items behind a figure.
@@ -1037,7 +1198,11 @@ export type JudgementView = { value: Value | null, evidence: Evidence,
 /**
  * Whether the value needs evidence and has none that is in the text.
  */
-unsupported: boolean, failure: string | null, probabilities: { [key in string]: number } | null,
+unsupported: boolean,
+/**
+ * Whether it was given under earlier wording.
+ */
+is_stale: boolean, failure: string | null, probabilities: { [key in string]: number } | null,
 /**
  * What to pass to `conversation`.
  */
@@ -1159,7 +1324,7 @@ export type LabelsImported = { added: number,
 /**
  * The number of labels that the study already had, or that gave way to a repeat.
  */
-unchanged: number, coders: Array<string>, notes: Array<Note>, };
+unchanged: number, coders: Array<string>, notes: Array<Note>, outcome: ActionOutcome, };
 
 export type LabelsPreview = { table: TablePreview, columns: LabelColumnNames,
 /**
@@ -1385,6 +1550,22 @@ decided: Array<number>,
  */
 jury: Array<string>,
 /**
+ * The members of a jury that has run since, and whose decisions do not stand yet.
+ */
+waiting_jury: Array<string> | null,
+/**
+ * Whether some decisions were given under earlier wording, so that a run would ask again.
+ */
+has_stale_decisions: boolean,
+/**
+ * The number of traces' problems that are among the items.
+ */
+stray_problems: number,
+/**
+ * The number of the history's latest action, or 0.
+ */
+last_action: ActionKey,
+/**
  * The model of each member in the settings, of either jury.
  */
 seats: { [key in string]: SeatModel }, last_run: Run | null,
@@ -1564,7 +1745,7 @@ export type Remarks = { justification: string,
  */
 none_adequate: boolean, };
 
-export type Remedy = { "action": "choose_study" } | { "action": "restore_snapshot" } | { "action": "import_items" } | { "action": "import_labels" } | { "action": "import_as_model" } | { "action": "import_traces" } | { "action": "edit_codebook" } | { "action": "confirm_labels", "about": string } | { "action": "replace_codebook" } | { "action": "extend_codebook" } | { "action": "map_columns" } | { "action": "choose_column", "about": string } | { "action": "choose_sheet" } | { "action": "choose_encoding" } | { "action": "skip_empty" } | { "action": "split_paragraphs" } | { "action": "name_coder" } | { "action": "choose_coder_kind" } | { "action": "choose_repeats" } | { "action": "edit_sample" } | { "action": "choose_members" } | { "action": "set_tolerance" } | { "action": "raise_context" } | { "action": "run_jury" } | { "action": "run_corpus" } | { "action": "retry_failed" } | { "action": "ask_again" } | { "action": "review" } | { "action": "edit_supervisor", "about": string } | { "action": "judge_traces" } | { "action": "score_traces" } | { "action": "list_traces" } | { "action": "export_rewards" } | { "action": "open_report" } | { "action": "transcribe" } | { "action": "assign_items" } | { "action": "list_rooms" } | { "action": "choose_port" } | { "action": "list_models" } | { "action": "add_model", "about": string } | { "action": "name_model" } | { "action": "gather_models" } | { "action": "edit_servers" } | { "action": "allow_server", "about": string } | { "action": "turn_off_local_only" } | { "action": "check_setup" } | { "action": "choose_variable" } | { "action": "mark_missing", "about": string } | { "action": "describe_scale" };
+export type Remedy = { "action": "choose_study" } | { "action": "restore_snapshot" } | { "action": "import_items" } | { "action": "import_labels" } | { "action": "import_as_model" } | { "action": "import_traces" } | { "action": "edit_codebook" } | { "action": "confirm_labels", "about": string } | { "action": "keep_votes", "about": string } | { "action": "map_values", "about": [string, Array<[string, string]>] } | { "action": "show_history" } | { "action": "undo" } | { "action": "confirm" } | { "action": "merge_coders", "about": [string, string] } | { "action": "change_kind" } | { "action": "update_items" } | { "action": "set_problems_apart" } | { "action": "adopt_jury" } | { "action": "replace_codebook" } | { "action": "extend_codebook" } | { "action": "map_columns" } | { "action": "choose_column", "about": string } | { "action": "choose_sheet" } | { "action": "choose_encoding" } | { "action": "skip_empty" } | { "action": "split_paragraphs" } | { "action": "name_coder" } | { "action": "choose_coder_kind" } | { "action": "choose_repeats" } | { "action": "edit_sample" } | { "action": "choose_members" } | { "action": "set_tolerance" } | { "action": "raise_context" } | { "action": "run_jury" } | { "action": "run_corpus" } | { "action": "retry_failed" } | { "action": "ask_again" } | { "action": "review" } | { "action": "edit_supervisor", "about": string } | { "action": "judge_traces" } | { "action": "score_traces" } | { "action": "list_traces" } | { "action": "export_rewards" } | { "action": "open_report" } | { "action": "transcribe" } | { "action": "assign_items" } | { "action": "list_rooms" } | { "action": "choose_port" } | { "action": "list_models" } | { "action": "add_model", "about": string } | { "action": "name_model" } | { "action": "gather_models" } | { "action": "edit_servers" } | { "action": "allow_server", "about": string } | { "action": "turn_off_local_only" } | { "action": "check_setup" } | { "action": "choose_variable" } | { "action": "mark_missing", "about": string } | { "action": "describe_scale" };
 
 /**
  * Which label stands where one coder has two different labels for an item.
@@ -2338,7 +2519,7 @@ agreement: Array<[string, Agreement]>,
 /**
  * The coder whose pack this study was opened from, if any. The packs of such a study carry labels back.
  */
-pack_coder: string | null, };
+pack_coder: string | null, notes: Array<Note>, };
 
 export type TeamCoder = { name: string, assigned: number,
 /**
@@ -2556,9 +2737,9 @@ unchanged: number, steps: number,
  */
 labelled: number, coders: Array<string>,
 /**
- * The number of problems that became items.
+ * The number of problems that were new. They are kept apart from the items.
  */
-items: number, notes: Array<string>, };
+items: number, notes: Array<string>, outcome: ActionOutcome, };
 
 export type TranscribeRequest = {
 /**
@@ -2586,6 +2767,30 @@ adaptations: Array<string>,
  * The seconds that a vote on a text of about 50 words takes.
  */
 seconds_a_vote: number | null, };
+
+export type UndoRequest = {
+/**
+ * Null is the latest action.
+ */
+number: ActionKey | null,
+/**
+ * Whether to go on if later work rests on it.
+ */
+with_later: boolean, };
+
+export type Undone = {
+/**
+ * The later work that is taken back with it.
+ */
+later: Array<string>,
+/**
+ * Its number in the history. It is null in a preview, and where there was nothing to change.
+ */
+action: ActionKey | null, summary: string, effect: Effect,
+/**
+ * The effect in sentences, which are none if nothing leaves the results or comes into them.
+ */
+sentences: Array<string>, notes: Array<Note>, };
 
 export type Usage = { calls: number,
 /**
@@ -2619,7 +2824,7 @@ values: Array<[Value, Array<ItemKey>]>, };
 
 export type VariableReport = { id: string, question: string, summary: Array<string>,
 /**
- * Null unless a run has labelled every item outside the sample.
+ * Null until a run has been through the items outside the sample.
  */
 corpus: CorpusReport | null,
 /**

@@ -11,6 +11,7 @@ use moot_engine::study::import::{items, items::ItemsImport, traces, traces::Trac
 use moot_engine::study::{Context, codebook::exchange, store::CoderKind};
 use moot_formats::read::rows::TableFile;
 
+use crate::act::{self, Asking};
 use crate::console::{Console, count, grouped};
 
 #[derive(Subcommand)]
@@ -95,6 +96,9 @@ pub struct Items {
     /// Pass over rows with no text
     #[arg(long)]
     skip_empty: bool,
+    /// Give the items that the study has this file's metadata and corrected texts; it then needs only their ids
+    #[arg(long)]
+    update: bool,
 }
 
 #[derive(Args)]
@@ -134,9 +138,25 @@ pub struct Labels {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Kind {
+pub enum Kind {
+    #[value(alias = "person")]
     Human,
     Model,
+}
+
+impl From<Kind> for CoderKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Human => Self::Human,
+            Kind::Model => Self::Model,
+        }
+    }
+}
+
+act::acted!(items::ItemsImported, labels::LabelsImported, traces::TracesImported, exchange::CodebookImported);
+
+fn asking(may_remove: bool) -> Asking {
+    if may_remove { Asking::IfAnythingLeaves } else { Asking::Never }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -159,7 +179,7 @@ impl Traces {
         let request = TracesImport { file: self.file.into(), coder: self.coder, repeats: self.repeats.map(Into::into) };
         let done = traces::run(context, request)?;
         console.notes(&done.notes);
-        console.result(&done, |done| {
+        act::report(context, console, &done, |done| {
             let left = in_brackets(&[(done.unchanged, "already there")]);
             let (traces, steps) = (count(done.added, "trace"), count(done.steps, "step"));
             let mut text = format!("Imported {traces}{left}, with {steps}.");
@@ -186,9 +206,12 @@ impl From<File> for TableFile {
 
 impl Codebook {
     fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let done = exchange::import(context, self.reading.of(self.file), self.replace)?;
+        let file = self.reading.of(self.file);
+        let done = act::confirmed(context, console, asking(self.replace), |context, _| {
+            exchange::import(context, file.clone(), self.replace)
+        })?;
         console.notes(&done.notes);
-        console.result(&done, |done| {
+        act::report(context, console, &done, |done| {
             let ids = listing(done.codebook.variables.iter().map(|variable| variable.id.as_str()));
             format!("The codebook has {}: {ids}.", count(done.codebook.variables.len(), "variable"))
         })
@@ -209,14 +232,17 @@ impl Import {
 
 impl Items {
     fn run(self, context: &Context, console: &Console) -> Result<()> {
-        let Self { file, id, text, split, skip_empty } = self;
-        let request = ItemsImport { file: file.into(), id, text, split_paragraphs: split.is_some(), skip_empty };
-        let result = items::run(context, request)?;
+        let Self { file, id, text, split, skip_empty, update } = self;
+        let request =
+            ItemsImport { file: file.into(), id, text, split_paragraphs: split.is_some(), skip_empty, update };
+        let result =
+            act::confirmed(context, console, asking(update), |context, _| items::run(context, request.clone()))?;
         console.notes(&result.notes);
-        console.result(&result, |result| {
+        act::report(context, console, &result, |result| {
             let left = in_brackets(&[(result.unchanged, "already there"), (result.skipped_empty, "empty and skipped")]);
             let (added, all, sample) = (count(result.added, "item"), grouped(result.items), grouped(result.sample));
-            format!("Imported {added}{left}. The study has {all}, with {sample} in the sample.")
+            let done = if update { result.outcome.summary.clone() } else { format!("Imported {added}") };
+            format!("{done}{left}. The study has {all}, with {sample} in the sample.")
         })
     }
 }
@@ -224,17 +250,15 @@ impl Items {
 impl Labels {
     fn run(self, context: &Context, console: &Console) -> Result<()> {
         let Self { file, coder, item, coder_column, variable, value, evidence, extend_codebook, .. } = self;
-        let kind = self.kind.map(|kind| match kind {
-            Kind::Human => CoderKind::Human,
-            Kind::Model => CoderKind::Model,
-        });
+        let kind = self.kind.map(CoderKind::from);
         let variables = self.map.into_iter().collect();
         let columns = LabelColumnNames { item, coder: coder_column, variable, value, evidence, variables };
         let repeats = self.repeats.map(Into::into);
         let request = LabelsImport { file: file.into(), kind, coder, columns, repeats, extend_codebook };
-        let result = labels::run(context, request)?;
+        let asking = asking(repeats == Some(labels::RepeatPolicy::Last));
+        let result = act::confirmed(context, console, asking, |context, _| labels::run(context, request.clone()))?;
         console.notes(&result.notes);
-        console.result(&result, |result| {
+        act::report(context, console, &result, |result| {
             let left = in_brackets(&[(result.unchanged, "already there or repeated")]);
             format!("Imported {} by {}{left}.", count(result.added, "label"), count(result.coders.len(), "coder"))
         })

@@ -8,7 +8,7 @@ use moot_core::settings::EvidenceForm;
 use moot_engine::juries::codebook::decide::RunSummary;
 use moot_engine::juries::codebook::plan::{JuryPlan, MemberPlan};
 use moot_engine::juries::codebook::{JuryRequest, corpus, plan, run};
-use moot_engine::study::{Context, store::CorpusStrategy};
+use moot_engine::study::{Context, repairs, store::CorpusStrategy};
 
 use crate::console::{Console, count, duration, grouped};
 use crate::table::{self, row};
@@ -19,6 +19,8 @@ pub enum Jury {
     Plan(Options),
     /// Ask for every vote and deliberation that the sample lacks, or with --corpus label every item; Ctrl-C pauses
     Run(Options),
+    /// Let the jury that ran last take the place of an earlier one that labelled the corpus
+    Adopt,
 }
 
 #[derive(Args)]
@@ -100,6 +102,7 @@ impl Jury {
                     describe_plan(sample) + &corpus.as_ref().map(forecast::describe).unwrap_or_default()
                 })
             }
+            Self::Adopt => crate::act::run(context, console, |context| repairs::adopt_jury(context, ())),
             Self::Run(options) => {
                 let summary = run::run(context, options.into())?;
                 console.result(&summary, describe_run)?;

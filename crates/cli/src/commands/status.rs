@@ -23,12 +23,22 @@ fn describe(study: &Overview) -> String {
     let no_variables = study.codebook.variables.is_empty();
     let next = match &study.sample_problem {
         Some(problem) => format!("{problem}. {}", problem.hint),
+        None if (no_variables || study.items == 0) && study.traces > 0 => {
+            "moot traces judge, or moot traces score".into()
+        }
         None if study.items == 0 => "moot import items FILE".into(),
-        None if no_variables && study.traces > 0 => "moot traces judge, or moot traces score".into(),
         None if no_variables => "write the variables in codebook.yaml".into(),
         None if study.running => "wait for the run that is under way".into(),
         None if study.settings.jury.members.is_empty() => "moot jury run --members A,B,C".into(),
-        None if decided < study.sample || study.jury != study.settings.jury.members => "moot jury run".into(),
+        None if study.edited.iter().any(|edited| edited.holds.is_none()) => {
+            "moot codebook keep VARIABLE, or moot codebook outdate VARIABLE".into()
+        }
+        None if study.waiting_jury.as_ref() == Some(&study.settings.jury.members) && study.corpus_labelled => {
+            "moot jury run --corpus, or moot jury adopt".into()
+        }
+        None if decided < study.sample || study.jury != study.settings.jury.members || study.has_stale_decisions => {
+            "moot jury run".into()
+        }
         None if study.to_review > 0 => {
             format!("moot report, or moot supervisor export FILE ({} to review)", study.to_review)
         }

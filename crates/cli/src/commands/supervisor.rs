@@ -25,14 +25,11 @@ pub enum Supervisor {
         #[arg(long, value_name = "NAME")]
         coder: Option<String>,
     },
-    /// Put the open requests to the model that study.yaml names
+    /// Put the open requests to the model that study.yaml names; --yes confirms that texts may go to Anthropic
     Run {
         /// A local model to use instead
         #[arg(long, value_name = "NAME")]
         model: Option<String>,
-        /// Confirm that this run may send texts to Anthropic, without being asked
-        #[arg(long)]
-        yes: bool,
     },
 }
 
@@ -54,15 +51,15 @@ impl Supervisor {
                     format!("Imported {rulings} ({} already there). {open} still open.", done.unchanged)
                 })
             }
-            Self::Run { model, yes } => ask_model(context, console, model, yes),
+            Self::Run { model } => ask_model(context, console, model),
         }
     }
 }
 
-fn ask_model(context: &Context, console: &Console, model: Option<String>, yes: bool) -> Result<()> {
+fn ask_model(context: &Context, console: &Console, model: Option<String>) -> Result<()> {
     let plan = run::plan(context, SupervisorRunRequest { model: model.clone(), confirmed: None })?;
     match &plan.question {
-        Some(question) if yes => console.note(format!("{question} Confirmed by --yes.")),
+        Some(question) if console.has_consent() => console.note(format!("{question} Confirmed by --yes.")),
         Some(question) if !console.confirm(question)? => {
             return Err(Error::new("nothing was sent", "Answer y to send the texts."));
         }

@@ -13,7 +13,7 @@ use crate::table::{self, row};
 pub enum Team {
     /// Share items out among coders; what they have labelled or taken away in a pack stays theirs
     Assign {
-        /// The whole team
+        /// The whole team; a name with a comma must be a coder's already
         #[arg(long, value_name = "A,B,C", value_delimiter = ',', required = true)]
         coders: Vec<String>,
         /// How many coders label a shared item [default: 2, or 1 for a team of one]
@@ -34,11 +34,11 @@ impl Team {
     pub fn run(self, context: &PeopleContext, console: &Console) -> Result<()> {
         let team = match self {
             Self::Assign { coders, overlap, shared, corpus } => {
-                let overlap = overlap.unwrap_or(coders.len().min(2));
                 team::assign(context, AssignRequest { overlap, coders, corpus, shared })?
             }
             Self::Status => team::progress(context, ())?,
         };
+        console.notes(&team.notes);
         console.result(&team, describe)
     }
 }

@@ -36,15 +36,10 @@ pub fn briefing(codebook: &Codebook, variables: &[&Variable], form: EvidenceForm
             EvidenceForm::Sentence => json!(sentence.map_or(0, |index| index + 1)),
             EvidenceForm::Quote => json!(sentence.map_or("", |index| &example.sentences[index])),
         };
-        let reply: Map<_, _> = (variables.iter().zip(&example.answers))
-            .map(|(variable, (value, sentence))| (variable.id.clone(), json!([value, evidence(*sentence)])))
-            .collect();
-        let reply = match ReplyShape::for_variables(variables.len()) {
-            ReplyShape::Pair => reply[&variables[0].id].to_string(),
-            ReplyShape::Object => Json::Object(reply).to_string(),
-        };
+        let answers = (variables.iter().zip(&example.answers))
+            .map(|(variable, (value, sentence))| (*variable, json!([value, evidence(*sentence)])));
         messages.push(passages(example.sentences.iter().map(String::as_str), variables, form));
-        messages.push(Message::new(MessageRole::Assistant, &reply));
+        messages.push(written(answers));
     }
     messages
 }
@@ -86,6 +81,24 @@ fn passages<'a>(texts: impl Iterator<Item = &'a str>, variables: &[&Variable], f
     };
     let context = json!({"passages": texts.map(shown).collect::<Vec<_>>(), "question": question, "form": form});
     message(MessageRole::User, "item", &context)
+}
+
+/// Writes ballots as the reply that would have given them.
+pub fn reply(item: &PromptItem, answers: &[(&Variable, &Ballot)]) -> Message {
+    let evidence = |Ballot { evidence, .. }: &Ballot| match item.form {
+        EvidenceForm::Sentence => json!(item.sentence_number(evidence).unwrap_or(0)),
+        EvidenceForm::Quote => json!(evidence.words(item.text).unwrap_or("")),
+    };
+    written(answers.iter().map(|(variable, ballot)| (*variable, json!([ballot.value, evidence(ballot)]))))
+}
+
+fn written<'a>(answers: impl Iterator<Item = (&'a Variable, Json)>) -> Message {
+    let reply: Map<_, _> = answers.map(|(variable, answer)| (variable.id.clone(), answer)).collect();
+    let reply = match ReplyShape::for_variables(reply.len()) {
+        ReplyShape::Pair => reply.into_values().next().unwrap_or_default(),
+        ReplyShape::Object => Json::Object(reply),
+    };
+    Message::new(MessageRole::Assistant, &reply.to_string())
 }
 
 /// Builds the turn after a member's vote. The rule for changing is in the briefing, where it is read only once.

@@ -41,6 +41,11 @@ pub struct Remarks {
     pub none_adequate: bool,
 }
 
+/// Gives the first half of a request's id. Studies store it, so it must never change.
+pub fn request_subject(item: &str, variable: &str) -> String {
+    crate::digest::of(&(item, variable))[..12].to_owned()
+}
+
 /// Gives the distinct answers, in an order that tells nothing of who gave them or how many did.
 pub fn candidates(variable: &Variable, ballots: &[&Ballot]) -> Vec<Candidate> {
     let mut sorted = ballots.to_vec();

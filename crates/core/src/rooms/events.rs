@@ -44,6 +44,21 @@ pub struct RoomEvent {
     pub what: EventKind,
 }
 
+impl RoomEvent {
+    /// Gives every place in the event that holds a coder's name.
+    pub fn names(&mut self) -> Vec<&mut String> {
+        let mut names = vec![&mut self.by];
+        match &mut self.what {
+            EventKind::Admitted { name } | EventKind::Removed { name } | EventKind::HandedOver { name } => {
+                names.push(name);
+            }
+            EventKind::Revealed { stored, .. } => names.extend(stored.iter_mut().map(|vote| &mut vote.coder)),
+            _ => {}
+        }
+        names
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum EventKind {

@@ -40,7 +40,8 @@ impl Engine {
     /// Makes the context for one command on the study in this folder.
     pub fn context(&self, study: PathBuf, task: Arc<Task>, caller: Caller) -> PeopleContext<'_> {
         let models = ModelContext { home: &self.home, local_ollama: &self.ollama, tasks: &self.tasks, task };
-        let (base, web_server) = (Context { models, study, clock: self.clock }, self.web_server.get().map(Box::as_ref));
+        let (base, web_server) =
+            (Context { models, study, clock: self.clock, is_preview: false }, self.web_server.get().map(Box::as_ref));
         PeopleContext { base, caller, rooms: &self.rooms, web_server }
     }
 

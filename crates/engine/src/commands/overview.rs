@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use moot_base::{Error, Note, Result, task::NamedTask};
 use moot_core::settings::{Settings, TraceSettings};
-use moot_core::{codebook::Codebook, jury::seats};
+use moot_core::{codebook::Codebook, jury::seats, keys::ActionKey};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::labels::review_queue::SupervisorQueue;
-use crate::study::codebook::{EditedVariable, edited_variables, removed_variables};
+use crate::study::current::review_queue::SupervisorQueue;
+use crate::study::history::carryover::{EditedVariable, edited_variables};
 use crate::study::store::{Coder, CoderKind, Run, RunPurpose};
-use crate::study::{Context, StudyLock, StudySnapshot, folder::name_of, sample};
+use crate::study::{Context, StudyLock, folder::name_of, sample};
+use crate::study::{codebook::removed_variables, current::notes, repairs::items};
 
 #[derive(Debug, Serialize, TS)]
 pub struct Overview {
@@ -34,6 +35,14 @@ pub struct Overview {
     pub decided: Vec<usize>,
     /// The members whose decisions those are.
     pub jury: Vec<String>,
+    /// The members of a jury that has run since, and whose decisions do not stand yet.
+    pub waiting_jury: Option<Vec<String>>,
+    /// Whether some decisions were given under earlier wording, so that a run would ask again.
+    pub has_stale_decisions: bool,
+    /// The number of traces' problems that are among the items.
+    pub stray_problems: usize,
+    /// The number of the history's latest action, or 0.
+    pub last_action: ActionKey,
     /// The model of each member in the settings, of either jury.
     pub seats: BTreeMap<String, SeatModel>,
     pub last_run: Option<Run>,
@@ -68,7 +77,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
     let study = context.open_study()?;
     let (store, settings) = (&study.store, study.settings()?);
     let draw = sample::refresh(store, &settings.sample);
-    let snapshot = StudySnapshot::new(store, study.codebook()?)?;
+    let snapshot = study.snapshot()?;
     let (mut is_through, mut corpus_unlabelled) = (snapshot.jury.is_some(), 0);
     for (position, _) in snapshot.variables() {
         let pipeline = store.corpus_run(snapshot.scope(position))?;
@@ -81,7 +90,8 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         |id| format!("The codebook no longer has \"{id}\". Its labels are kept, and come back if that id does.");
     let name = if snapshot.codebook.name.is_empty() { name_of(&study.dir) } else { snapshot.codebook.name.clone() };
     let decided = snapshot.variables().map(|(position, _)| store.decided_sample_items(snapshot.scope(position)));
-    let removed = removed_variables(store, &snapshot)?;
+    let (removed, stray_problems) = (removed_variables(store, &snapshot)?, items::stray_problems(store, &snapshot)?);
+    let on_results = notes::on_results(store, &snapshot)?.into_iter().chain(items::stray_problems_note(stray_problems));
     Ok(Overview {
         name,
         trace_settings: settings.traces.clone(),
@@ -96,6 +106,10 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         coders: snapshot.coders.values().filter(|coder| coder.kind != CoderKind::Derived).cloned().collect(),
         decided: decided.collect::<Result<_>>()?,
         jury: snapshot.members().iter().map(|member| snapshot.coders[member].name.clone()).collect(),
+        waiting_jury: snapshot.waiting_jury.as_ref().map(|jury| snapshot.names_of(jury)),
+        has_stale_decisions: notes::has_stale_decisions(store, &snapshot)?,
+        stray_problems,
+        last_action: store.last_action()?,
         last_run: store.last_run(RunPurpose::Labels)?,
         running: study.is_held(StudyLock::Run),
         tasks: context.tasks.under_way().into_iter().filter(is_here).collect(),
@@ -107,6 +121,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
             .iter()
             .map(removal_note)
             .map(Note::from)
+            .chain(on_results)
             .chain(study.backlog_note()?)
             .chain(study.set_aside_notes())
             .collect(),

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use moot_base::{Code, Error, Result, locked};
-use moot_core::keys::{AnswerKey, CoderKey, RunKey, TraceKey};
+use moot_core::keys::{AnswerKey, CoderKey, ItemKey, RunKey, TraceKey};
 use moot_core::{digest, jury::reply::StopSequence};
 use moot_models::servers::{ChatRequest, ServerPool};
 use serde_json::Value as Json;
@@ -63,6 +63,7 @@ pub struct ModelQuery<'a> {
     /// The id of the item or the trace.
     pub about: &'a str,
     pub coder: CoderKey,
+    pub item: Option<ItemKey>,
     pub trace: Option<TraceKey>,
 }
 
@@ -74,8 +75,8 @@ impl<'a> ModelQuery<'a> {
         most_tokens: usize,
         about: &'a str,
     ) -> Self {
-        let (probabilities, endings, coder, trace) = Default::default();
-        Self { seated, conversation, schema, most_tokens, probabilities, endings, about, coder, trace }
+        let (probabilities, endings, coder, item, trace) = Default::default();
+        Self { seated, conversation, schema, most_tokens, probabilities, endings, about, coder, item, trace }
     }
 }
 
@@ -178,9 +179,18 @@ impl<'a> Runner<'a> {
         let Some(reply) = answered.reply.as_ref().filter(|_| answered.stored.is_none()) else {
             return Ok(answered.stored);
         };
-        let ModelQuery { coder, trace, conversation, ref schema, .. } = *query;
-        let answer =
-            NewAnswer { request: &answered.request, usable, run: self.key, coder, trace, conversation, schema, reply };
+        let ModelQuery { coder, item, trace, conversation, ref schema, .. } = *query;
+        let answer = NewAnswer {
+            request: &answered.request,
+            usable,
+            run: self.key,
+            coder,
+            item,
+            trace,
+            conversation,
+            schema,
+            reply,
+        };
         self.store.add_answer(&answer).map(Some)
     }
 

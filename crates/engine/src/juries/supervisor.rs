@@ -10,7 +10,7 @@ use moot_models::catalogue::CATALOGUE;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::labels::review_queue::SupervisorQueue;
+use crate::study::current::review_queue::SupervisorQueue;
 use crate::study::{Context, Study, StudySnapshot, sample};
 
 /// Opens the study with its supervisor's queue. It fails unless a jury has decided something.
@@ -18,7 +18,7 @@ fn open_queue(context: &Context) -> Result<(Study, StudySnapshot, SupervisorQueu
     let study = context.open_study()?;
     study.supervision()?;
     sample::refresh(&study.store, &study.settings()?.sample)?;
-    let snapshot = StudySnapshot::new(&study.store, study.codebook()?)?;
+    let snapshot = study.snapshot()?;
     if snapshot.jury.is_none() {
         return Err(Error::new("the jury has not decided anything yet", "Run it first.").with(Remedy::RunJury));
     }
@@ -48,5 +48,5 @@ pub fn save_setup(context: &Context, mut supervision: Supervision) -> Result<()>
     let mut settings = study.settings()?;
     settings.jury.audit = Some(supervision.audit.into());
     settings.jury.supervisor = Some(serde_json::json!(supervision.supervisor));
-    study.save_settings(&settings)
+    context.save_settings(&study, &settings).map(drop)
 }

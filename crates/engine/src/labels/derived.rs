@@ -11,7 +11,7 @@ use moot_core::{evidence::Evidence, settings::Settings};
 
 use super::judged_items::JudgedItem;
 use super::reference::{MAJORITY, Reference};
-use super::review_queue::{CorpusRequests, CurrentRuling, SupervisorQueue};
+use crate::study::current::review_queue::{CorpusRequests, CurrentRuling, SupervisorQueue};
 use crate::study::{ItemRecord, Study, StudySnapshot, current::DrawPurpose, store::Judgement};
 
 pub struct DerivedSources<'a> {

@@ -7,7 +7,7 @@ use moot_core::jury::{Ballot, SOURCES, supervision::ReviewTask};
 use moot_core::keys::{CoderKey, ItemKey, TakeKey};
 use moot_core::{codebook::same_name, value::Value};
 
-use super::review_queue::{SupervisorQueue, SupervisorRequest};
+use crate::study::current::review_queue::{SupervisorQueue, SupervisorRequest};
 use crate::study::store::{CoderKind, Failure, FailureKind, Judgement, Ruling, Store};
 use crate::study::{ItemRecord, StudySnapshot};
 
@@ -65,16 +65,15 @@ impl<'a> Person<'a> {
 
     /// Gives every label that they gave an item, for each variable as it now reads, in the order of storing.
     pub fn history(&self, item: ItemKey) -> Result<Vec<Vec<Judgement>>> {
-        let (coder, mut history) = (self.coder()?, vec![vec![]; self.snapshot.definition_hashes.len()]);
+        let (coder, mut history) = (self.coder()?, vec![vec![]; self.snapshot.current.len()]);
         if let Some(queue) = self.review_queue {
             for (&(_, position), request) in queue.0.range((item, 0)..(item, usize::MAX)) {
-                let id = &self.snapshot.codebook.variables[position].id;
                 let label = |Ruling { ballot, at, take, .. }| Judgement {
                     at: Some(at),
                     take,
-                    ..Judgement::new(id, "", CoderKey::NONE, false, outcome(ballot))
+                    ..self.snapshot.judgement(position, CoderKey::NONE, false, outcome(ballot))
                 };
-                history[position] = self.store.rulings(&request.id)?.into_iter().map(label).collect();
+                history[position] = request.rulings(self.store)?.into_iter().map(label).collect();
             }
             return Ok(history);
         }
@@ -117,8 +116,8 @@ impl<'a> Person<'a> {
         let NewLabel { ballot, at, take } = label;
         let before = self.last(item)?.swap_remove(position);
         if let Some(queue) = self.review_queue {
-            let ruling = Ruling { supervisor: self.name.into(), family: None, ballot, answer: None, take, at };
-            queue.get(item, position).map_or(Ok(()), |request| self.store.add_ruling(&request.id, &ruling))?;
+            let ruling = Ruling { take, ..Ruling::new(self.name.into(), ballot, at) };
+            queue.get(item, position).map_or(Ok(()), |request| request.add_ruling(self.store, ruling))?;
             return Ok(before.and_then(|before| before.outcome.ok()));
         }
         let coder = match self.coder()? {

@@ -5,6 +5,7 @@ use moot_core::hesitation::{self, HesitationSignals, TimedChoice, TimedTranscrip
 use moot_core::{keys::ItemKey, settings::ThinkAloudSettings};
 
 use super::person::Person;
+use crate::study::StudySnapshot;
 use crate::study::store::{SpokenChoice, StoredUtterance, Take};
 
 /// A person's takes of an item as a coder, or as the supervisor, with their words.
@@ -12,7 +13,10 @@ pub(crate) struct Takes(pub Vec<(Take, Vec<StoredUtterance>)>);
 
 impl Takes {
     pub fn read(person: &Person, item: ItemKey) -> Result<Self> {
-        let with_words = |take: Take| person.store.utterances(take.key).map(|utterances| (take, utterances));
+        let with_words = |mut take: Take| {
+            take.choices.iter_mut().for_each(|choice| _ = respell(person.snapshot, choice, take.began));
+            person.store.utterances(take.key).map(|utterances| (take, utterances))
+        };
         let takes = person.store.takes(person.name, item)?.into_iter();
         let in_role = takes.filter(|take| take.review == person.review_queue.is_some());
         in_role.map(with_words).collect::<Result<_>>().map(Self)
@@ -30,15 +34,26 @@ impl Takes {
             spans.extend(take.source.is_none().then_some((take.began..end, before)));
             before += length;
         }
-        for keyed in person.history(item)?.into_iter().flatten().filter(|label| label.take.is_none()) {
+        let history = person.history(item)?.into_iter().zip(&person.snapshot.codebook.variables);
+        let history = history.flat_map(|(labels, variable)| labels.into_iter().map(move |label| (label, variable)));
+        for (keyed, variable) in history.filter(|(label, _)| label.take.is_none()) {
             let when = keyed.at.unwrap_or(0);
             let at =
                 spans.iter().rfind(|(span, _)| span.contains(&when)).map(|(span, before)| before + when - span.start);
-            choices.push((when, TimedChoice { at, value: keyed.value().cloned(), variable: keyed.variable }));
+            choices.push((when, TimedChoice { at, value: keyed.value().cloned(), variable: variable.id.clone() }));
         }
         choices.sort_by_key(|(when, _)| *when);
         Ok(hesitation::signals(settings, &takes, &choices.into_iter().map(|(_, choice)| choice).collect::<Vec<_>>()))
     }
+}
+
+/// Gives a choice the names that its variable and its category have today, if they can be told.
+fn respell(snapshot: &StudySnapshot, choice: &mut SpokenChoice, spoken_at: u64) -> Option<()> {
+    let made = snapshot.lineage.find(&choice.variable, None, spoken_at)?;
+    let position = snapshot.position_of(made)?;
+    choice.variable.clone_from(&snapshot.codebook.variables[position].id);
+    choice.value = Some(snapshot.current[position].carried.get(&made)?.value(choice.value.clone()?)?);
+    Some(())
 }
 
 pub fn timed_transcript(millis: Option<u64>, utterances: &[StoredUtterance]) -> TimedTranscript {

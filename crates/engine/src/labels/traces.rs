@@ -33,7 +33,7 @@ pub(crate) struct Trace {
 impl<'a> TraceLoader<'a> {
     pub fn new(study: &'a Study) -> Result<Self> {
         let store = &study.store;
-        Ok(Self { study, store, snapshot: StudySnapshot::new(store, study.codebook()?)?, judges: store.judges()? })
+        Ok(Self { study, store, snapshot: study.snapshot()?, judges: store.judges()? })
     }
 
     pub fn trace(&self, key: TraceKey) -> Result<Trace> {
@@ -67,9 +67,13 @@ impl<'a> TraceLoader<'a> {
         Ok(Trace { content: digest::of(&reasoning), row, item, reasoning, labels, takes })
     }
 
-    /// Gives the current verdicts, in the order of `judges`.
+    /// Gives the current verdicts, in the order of `judges`. A trace that the last jury has not been through keeps
+    /// those of the jury before.
     pub fn verdicts(&self, trace: &Trace) -> Result<Vec<(&TraceJudge, Verdict)>> {
-        let of = |judge| Ok(self.store.verdict(trace.row.key, &trace.content, judge)?.map(|verdict| (judge, verdict)));
+        let (store, key) = (self.store, trace.row.key);
+        let last_mode = self.judges.first().map(|mode| store.verdict(key, &trace.content, mode)).transpose()?;
+        let read = if last_mode.flatten().is_some() { Store::verdict } else { Store::latest_verdict };
+        let of = |judge| Ok(read(store, key, &trace.content, judge)?.map(|verdict| (judge, verdict)));
         self.judges.iter().map(of).filter_map(Result::transpose).collect()
     }
 

@@ -11,9 +11,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use moot_base::{Code, Error, Result, locked};
-use moot_core::codebook::Codebook;
+use moot_core::codebook::{Codebook, same_name};
 use moot_core::evidence::Span;
-use moot_core::keys::ItemKey;
+use moot_core::keys::{ActionKey, CoderKey, ItemKey};
 use moot_core::rooms::Actor;
 use moot_core::sample::ticket;
 use moot_core::settings::ThinkAloudSettings;
@@ -28,7 +28,7 @@ use super::thinkaloud::recorder::{ItemVisit, Recorder};
 use super::thinkaloud::status::SharedStatus;
 use crate::labels::person::Person;
 use crate::labels::reference::{self, ENOUGH_ITEMS};
-use crate::labels::review_queue::{CorpusRequests, SupervisorQueue};
+use crate::study::current::review_queue::{CorpusRequests, SupervisorQueue};
 use crate::study::store::{Pile, Store};
 use crate::study::{Study, StudySnapshot, current::guard_blindness, sample};
 use slots::slot;
@@ -45,6 +45,8 @@ struct Desk {
     queue: Vec<ItemKey>,
     /// How often items had been assigned when the queue was read.
     deals: u64,
+    /// The person's key and the study's latest action, when the desk last looked.
+    known: (Option<CoderKey>, ActionKey),
     /// The items of the queue that lack a label.
     unfinished: HashSet<ItemKey>,
     /// The position in the queue. It equals the queue's length at the end.
@@ -83,7 +85,7 @@ pub fn open(context: &DeskContext, DeskRequest { pile, reveal }: DeskRequest) ->
     let earlier = slot.take().map(Desk::close).transpose()?;
     let (study, person) = (context.open_study()?, actor.name.clone());
     let (store, settings) = (&study.store, study.settings()?.sample);
-    let snapshot = StudySnapshot::new(store, study.codebook()?)?;
+    let snapshot = study.snapshot()?;
     if snapshot.codebook.variables.is_empty() {
         return Err(Error::new("the codebook has no variables to label by", "Write the codebook first."));
     }
@@ -127,6 +129,7 @@ pub fn open(context: &DeskContext, DeskRequest { pile, reveal }: DeskRequest) ->
         // A mistake in these settings shows when recording starts, and does not stop labelling by keyboard.
         settings: study.thinkaloud().unwrap_or_default(),
         shared: earlier.map(|(.., shared)| shared).unwrap_or_default(),
+        known: (store.find_name(&person)?, store.last_action()?),
         unfinished: queue.iter().copied().filter(|key| !finished.contains(key)).collect(),
         study,
         snapshot,
@@ -184,7 +187,32 @@ impl Desk {
         }
     }
 
+    /// Follows the actions since the desk last looked. Gives false if it must be opened again, as when items have gone.
+    fn follow_history(&mut self) -> Result<bool> {
+        let (store, (coder, seen)) = (&self.study.store, self.known);
+        let (last, coder) =
+            (store.last_action()?, coder.map_or_else(|| store.find_name(&self.person), |key| Ok(Some(key)))?);
+        if last != seen {
+            let left_out: HashSet<ItemKey> = store.items_left_out()?.into_iter().collect();
+            if self.queue.iter().any(|item| left_out.contains(item)) {
+                self.visit.take_if(|visit| left_out.contains(&visit.item));
+                return Ok(false);
+            }
+            if let Some(name) =
+                coder.map(|key| store.name_of(key)).transpose()?.filter(|name| !same_name(name, &self.person))
+            {
+                // The visit and any recording that are under way end under the new name.
+                self.person = name;
+                self.recorder = None;
+                return Ok(false);
+            }
+        }
+        self.known = (coder, last);
+        Ok(true)
+    }
+
     fn leave(&mut self) -> Result<()> {
+        self.follow_history()?;
         self.recorder = None;
         self.end_visit()
     }
@@ -209,7 +237,7 @@ impl Desk {
 
     fn end_visit(&mut self) -> Result<()> {
         let Some(ItemVisit { item, began, .. }) = self.visit.take() else { return Ok(()) };
-        self.study.store.add_visit(&self.person, item, began)
+        self.study.store.add_visit(&self.person, item, (began, self.study.store.now().saturating_sub(began)))
     }
 
     /// Puts the item at this position of the queue on the desk.
@@ -233,7 +261,7 @@ impl Desk {
     }
 
     fn asked_from(&self, item: ItemKey, from: usize) -> Option<usize> {
-        (from..self.snapshot.definition_hashes.len()).find(|&variable| self.me().is_asked(item, variable))
+        (from..self.snapshot.current.len()).find(|&variable| self.me().is_asked(item, variable))
     }
 
     /// Moves to the next item that lacks a label. In the flagged pile it stops at every item.
@@ -244,9 +272,9 @@ impl Desk {
 
     fn set_focus(&mut self, item: ItemKey, variable: usize) -> Result<()> {
         self.focus = variable;
-        match &self.snapshot.codebook.variables[..] {
+        match &self.snapshot.current[..] {
             [_] => Ok(()),
-            several => self.study.store.add_focus(&self.person, item, &several[variable].id),
+            several => self.study.store.add_focus(&self.person, item, several[variable].key),
         }
     }
 

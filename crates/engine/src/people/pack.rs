@@ -76,7 +76,7 @@ pub fn import(context: &PeopleContext, path: PathBuf) -> Result<PackSummary> {
             "this pack holds labels, and there is no study here",
             "Import it into the study that its items came from.",
         )),
-        PackKind::Labels => merge::read(&context.open_study()?, pack),
+        PackKind::Labels => merge::read(context, &context.open_study()?, pack),
     };
     imported.map_err(|error| error.append_hint("Nothing was changed.").at(path.display()))
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use moot_base::{Error, Result, locked};
-use moot_core::keys::{RoomEventKey, RoomKey};
+use moot_core::keys::{ActionKey, RoomEventKey, RoomKey};
 use moot_core::rooms::events::{EventKind, RoomEvent, RoomKind};
 use moot_core::rooms::{Actor, Membership, Room, measures::RoomAgreement};
 
@@ -34,6 +34,8 @@ pub(crate) struct RoomRegistry {
 pub(crate) struct RoomStates {
     pub store: Store,
     seen: RoomEventKey,
+    /// The study's latest action when the events were read.
+    action: ActionKey,
     pub rooms: BTreeMap<RoomKey, Room>,
     /// Each room's agreement, cached until its revealed votes change.
     meters: HashMap<RoomKey, Option<RoomAgreement>>,
@@ -53,10 +55,20 @@ impl RoomRegistries {
 
 impl RoomStates {
     pub fn new(store: Store) -> Self {
-        Self { store, seen: RoomEventKey::NONE, rooms: BTreeMap::new(), meters: HashMap::new() }
+        Self {
+            store,
+            seen: RoomEventKey::NONE,
+            action: ActionKey::NONE,
+            rooms: BTreeMap::new(),
+            meters: HashMap::new(),
+        }
     }
 
     pub fn catch_up(&mut self) -> Result<()> {
+        // A rename, a merge or an erasure changes events that were read already.
+        if std::mem::replace(&mut self.action, self.store.last_action()?) != self.action {
+            (self.seen, self.rooms, self.meters) = Default::default();
+        }
         self.store.each_room_event(self.seen, |key, room, event| {
             self.seen = key;
             use EventKind::{Changed, Revealed, Voted};

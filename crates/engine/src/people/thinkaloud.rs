@@ -1,6 +1,5 @@
 //! Thinking aloud: recordings, their transcripts, and the labels and hesitation in them.
 
-pub mod erase;
 pub mod files;
 pub mod hesitation;
 pub mod import;

@@ -27,10 +27,10 @@ use ts_rs::TS;
 
 pub use names::Pseudonym;
 
-use crate::labels::review_queue::{CurrentRuling, SupervisorQueue};
 use crate::results::report::layout::{self, LaidOutReport};
 use crate::results::report::{Report, ReportRequest};
-use crate::study::folder::{self, DATABASE};
+use crate::study::current::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest};
+use crate::study::folder::{self, DATABASE, SETTINGS};
 use crate::study::{Context, Study, StudySnapshot, current::DrawPurpose, sample, setup};
 use anonymiser::Anonymiser;
 
@@ -134,7 +134,7 @@ pub(super) fn copy_study(context: &Context, contents: &mut ArchiveContents, dir:
         step("Computing the report")?;
         let original =
             layout::run(context, ReportRequest { reference: settings.reference.clone(), ..contents.report.clone() })?;
-        let snapshot = StudySnapshot::new(store, codebook)?;
+        let snapshot = StudySnapshot::read(store)?;
         let bound = IdBoundData::read(&study, &snapshot)?;
         let anonymiser = Arc::new(Anonymiser::new(store, &snapshot, &settings, contents, &bound.rulings)?);
         sql_functions::define(store, &anonymiser)?;
@@ -142,11 +142,11 @@ pub(super) fn copy_study(context: &Context, contents: &mut ArchiveContents, dir:
         let notes = notes(&study, &snapshot, &anonymiser)?;
         Ok((original, anonymiser, bound, notes))
     })?;
+    let settings = anonymiser.settings(&settings);
+    files::replace_text(&dir.join(SETTINGS), &yaml::render(&settings))?;
     let archive = inside.open_study()?;
     archive.store.write(|| bound.save_tickets(&archive, &anonymiser))?;
-    let settings = anonymiser.settings(&settings);
-    archive.save_settings(&settings)?;
-    sample::keep_draw(&archive.store, &StudySnapshot::new(&archive.store, archive.codebook()?)?, &settings.sample)?;
+    sample::keep_draw(&archive.store, &archive.snapshot()?, &settings.sample)?;
     archive.store.write(|| bound.save_rulings(&archive, &anonymiser))?;
 
     step("Computing the report again from what is published")?;
@@ -184,12 +184,12 @@ impl IdBoundData {
 
     /// Stores stand-ins for the tickets. A real ticket is a hash of the id, so these keep only what decides the draw.
     fn save_tickets(&self, archive: &Study, anonymiser: &Anonymiser) -> Result<()> {
-        let (store, variables, mut tickets) = (&archive.store, archive.codebook()?.variables, vec![]);
+        let (store, snapshot, mut tickets) = (&archive.store, archive.snapshot()?, vec![]);
         for (rank, &(ticket, item)) in self.folds.iter().enumerate() {
             tickets.push((DrawPurpose::Fold.name(&store.item_id(item)?), stand_in_ticket(ticket, rank)));
         }
         for &(item, position) in &self.audited {
-            let purpose = DrawPurpose::Audit { seed: 0, variable: &variables[position].id };
+            let purpose = snapshot.audit(0, position);
             tickets.push((purpose.name(&store.item_id(item)?), 0));
         }
         // An archive of an archive may keep its ids, but their tickets were drawn under the original ids.
@@ -197,18 +197,18 @@ impl IdBoundData {
     }
 
     fn save_rulings(&self, archive: &Study, anonymiser: &Anonymiser) -> Result<()> {
-        let snapshot = StudySnapshot::new(&archive.store, archive.codebook()?)?;
+        let snapshot = archive.snapshot()?;
         let queue = SupervisorQueue::new(archive, &snapshot)?;
         for (&(item, position), request) in queue.0.iter().filter(|(_, request)| request.task == ReviewTask::Decide) {
             archive.store.name_request(snapshot.scope(position), item, &request.id)?;
         }
         for ((item, position), ruled) in self.rulings.iter().cloned() {
             let CurrentRuling { supervisor, family, ballot, remarks, answer } = ruled;
-            let Some(request) = queue.get(item, position) else { continue };
+            let Some(request) = SupervisorRequest::on(&archive.store, &snapshot, item, position)? else { continue };
             let justification =
                 if anonymiser.shows(ArchivePart::Evidence) { remarks.justification } else { String::new() };
             let ballot = Ballot {
-                value: anonymiser.value(&snapshot.codebook.variables[position].id, ballot.value),
+                value: anonymiser.value(snapshot.current[position].definition, ballot.value),
                 evidence: anonymiser.evidence(ballot.evidence),
             };
             let ruled = CurrentRuling {

@@ -25,7 +25,8 @@ use ts_rs::TS;
 
 use crate::people::thinkaloud::transcriber::Transcriber;
 use crate::study::sample::{self, InclusionChances};
-use crate::study::{Context, Study, StudySnapshot, folder::create_file, store::Item};
+use crate::study::{Context, Study, folder::create_file, store::Item};
+use crate::study::{current::notes, history::carryover};
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -126,7 +127,7 @@ fn write_contents(
         if format == ExportFormat::Prm {
             return exporter.rewards(out, coder);
         }
-        let snapshot = StudySnapshot::new(&study.store, study.codebook()?)?;
+        let snapshot = study.snapshot()?;
         let mut outdated = 0;
         let rows = match contents {
             ExportContents::Labels => exporter.labels(&snapshot, out, &mut outdated)?,
@@ -141,6 +142,10 @@ fn write_contents(
         if outdated > 0 {
             let note = format!("{outdated} labels made under an earlier wording of their variable are left out.");
             notes.push(note.into());
+        }
+        if matches!(contents, ExportContents::Labels | ExportContents::Decisions | ExportContents::Predictions) {
+            notes.extend(carryover::questions(&study.store, &snapshot)?);
+            notes.extend(notes::on_results(&study.store, &snapshot)?);
         }
         if contents == ExportContents::Decisions {
             let sample = study.store.draw()?.size();

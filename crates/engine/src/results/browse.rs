@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use moot_base::{Error, Result};
 use moot_core::codebook::{VariableType, same_name};
-use moot_core::jury::rules::Stage;
+use moot_core::jury::{FINAL, rules::Stage};
 use moot_core::keys::ItemKey;
 use moot_core::stats::score::credit;
 use moot_core::value::Value;
@@ -17,9 +17,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::labels::judged_items::{self, JudgedItem};
-use crate::labels::{preview::excerpt, reference::Reference, review_queue};
+use crate::labels::{preview::excerpt, reference::Reference};
+
 use crate::study::store::{DecisionFilter, Item, Store};
-use crate::study::{Context, StudySnapshot, current::guard_blindness, sample};
+use crate::study::{Context, current::guard_blindness, sample};
 
 pub(crate) const PAGE: usize = 50;
 /// With more decisions than this, a list does not count those that match.
@@ -118,12 +119,13 @@ pub struct DecisionLine {
     pub flipped: bool,
     pub failed_votes: usize,
     pub differs: bool,
+    /// Whether it was given under earlier wording.
+    pub is_stale: bool,
 }
 
 pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<DecisionLine, ItemKey>> {
     let study = context.open_study()?;
-    let (store, snapshot, person) =
-        (&study.store, StudySnapshot::new(&study.store, study.codebook()?)?, context.home.person()?);
+    let (store, snapshot, person) = (&study.store, study.snapshot()?, context.home.person()?);
     if !query.reveal {
         guard_blindness(store, &snapshot, &person)?;
     }
@@ -132,7 +134,6 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
     let reference = Reference::find(store, &snapshot, position, study.settings()?.reference.as_deref())?;
     let differs = |truth: &[Value], value: Option<&Value>| !truth.is_empty() && credit(variable, truth, value) < 1.0;
 
-    review_queue::name_requests(store, &snapshot, position)?;
     let mut among = query.among;
     if query.only == Some(DecisionKind::Differs) {
         let (mut differing, wanted) = (vec![], among.map(HashSet::<ItemKey>::from_iter));
@@ -185,6 +186,10 @@ pub fn decisions(context: &Context, query: DecisionQuery) -> Result<Page<Decisio
             stage: decision.as_ref().map(|decision| decision.stage),
             flipped: decision.as_ref().is_some_and(|decision| decision.flipped),
             failed_votes: decision.as_ref().map_or(0, |decision| decision.failed_votes),
+            is_stale: snapshot
+                .coder(FINAL)
+                .and_then(|jury| record.get(position, jury.key, true))
+                .is_some_and(|it| it.is_stale),
             value: decision.and_then(|decision| decision.value),
         })
     };

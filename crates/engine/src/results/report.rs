@@ -20,10 +20,11 @@ use moot_core::keys::ItemKey;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::labels::{derived::DerivedSources, judged_items, review_queue::CorpusRequests};
-use crate::study::codebook::{EditedVariable, edited_variables};
+use crate::labels::{derived::DerivedSources, judged_items};
+use crate::study::current::review_queue::CorpusRequests;
 use crate::study::store::{MemberRecord, Usage};
-use crate::study::{Context, StudySnapshot, folder, sample};
+use crate::study::{Context, folder, sample};
+use crate::study::{current::notes, history::carryover, repairs::items};
 use matrix::LabelMatrix;
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -69,7 +70,7 @@ pub struct VariableReport {
     pub process: process::ProcessReport,
     #[serde(flatten)]
     pub confusions: confusions::ConfusionReport,
-    /// Null unless a run has labelled every item outside the sample.
+    /// Null until a run has been through the items outside the sample.
     pub corpus: Option<corpus::CorpusReport>,
     /// This and the next three fields are null in a brief report.
     pub agreement: Option<agreement::AgreementReport>,
@@ -92,7 +93,7 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, by, brief }: R
     sample::refresh(store, &settings.sample)?;
     let by = by.map(|wanted| sample::column_named(store, &wanted, "Name another.")).transpose()?;
     store.read_consistently(|| {
-        let snapshot = StudySnapshot::new(store, study.codebook()?)?;
+        let snapshot = study.snapshot()?;
         let mut rows = judged_items::sample(store, &snapshot)?;
         let (drawn, items) = (rows.len(), store.item_count()?);
         let mut sources = DerivedSources::new(&study, &snapshot, &settings, &rows, CorpusRequests::Nothing)?;
@@ -101,7 +102,7 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, by, brief }: R
             rows.extend(judged_items::others(store, &snapshot, &rows)?);
         }
         let runs = store.deciding_manifests()?;
-        let latest = runs.first().map(|(_, latest)| latest);
+        let latest = runs.iter().find(|(jury, _)| jury == snapshot.setup_hash()).map(|(_, latest)| latest);
         let members = latest.map(|latest| latest.members.clone()).unwrap_or_default();
 
         let describe = |(position, _)| {
@@ -121,7 +122,7 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, by, brief }: R
                 dawid_skene: (!brief).then(|| agreement::dawid_skene(&matrix)),
                 shares: if brief { None } else { shares()? },
                 revision: if brief { None } else { revision::of(&matrix, store, &runs)? },
-                development_items: store.development_items(snapshot.scope(position))?,
+                development_items: store.development_items(&revision::wordings(&snapshot, position))?,
                 methods: String::new(),
                 headline,
             };
@@ -131,20 +132,12 @@ pub fn run(context: &Context, ReportRequest { reference, epsilon, by, brief }: R
         };
         let variables: Vec<_> = snapshot.variables().map(describe).collect::<Result<_>>()?;
 
-        let mut notes: Vec<_> =
-            edited_variables(store, &snapshot)?.iter().filter_map(EditedVariable::question).collect();
+        let mut notes = [carryover::questions(store, &snapshot)?, notes::on_results(store, &snapshot)?].concat();
+        notes.extend(items::stray_problems_note(items::stray_problems(store, &snapshot)?));
         notes.extend(study.supervision().err().map(|error| format!("{error}. The audit has its default size.").into()));
         if variables.is_empty() && store.trace_count()? > 0 {
             let note = "The codebook has no variables to report on. Its traces are scored apart.";
             notes.push(Note::new(note, Remedy::ScoreTraces));
-        }
-        for ((position, _), variable) in snapshot.variables().zip(&variables).filter(|(_, it)| it.corpus.is_none()) {
-            let note = format!(
-                "The corpus run is unfinished for \"{}\", or older than the sample, so its labels are left out here. \
-                 Run it again; only what is missing is asked.",
-                variable.id
-            );
-            notes.extend(store.corpus_run(snapshot.scope(position))?.map(|_| Note::new(note, Remedy::RunCorpus)));
         }
         if by.is_some() && !brief && variables.iter().all(|variable| variable.shares.is_none()) {
             notes.push("Shares need reference labels on the sample, so there are none to break down.".into());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use moot_base::{Result, files};
+use moot_base::{AtPath, Result, files};
 use moot_core::keys::TakeKey;
 use sha2::{Digest, Sha256};
 
@@ -27,7 +27,7 @@ impl Study {
 
     /// Copies of a study share its id and give out the same keys, so the name also has the time of the take.
     fn audio_path_outside(&self, take: TakeKey) -> Result<PathBuf> {
-        let began = self.store.take(take)?.map_or(0, |take| take.began);
+        let began = self.store.take_began(take)?.unwrap_or(0);
         Ok(self.folder_outside()?.join(format!("{take}-{began}.wav")))
     }
 
@@ -59,7 +59,13 @@ impl Study {
         Ok(if self.keeps_audio_outside() { outside } else { inside })
     }
 
-    pub fn all_audio_drafts(&self) -> Result<[PathBuf; 2]> {
+    /// Removes the files of an unfinished import. The caller must hold the import lock.
+    pub fn clear_audio_drafts(&self) -> Result<()> {
+        let mut folders = self.all_audio_drafts()?.into_iter().filter(|folder| folder.exists());
+        folders.try_for_each(|folder| std::fs::remove_dir_all(&folder).at_path(&folder))
+    }
+
+    fn all_audio_drafts(&self) -> Result<[PathBuf; 2]> {
         // Two copies of a study may import at once.
         let copy = Sha256::digest(dunce::canonicalize(&self.dir)?.as_os_str().as_encoded_bytes());
         let outside = self.folder_outside()?.join(format!("{DRAFTS}-{}", hex::encode(&copy[..8])));

@@ -1,17 +1,19 @@
-//! Editing the codebook, and what an edit means for the labels already made.
+//! The commands that edit the codebook, and that say what an edit means for the labels already made.
 
 pub mod exchange;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use moot_base::{Error, Note, Remedy, Result, files};
-use moot_core::{codebook::Codebook, problem::listing, value::Value, yaml};
+use moot_base::{Error, Result};
+use moot_core::codebook::{Codebook, renaming};
+use moot_core::problem::listing;
 use moot_formats::read::rows::cell_text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::folder::{CODEBOOK, Study};
-use super::store::{Carryover, CoderKind, Store};
+use super::folder::CODEBOOK;
+use super::history::carryover::{CarryoverAnswer, EditedVariable, edited_variables};
+use super::history::{ActionOutcome, NewAction, Reach, codebook::EditKind};
 use super::{context::Context, current::StudySnapshot};
 
 #[derive(Debug, Deserialize, TS)]
@@ -19,117 +21,118 @@ pub struct CodebookEdit {
     /// The codebook that the edit began from.
     pub before: Codebook,
     pub after: Codebook,
+    /// What still holds of each edited variable's labels. A question with no answer here stays open.
+    #[serde(default)]
+    pub answers: Vec<CarryoverAnswer>,
 }
 
-pub fn save(context: &Context, CodebookEdit { before, after }: CodebookEdit) -> Result<()> {
-    replace(&context.open_study()?, &before, &after)
+#[derive(Debug, Serialize, TS)]
+pub struct CodebookSaved {
+    #[serde(flatten)]
+    pub outcome: ActionOutcome,
+    /// The questions that are open after the edit.
+    pub questions: Vec<EditedVariable>,
 }
 
-pub(crate) fn replace(study: &Study, before: &Codebook, after: &Codebook) -> Result<()> {
+pub fn save(context: &Context, CodebookEdit { before, after, answers }: CodebookEdit) -> Result<CodebookSaved> {
+    let study = context.open_study()?;
+    let (mut questions, outcome) = context.record(&study, Reach::MayRemove, |action| {
+        replace(action, &before, &after, &EditKind::Unknown)?;
+        answers.iter().try_for_each(|answer| action.answer(answer).map(drop))?;
+        edited_variables(&study.store, &StudySnapshot::read(&study.store)?)
+    })?;
+    questions.retain(|edited| edited.holds.is_none());
+    Ok(CodebookSaved { outcome, questions })
+}
+
+pub(crate) fn replace(action: &mut NewAction, before: &Codebook, after: &Codebook, kind: &EditKind) -> Result<()> {
     after.check()?;
-    if study.codebook()? != *before {
+    if action.codebook()? != *before {
         let hint = "Note your changes, then choose Discard changes to load the file as it is now.";
         return Err(Error::new(format!("{CODEBOOK} was changed elsewhere while you were editing"), hint));
     }
-    files::replace_text(&study.dir.join(CODEBOOK), &yaml::render(after))
+    action.set_codebook(after, kind)
 }
 
-/// A variable that was edited after people had labelled by it.
-#[derive(Debug, Serialize, TS)]
-pub struct EditedVariable {
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct CodebookRename {
     pub variable: String,
-    pub people: BTreeSet<String>,
-    /// Whether their labels still hold, or null until someone says.
-    pub holds: Option<bool>,
-    #[serde(skip)]
-    made_under: BTreeSet<String>,
+    /// The variable's new id, if it gets one.
+    pub id: Option<String>,
+    /// Pairs of an old and a new value, which are applied all at once. Two values to one is a merge.
+    pub values: Vec<(String, String)>,
 }
 
-impl EditedVariable {
-    /// Gives the question about these labels, until it is answered.
-    pub fn question(&self) -> Option<Note> {
-        let (id, people) = (&self.variable, listing(self.people.iter().map(String::as_str)));
-        let text = format!(
-            "\"{id}\" was edited after {people} labelled by it, so those labels are set aside. Do they still hold?"
-        );
-        self.holds.is_none().then(|| Note::new(text, Remedy::ConfirmLabels(id.clone())))
-    }
-}
-
-pub(crate) fn edited_variables(store: &Store, snapshot: &StudySnapshot) -> Result<Vec<EditedVariable>> {
-    let (uses, carryovers) = (store.uses()?, store.carryovers()?);
-    let edited = snapshot.variables().filter_map(|(position, variable)| {
-        let now = &snapshot.definition_hashes[position];
-        let (people, made_under): (BTreeSet<_>, BTreeSet<_>) = (uses.iter())
-            .filter(|(id, hash, _)| *id == variable.id && hash != now)
-            .filter_map(|(_, hash, coder)| Some((snapshot.coders.get(coder)?, hash)))
-            .filter(|(coder, _)| coder.kind == CoderKind::Human)
-            .map(|(coder, hash)| (coder.name.clone(), hash.clone()))
-            .unzip();
-        let answer = |made: &String| {
-            let asked = |it: &&Carryover| (&it.variable, &it.made, &it.definition_hash) == (&variable.id, made, now);
-            carryovers.iter().find(asked).map(|carryover| carryover.holds)
-        };
-        let holds = made_under.iter().map(answer).collect::<Option<Vec<_>>>().map(|answers| answers.contains(&true));
-        (!people.is_empty()).then(|| EditedVariable { variable: variable.id.clone(), people, holds, made_under })
-    });
-    Ok(edited.collect())
-}
-
-/// Gives the open questions on whether people's labels still hold after an edit.
-pub(crate) fn questions(study: &Study) -> Result<Vec<Note>> {
-    let edited = edited_variables(&study.store, &StudySnapshot::new(&study.store, study.codebook()?)?)?;
-    Ok(edited.iter().filter_map(EditedVariable::question).collect())
-}
-
-/// Gives the variables that have labels but are no longer in the codebook.
-pub(crate) fn removed_variables(store: &Store, snapshot: &StudySnapshot) -> Result<BTreeSet<String>> {
-    let ids = store.uses()?.into_iter().map(|(id, ..)| id);
-    Ok(ids.filter(|id| snapshot.variables().all(|(_, variable)| variable.id != *id)).collect())
-}
-
-/// Gives the values in people's earlier labels of a variable that are no longer categories.
-pub fn lost_values(context: &Context, variable: String) -> Result<BTreeSet<String>> {
+pub fn rename(context: &Context, CodebookRename { variable, id, values }: CodebookRename) -> Result<ActionOutcome> {
     let study = context.open_study()?;
-    let codebook = study.codebook()?;
-    let variable = codebook.variable(&variable)?;
-    let given = study.store.earlier_human_values(&variable.id, &codebook.definition_hash(variable))?;
-    let names = given.iter().flat_map(Value::parts).map(|part| part.to_string());
-    Ok(names.filter(|name| variable.kind.has_categories() && variable.category(name).is_none()).collect())
+    let snapshot = study.snapshot()?;
+    let position = snapshot.position(&variable)?;
+    let old = &snapshot.codebook.variables[position];
+    // The file may have been given the new values by hand already, and then this says what the old ones became.
+    let edited = edited_variables(&study.store, &snapshot)?.into_iter().find(|it| it.variable == old.id);
+    let is_earlier = |value: &String| edited.iter().flat_map(|it| &it.values).any(|(earlier, _)| earlier == value);
+    let is_open = edited.as_ref().is_some_and(|edited| edited.holds.is_none());
+    if is_open && id.is_none() && values.iter().all(|(from, to)| is_earlier(from) && old.category_named(to).is_some()) {
+        let answer = CarryoverAnswer { variable, holds: true, votes: false, renames: values.into_iter().collect() };
+        return rule_on_labels(context, answer).map(|answered| answered.outcome);
+    }
+    let (mut new, became) = renaming::rename(old, &values)?;
+    new.id = id.map_or(new.id, |id| id.trim().into());
+    let moved = became.iter().filter(|(from, to)| from != to).map(|(from, to)| format!("\"{from}\" to \"{to}\""));
+    let (moved, is_merge) = (Vec::from_iter(moved), new.categories.len() < old.categories.len());
+    let moved = listing(moved.iter().map(String::as_str));
+    let summary = match (new.id == old.id, moved.is_empty()) {
+        (true, _) => format!("{} {moved} in \"{}\"", if is_merge { "Merged" } else { "Renamed" }, old.id),
+        (false, true) => format!("Renamed the variable \"{}\" to \"{}\"", old.id, new.id),
+        (false, false) => format!("Renamed the variable \"{}\" to \"{}\", and in it {moved}", old.id, new.id),
+    };
+    let mut after = snapshot.codebook.clone();
+    after.variables[position] = new;
+    context.act(&study, Reach::AddsOrRenames, |action| {
+        replace(action, &snapshot.codebook, &after, &EditKind::Rename(position, &became))?;
+        if after != snapshot.codebook {
+            action.summary = summary;
+        }
+        let note = "The merged category has both definitions. The next run decides again from the stored votes.";
+        action.notes.extend(is_merge.then(|| note.into()));
+        Ok(())
+    })
 }
 
-#[derive(Debug, Deserialize, TS)]
-pub struct CarryoverAnswer {
+#[derive(Debug, Serialize, TS)]
+pub struct CarryoverAnswered {
     pub variable: String,
     pub holds: bool,
-    /// Old values, each with the category that it now stands for.
-    pub renames: BTreeMap<String, String>,
+    /// The earlier values that are gone, and whose labels stay out of the results.
+    pub lost_values: BTreeSet<String>,
+    #[serde(flatten)]
+    pub outcome: ActionOutcome,
 }
 
-/// Records whether people's labels still hold after an edit.
-pub fn rule_on_labels(context: &Context, answer: CarryoverAnswer) -> Result<()> {
-    let CarryoverAnswer { variable, holds, mut renames } = answer;
+/// Records whether labels still hold after an edit.
+pub fn rule_on_labels(context: &Context, answer: CarryoverAnswer) -> Result<CarryoverAnswered> {
     let study = context.open_study()?;
-    let snapshot = StudySnapshot::new(&study.store, study.codebook()?)?;
-    let scope = snapshot.scope(snapshot.position(&variable)?);
-    for new in renames.values_mut() {
-        *new = snapshot.codebook.variable(&variable)?.parse(new)?.to_string();
-    }
-    let edited = edited_variables(&study.store, &snapshot)?.into_iter().find(|it| it.variable == scope.variable);
-    let edited = edited.ok_or_else(|| {
-        Error::new(format!("no person labelled \"{variable}\" under an earlier wording"), "There is nothing to answer.")
+    let snapshot = study.snapshot()?;
+    let id = &snapshot.codebook.variable(&answer.variable)?.id;
+    let edited = edited_variables(&study.store, &snapshot)?.into_iter().find(|edited| edited.variable == *id);
+    let (lost_values, mut outcome) = context.record(&study, Reach::MayRemove, |action| {
+        action.summary = match (answer.holds, answer.votes) {
+            (false, _) => format!("Said that the earlier labels of \"{id}\" are outdated"),
+            (true, false) => format!("Said that the earlier labels of \"{id}\" still hold"),
+            (true, true) => format!("Said that only the spelling of \"{id}\" changed"),
+        };
+        action.answer(&answer)
     })?;
-    let (person, earlier) = (context.home.person()?, study.store.carryovers()?);
-    study.store.write(|| {
-        edited.made_under.into_iter().try_for_each(|made| {
-            // Labels set aside at an earlier edit were not what this question was about.
-            let (variable, definition_hash) = (scope.variable.to_owned(), scope.definition_hash.to_owned());
-            let mut answers = earlier.iter().filter(|old| old.variable == variable && old.made == made);
-            let holds = holds && !answers.any(|old| !old.holds && old.definition_hash != definition_hash);
-            let carryover = Carryover { variable, made, definition_hash, holds, renames: renames.clone() };
-            study.store.add_carryover(&carryover, &person)
-        })
-    })
+    let staying = edited.map(|edited| edited.set_aside).filter(|counts| !answer.holds && !counts.is_empty());
+    outcome.sentences.extend(staying.map(|counts| format!("Left out of the results: {counts}.")));
+    Ok(CarryoverAnswered { variable: answer.variable, holds: answer.holds, lost_values, outcome })
+}
+
+/// Gives the ids of the variables that have labels but are no longer in the codebook.
+pub(crate) fn removed_variables(store: &super::store::Store, snapshot: &StudySnapshot) -> Result<BTreeSet<String>> {
+    let used = store.uses()?.into_iter().filter_map(|(used, _)| snapshot.lineage.definitions.get(&used));
+    let removed = used.filter(|definition| snapshot.position_of_key(definition.variable).is_none());
+    Ok(removed.map(|definition| snapshot.lineage.of(definition.variable)[0].1.id.clone()).collect())
 }
 
 /// A column of the items that looks like labels, from which the form can start a variable.

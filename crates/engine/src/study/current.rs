@@ -1,15 +1,26 @@
-//! Which of an item's judgements are current. Every reader of judgements asks here.
+//! Which of a study's judgements are current. Every reader of judgements asks here.
 
+pub mod corpus;
+pub mod jury;
+pub mod notes;
 pub mod ratings;
+mod record;
+pub mod review_queue;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use moot_base::{Code, Error, Result};
+use moot_core::codebook::lineage::{Carried, Holds, Lineage};
 use moot_core::codebook::{Codebook, Variable, same_name};
-use moot_core::keys::{CoderKey, ItemKey};
+use moot_core::keys::{CoderKey, DefinitionKey, ItemKey, VariableKey};
 use moot_core::{jury::Ballot, value::Value};
 
-use super::store::{Coder, CoderKind, DecisionScope, Failure, Judgement, Store};
+pub use jury::CurrentJury;
+pub use record::ItemRecord;
+
+use super::folder::Study;
+use super::store::{Coder, CoderKind, DecisionChoice, DecisionScope, Failure, Judgement, Store, StudyFile};
 
 /// The derived coder that holds the outcomes of huddles.
 pub const ADJUDICATED: &str = "adjudicated";
@@ -18,14 +29,28 @@ pub const ADJUDICATED: &str = "adjudicated";
 #[derive(Clone)]
 pub struct StudySnapshot {
     pub codebook: Codebook,
-    pub definition_hashes: Vec<String>,
     pub coders: BTreeMap<CoderKey, Coder>,
     pub jury: Option<CurrentJury>,
-    positions: HashMap<String, usize>,
-    /// For each variable, the earlier definition hashes under which people's labels still hold, with their renames.
-    carried: Vec<HashMap<String, BTreeMap<String, String>>>,
+    /// A jury that has run since, and whose decisions do not stand yet.
+    pub waiting_jury: Option<CurrentJury>,
+    pub lineage: Arc<Lineage>,
+    /// What is known of each of the codebook's variables, by position.
+    pub current: Vec<CurrentVariable>,
+    positions: HashMap<VariableKey, usize>,
+    /// Whether a run is reading, which must see its own unfinished work.
+    is_for_run: bool,
     /// In an archive that hides its items' ids, the tickets that stand in for theirs.
     kept_tickets: HashMap<String, u64>,
+}
+
+#[derive(Clone)]
+pub struct CurrentVariable {
+    pub key: VariableKey,
+    pub first_id: String,
+    pub definition: DefinitionKey,
+    /// The way to this definition from each one for which the owner has said what holds.
+    pub carried: Arc<HashMap<DefinitionKey, Carried>>,
+    pub choice: Arc<DecisionChoice>,
 }
 
 /// Keeps the random draws for folds and audits independent.
@@ -44,52 +69,86 @@ impl DrawPurpose<'_> {
     }
 }
 
-#[derive(Debug, Clone)]
-pub struct CurrentJury {
-    pub setup_hash: String,
-    pub members: Vec<CoderKey>,
-}
-
-/// An item's judgements, by the variable's position in the codebook, the coder and whether they are blind.
-#[derive(Default)]
-pub struct ItemRecord {
-    /// The last judgement that counts, which may be a withdrawal.
-    last: BTreeMap<(usize, CoderKey, bool), Judgement>,
-    /// For a variable and coder, the latest blind judgement under an earlier definition.
-    outdated: BTreeMap<(usize, CoderKey), Judgement>,
-}
-
 impl Coder {
     pub(crate) fn is_adjudicator(&self) -> bool {
         self.kind == CoderKind::Derived && self.name.starts_with(ADJUDICATED)
     }
+
+    pub(crate) fn speaks_for_people(&self) -> bool {
+        self.kind == CoderKind::Human || self.is_adjudicator()
+    }
+}
+
+impl Study {
+    /// Reads the study as it now stands. It fails if the codebook's file has a mistake.
+    pub fn snapshot(&self) -> Result<StudySnapshot> {
+        if !self.is_recorded(StudyFile::Codebook)? {
+            self.codebook()?;
+        }
+        StudySnapshot::read(&self.store)
+    }
 }
 
 impl StudySnapshot {
-    pub fn new(store: &Store, codebook: Codebook) -> Result<Self> {
-        let hashes = Vec::from_iter(codebook.variables.iter().map(|variable| codebook.definition_hash(variable)));
-        let positions: HashMap<_, _> = codebook.variables.iter().map(|variable| variable.id.clone()).zip(0..).collect();
-        let mut carried = vec![HashMap::new(); hashes.len()];
-        for carryover in store.carryovers()?.into_iter().filter(|carryover| carryover.holds) {
-            let position = positions.get(&carryover.variable);
-            if let Some(&position) = position.filter(|&&at| hashes[at] == carryover.definition_hash) {
-                carried[position].insert(carryover.made, carryover.renames);
-            }
-        }
-        let coders = store.coders()?.into_iter().map(|coder| (coder.key, coder)).collect();
-        let kept_tickets = store.kept_tickets()?;
-        let mut snapshot =
-            Self { codebook, definition_hashes: hashes, coders, jury: None, positions, carried, kept_tickets };
-        snapshot.jury = store.deciding_run()?.map(|run| CurrentJury {
-            members: run.members.iter().filter_map(|member| Some(snapshot.coder(&member.name)?.key)).collect(),
-            setup_hash: run.setup_hash,
-        });
+    /// Reads the study under the codebook that the store has recorded.
+    pub fn read(store: &Store) -> Result<Self> {
+        let Some((version, _)) = store.file_version(StudyFile::Codebook)? else {
+            return Self::under(store, Codebook::default(), vec![], store.lineage()?);
+        };
+        Self::under(store, store.parsed_version(version)?, store.version_definitions(version)?, store.lineage()?)
+    }
+
+    /// Reads the study under a codebook, or a part of one, that it had at a time. A room keeps its wording this way.
+    pub fn as_worded(store: &Store, codebook: Codebook, time: u64) -> Result<Self> {
+        let lineage = store.lineage()?;
+        let find = |variable: &Variable| {
+            let found = lineage.find(&variable.id, Some(&codebook.definition_hash(variable)), time);
+            let message = format!("the study has no record of this wording of \"{}\"", variable.id);
+            found.ok_or_else(|| Error::new(message, "Close this, and open it again."))
+        };
+        let definitions = codebook.variables.iter().map(find).collect::<Result<_>>()?;
+        Self::under(store, codebook, definitions, lineage)
+    }
+
+    /// `definitions` holds the definition of each of the codebook's variables.
+    pub fn under(store: &Store, codebook: Codebook, definitions: Vec<DefinitionKey>, lineage: Lineage) -> Result<Self> {
+        let (batches, mut first_ids) = (store.jury_batches()?, store.first_ids()?);
+        let (hidden, unfinished) = (HashSet::from_iter(store.hidden_batches()?), jury::unfinished(&batches));
+        let current = Vec::from_iter(definitions.into_iter().map(|definition| {
+            let (key, carried) = (lineage.definitions[&definition].variable, lineage.carried_to(definition));
+            let of_juries = carried.clone().into_iter().filter(|(_, way)| way.holds >= Holds::Labels).collect();
+            let choice = DecisionChoice { carried: of_juries, hidden: hidden.clone(), unfinished: unfinished.clone() };
+            let first_id = first_ids.remove(&key).unwrap_or_default();
+            CurrentVariable { key, first_id, definition, carried: carried.into(), choice: choice.into() }
+        }));
+        let mut snapshot = Self {
+            codebook,
+            coders: store.coders()?.into_iter().map(|coder| (coder.key, coder)).collect(),
+            jury: None,
+            waiting_jury: None,
+            lineage: lineage.into(),
+            positions: current.iter().map(|variable| variable.key).zip(0..).collect(),
+            current,
+            is_for_run: false,
+            kept_tickets: store.kept_tickets()?,
+        };
+        (snapshot.jury, snapshot.waiting_jury) = jury::standing(store, &snapshot, &batches)?;
         Ok(snapshot)
+    }
+
+    /// Makes this the view of a jury that is running, to which the latest of everything is current.
+    pub fn seat(&mut self, jury: CurrentJury) {
+        (self.jury, self.is_for_run) = (Some(jury), true);
+        self.current.iter_mut().for_each(|variable| Arc::make_mut(&mut variable.choice).unfinished.clear());
     }
 
     pub fn ticket(&self, purpose: DrawPurpose, id: &str) -> u64 {
         let (name, seed) = (purpose.name(id), if let DrawPurpose::Audit { seed, .. } = purpose { seed } else { 0 });
         self.kept_tickets.get(&name).copied().unwrap_or_else(|| moot_core::sample::ticket(seed, &name))
+    }
+
+    pub fn audit(&self, seed: u64, variable: usize) -> DrawPurpose<'_> {
+        DrawPurpose::Audit { seed, variable: &self.current[variable].first_id }
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (usize, &Variable)> {
@@ -98,11 +157,36 @@ impl StudySnapshot {
 
     /// Gives the position of the variable that a user names.
     pub fn position(&self, id: &str) -> Result<usize> {
-        Ok(self.positions[&self.codebook.variable(id)?.id])
+        let found = self.codebook.variable(id)?;
+        Ok(self.codebook.variables.element_offset(found).expect("it is one of them"))
+    }
+
+    pub fn position_of_key(&self, variable: VariableKey) -> Option<usize> {
+        self.positions.get(&variable).copied()
+    }
+
+    /// Gives the position of the variable that a definition belongs to, if the codebook still has it.
+    pub fn position_of(&self, definition: DefinitionKey) -> Option<usize> {
+        self.position_of_key(self.lineage.definitions.get(&definition)?.variable)
     }
 
     pub fn coder(&self, name: &str) -> Option<&Coder> {
         self.coders.values().find(|coder| same_name(&coder.name, name))
+    }
+
+    /// Joins the parts of a list that was split at commas, where they make a coder's name, such as "North, A".
+    pub fn rejoined(&self, parts: &[String]) -> Vec<String> {
+        let is_made_of = |name: &str, parts: &[String]| {
+            let own = Vec::from_iter(name.split(','));
+            own.len() > 1 && own.len() <= parts.len() && own.iter().zip(parts).all(|(own, part)| same_name(own, part))
+        };
+        let (mut names, mut rest) = (vec![], parts);
+        while let Some(first) = rest.first() {
+            let whole = self.coders.values().map(|coder| &coder.name).find(|name| is_made_of(name, rest));
+            rest = &rest[whole.map_or(1, |name| name.split(',').count())..];
+            names.push(whole.unwrap_or(first).clone());
+        }
+        names
     }
 
     pub fn adjudicator(&self) -> Option<CoderKey> {
@@ -117,6 +201,10 @@ impl StudySnapshot {
         self.jury.as_ref().map_or(&[], |jury| &jury.members)
     }
 
+    pub fn names_of(&self, jury: &CurrentJury) -> Vec<String> {
+        jury.members.iter().map(|member| self.coders[member].name.clone()).collect()
+    }
+
     /// Gives the jury's setup hash, which is empty before a jury has run.
     pub fn setup_hash(&self) -> &str {
         self.jury.as_ref().map_or("", |jury| &jury.setup_hash)
@@ -124,37 +212,46 @@ impl StudySnapshot {
 
     /// Gives the scope under which the jury's decisions on a variable are stored.
     pub fn scope(&self, variable: usize) -> DecisionScope<'_> {
-        DecisionScope {
-            setup_hash: self.setup_hash(),
-            variable: &self.codebook.variables[variable].id,
-            definition_hash: &self.definition_hashes[variable],
-        }
+        let CurrentVariable { key, definition, choice, .. } = &self.current[variable];
+        DecisionScope { setup_hash: self.setup_hash(), variable: *key, definition: *definition, choice }
     }
 
     /// Makes a judgement of a variable under its current definition.
     pub fn judgement(&self, at: usize, coder: CoderKey, blind: bool, outcome: Result<Ballot, Failure>) -> Judgement {
-        Judgement::new(&self.codebook.variables[at].id, &self.definition_hashes[at], coder, blind, outcome)
+        Judgement::new(self.current[at].definition, coder, blind, outcome)
     }
 
-    /// Tells whether a judgement counts for the variable as it now reads, and renames a carried one's categories.
+    /// Gives the way by which a coder's answers under a definition count today, if they do.
+    pub fn carried(&self, variable: usize, definition: DefinitionKey, coder: CoderKey) -> Option<&Carried> {
+        let carried = self.current[variable].carried.get(&definition)?;
+        let is_by_person = || self.coders.get(&coder).is_some_and(Coder::speaks_for_people);
+        (carried.holds >= Holds::Labels || carried.holds == Holds::People && is_by_person()).then_some(carried)
+    }
+
+    /// Tells whether a judgement counts for the variable as it now reads, and if so gives it today's values.
     pub fn admit(&self, variable: usize, judgement: &mut Judgement) -> bool {
-        if judgement.definition_hash == self.definition_hashes[variable] {
-            return true;
+        let Some(carried) = self.carried(variable, judgement.definition, judgement.coder) else { return false };
+        if judgement.is_stale || carried.holds < Holds::Everything {
+            judgement.is_stale = !self.coders.get(&judgement.coder).is_some_and(Coder::speaks_for_people);
         }
-        let coder = self.coders.get(&judgement.coder);
-        let by_person = coder.is_some_and(|coder| coder.kind == CoderKind::Human || coder.is_adjudicator());
-        let Some(renames) = self.carried[variable].get(&judgement.definition_hash).filter(|_| by_person) else {
-            return false;
-        };
         // A withdrawal is carried with the label that it took back.
-        let Ok(ballot) = &mut judgement.outcome else { return true };
-        ballot.value = ballot.value.renamed(renames);
-        self.codebook.variables[variable].allows(&ballot.value)
+        let Some(ballot) = judgement.outcome.as_mut().ok().filter(|_| !carried.is_same_definition()) else {
+            return true;
+        };
+        let Some(now) = carried.value(ballot.value.clone()) else { return false };
+        judgement.given = Some(std::mem::replace(&mut ballot.value, now));
+        if let Some(chances) = &mut judgement.probabilities {
+            for (category, chance) in std::mem::take(chances) {
+                let Some(category) = carried.category(&category) else { continue };
+                chances.entry(category).and_modify(|sum| *sum = (*sum + chance).min(1.0)).or_insert(chance);
+            }
+        }
+        true
     }
 
     /// Gives the position of the variable that a judgement counts for, as `admit` decides.
     pub fn admitted(&self, judgement: &mut Judgement) -> Option<usize> {
-        self.positions.get(&judgement.variable).copied().filter(|&position| self.admit(position, judgement))
+        self.position_of(judgement.definition).filter(|&position| self.admit(position, judgement))
     }
 
     /// Tells whether a judgement is a member's deliberation or a source's outcome, which hold for one jury only.
@@ -166,26 +263,6 @@ impl StudySnapshot {
         self.coders.get(&coder).is_some_and(|coder| coder.kind == CoderKind::Derived)
     }
 
-    /// Reads which of an item's judgements are current.
-    pub fn record(&self, store: &Store, item: ItemKey) -> Result<ItemRecord> {
-        let mut judgements = store.judgements(item)?;
-        // Callers look each coder up in this snapshot, and another process may have added one since.
-        judgements.retain(|judgement| self.coders.contains_key(&judgement.coder));
-        Ok(self.record_of(judgements))
-    }
-
-    /// Visits the record of each of these items that a coder has judged, with that coder's judgements alone.
-    /// Where the items are very many, it visits the coder's other items too.
-    pub fn each_record_of(
-        &self,
-        store: &Store,
-        coder: CoderKey,
-        items: &[ItemKey],
-        mut visit: impl FnMut(ItemKey, ItemRecord),
-    ) -> Result<()> {
-        store.each_item_judged_by(coder, items, |item, judgements| visit(item, self.record_of(judgements)))
-    }
-
     /// Gives those of these items on which a person holds a label for every variable, and perhaps others.
     pub fn finished_items(&self, store: &Store, coder: CoderKey, items: &[ItemKey]) -> Result<HashSet<ItemKey>> {
         let mut finished = HashSet::new();
@@ -194,73 +271,12 @@ impl StudySnapshot {
         })?;
         Ok(finished)
     }
-
-    /// Builds a record from one item's judgements, which must be in order, oldest first.
-    fn record_of(&self, judgements: Vec<Judgement>) -> ItemRecord {
-        let mut record = ItemRecord::default();
-        for mut judgement in judgements {
-            let Some(&variable) = self.positions.get(&judgement.variable) else { continue };
-            let coder = judgement.coder;
-            if !self.admit(variable, &mut judgement) {
-                if judgement.blind && !self.is_derived(coder) {
-                    record.outdated.insert((variable, coder), judgement);
-                }
-                continue;
-            }
-            if self.is_of_a_jury(&judgement) && judgement.setup_hash.as_deref() != Some(self.setup_hash()) {
-                continue;
-            }
-            if judgement.blind && self.members().contains(&coder) {
-                // The deliberation and the outcome rested on votes that no longer stand.
-                let of_variable = (variable, CoderKey::MIN, false)..=(variable, CoderKey::MAX, true);
-                record.last.extract_if(of_variable, |_, earlier| self.is_of_a_jury(earlier)).for_each(drop);
-            }
-            record.last.insert((variable, coder, judgement.blind), judgement);
-        }
-        record
-            .outdated
-            .retain(|&(at, coder), old| !old.is_withdrawal() && !record.last.contains_key(&(at, coder, true)));
-        record
-    }
-}
-
-impl ItemRecord {
-    /// Gives a coder's blind judgement, or the one made after seeing others, unless it was withdrawn.
-    pub fn get(&self, variable: usize, coder: CoderKey, blind: bool) -> Option<&Judgement> {
-        self.last.get(&(variable, coder, blind)).filter(|last| !last.is_withdrawal())
-    }
-
-    /// Gives a coder's last judgement, blind or not, even if it is a withdrawal.
-    pub fn last_of(&self, variable: usize, coder: CoderKey) -> Option<&Judgement> {
-        let [blind, later] = [true, false].map(|blind| self.last.get(&(variable, coder, blind)));
-        // A file may list a blind label after the one that replaced it.
-        let is_newer = |blind: &&Judgement| later.is_none_or(|later| blind.key > later.key && !blind.is_imported());
-        blind.filter(is_newer).or(later)
-    }
-
-    /// Gives the label that a coder holds now, blind or not.
-    pub fn held(&self, variable: usize, coder: CoderKey) -> Option<&Ballot> {
-        self.last_of(variable, coder)?.ballot()
-    }
-
-    pub fn blind_value(&self, variable: usize, coder: CoderKey) -> Option<&Value> {
-        self.get(variable, coder, true)?.value()
-    }
-
-    pub fn current(&self) -> impl Iterator<Item = (usize, &Judgement)> {
-        let standing = self.last.iter().filter(|(_, last)| !last.is_withdrawal());
-        standing.map(|(&(variable, ..), judgement)| (variable, judgement))
-    }
-
-    pub fn outdated(&self) -> impl Iterator<Item = (usize, &Judgement)> {
-        self.outdated.iter().map(|(&(variable, _), judgement)| (variable, judgement))
-    }
 }
 
 /// Stops a coder who still has sample items to label from seeing others' labels unawares.
 pub(crate) fn guard_blindness(store: &Store, snapshot: &StudySnapshot, person: &str) -> Result<()> {
     let Some(coder) = snapshot.coder(person).filter(|coder| coder.kind == CoderKind::Human) else { return Ok(()) };
-    if snapshot.definition_hashes.is_empty() {
+    if snapshot.current.is_empty() {
         return Ok(());
     }
     let unseen = store.unseen_sample_items(person)?;

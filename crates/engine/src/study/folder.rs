@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use moot_base::{AtPath, Code, Error, Home, Remedy, Result, files};
 use moot_core::settings::{RoomSettings, Settings, Supervision, ThinkAloudSettings};
-use moot_core::{codebook::Codebook, problem::Problem, yaml};
+use moot_core::{codebook::Codebook, problem::Problem};
 use moot_formats::codebook::read_codebook;
 
-use super::store::{Clock, Store};
+use super::store::{Clock, Store, StudyFile};
 use super::{guard, snapshots::Snapshots};
 
 pub(crate) const CODEBOOK: &str = "codebook.yaml";
@@ -28,6 +28,12 @@ pub(crate) struct Study {
 pub(crate) enum StudyLock {
     Run,
     Import,
+}
+
+impl StudyFile {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Codebook { CODEBOOK } else { SETTINGS }
+    }
 }
 
 impl AsRef<Self> for Study {
@@ -50,8 +56,21 @@ impl Study {
         Ok(Self { store, dir, home: home.path("") })
     }
 
+    pub fn path_of(&self, file: StudyFile) -> PathBuf {
+        self.dir.join(file.name())
+    }
+
+    /// Tells whether a file is on the disk as the store has last recorded it.
+    pub fn is_recorded(&self, file: StudyFile) -> Result<bool> {
+        let Some((version, _)) = self.store.file_version(file)? else { return Ok(false) };
+        Ok(files::read_optional(&self.path_of(file)).ok() == Some(self.store.version_text(version)?))
+    }
+
     pub fn codebook(&self) -> Result<Codebook> {
-        read_codebook(&self.dir.join(CODEBOOK))
+        match self.is_recorded(StudyFile::Codebook)? {
+            true => self.store.parsed_file(StudyFile::Codebook),
+            false => read_codebook(&self.path_of(StudyFile::Codebook)),
+        }
     }
 
     pub fn settings(&self) -> Result<Settings> {
@@ -73,14 +92,6 @@ impl Study {
     fn read_settings<T>(&self, read: impl FnOnce(&str) -> Result<T, Problem>) -> Result<T> {
         let path = self.dir.join(SETTINGS);
         read(&files::read_optional(&path)?).map_err(|problem| Error::in_file(&path, problem))
-    }
-
-    /// Leaves the file alone, comments and all, unless something changes.
-    pub fn save_settings(&self, settings: &Settings) -> Result<()> {
-        match self.settings()? == *settings {
-            true => Ok(()),
-            false => files::replace_text(&self.dir.join(SETTINGS), &yaml::render(settings)),
-        }
     }
 
     pub fn hold(&self, work: StudyLock) -> Result<File> {

@@ -13,6 +13,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::folder::{Study, StudyLock};
+use super::history::{ActionOutcome, Change, NewAction, Reach};
 use super::{context::Context, store::PendingImport};
 
 /// The least and most rows in a chunk. Another writer waits for one chunk, from milliseconds to a tenth of a second.
@@ -45,16 +46,16 @@ impl TablePreview {
     }
 }
 
-/// Hands each row to `add`, then calls `finish` in the write that makes them visible.
+/// Hands each row to `add`, then calls `finish` in the action that makes them visible.
 /// After an error the study is as it was.
 pub(crate) fn all_or_nothing<T>(
     context: &Context,
-    study: &Study,
+    (study, reach): (&Study, Reach),
     table: &mut Table,
     state: &mut T,
     add: impl Fn(&mut T, PendingImport, &[String], &TableRow) -> Result<()>,
-    finish: impl FnOnce(&mut T, PendingImport) -> Result<()>,
-) -> Result<()> {
+    finish: impl FnOnce(&mut T, PendingImport, &mut NewAction) -> Result<()>,
+) -> Result<ActionOutcome> {
     let _lock = study.hold(StudyLock::Import)?;
     let import = study.store.begin_import(&table.path)?;
     let read_all = || {
@@ -82,11 +83,30 @@ pub(crate) fn all_or_nothing<T>(
             let error = Error::new("the file has no rows below its header", "Check that it is the right file.");
             return Err(error.at(table.path.display()));
         }
-        study.store.finish_import(import, || finish(state, import))
+        end(context, (study, reach), import, |action| finish(state, import, action))
     };
     let result = read_all();
     let discarded = study.store.discard_pending_imports();
-    result.map_err(|error| error.append_hint("Nothing was imported.")).and(discarded)
+    result.map_err(|error| error.append_hint("Nothing was imported.")).and_then(|outcome| discarded.map(|()| outcome))
+}
+
+/// Makes an import visible, in one action with `last_step`.
+pub(crate) fn end(
+    context: &Context,
+    (study, reach): (&Study, Reach),
+    import: PendingImport,
+    last_step: impl FnOnce(&mut NewAction) -> Result<()>,
+) -> Result<ActionOutcome> {
+    study.store.prepare_to_finish_import()?;
+    context.act(study, reach, |action| {
+        last_step(action)?;
+        action.note_change(Change::Import { import: import.0, updates: study.store.finish_import(import)? });
+        Ok(())
+    })
+}
+
+pub(crate) fn file_name(path: &std::path::Path) -> String {
+    moot_core::problem::excerpt(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// Makes ids for a file that has none. A text that occurs again is another item, numbered from 2.

@@ -26,6 +26,8 @@ pub fn column_named(store: &Store, wanted: &str, remedy: &str) -> Result<String>
 struct Stratifier {
     imports: Vec<(ImportKey, bool)>,
     column: Option<String>,
+    /// These change when items are removed, or their metadata is updated.
+    revisions: Vec<(ImportKey, i64)>,
 }
 
 impl Stratifier {
@@ -33,7 +35,11 @@ impl Stratifier {
         let imports = store.item_imports()?;
         let wanted = settings.stratify.as_ref().filter(|_| !imports.is_empty());
         let column = wanted.map(|name| column_named(store, name, "Stratify the sample by another.")).transpose();
-        Ok(Self { imports, column: column.map_err(|error| error.with(Remedy::EditSample))? })
+        Ok(Self {
+            revisions: store.item_revisions(wanted.is_some())?,
+            imports,
+            column: column.map_err(|error| error.with(Remedy::EditSample))?,
+        })
     }
 
     fn stratum(&self, import: ImportKey, metadata: Option<&Metadata>) -> (Option<ImportKey>, String) {
@@ -61,7 +67,8 @@ impl InclusionChances {
 }
 
 fn draw_hash(settings: &SampleSettings, stratifier: &Stratifier) -> String {
-    digest::of(&(settings, &stratifier.imports))
+    let Stratifier { imports, revisions, .. } = stratifier;
+    if revisions.is_empty() { digest::of(&(settings, imports)) } else { digest::of(&(settings, imports, revisions)) }
 }
 
 /// Makes the stored sample stand under these settings, with the corpus runs that rest on it. This is for a copy in
@@ -69,8 +76,8 @@ fn draw_hash(settings: &SampleSettings, stratifier: &Stratifier) -> String {
 pub(crate) fn keep_draw(store: &Store, snapshot: &StudySnapshot, settings: &SampleSettings) -> Result<()> {
     let (stored, setup_hash) = (store.draw()?, draw_hash(settings, &Stratifier::new(store, settings)?));
     for scope in snapshot.variables().map(|(position, _)| snapshot.scope(position)) {
-        if let Some(mut run) = store.corpus_run(scope)?.filter(|run| run.draw == stored.setup_hash) {
-            run.draw = setup_hash.clone();
+        for mut run in store.corpus_runs(scope)? {
+            run.draw = if run.draw == stored.setup_hash { setup_hash.clone() } else { String::new() };
             store.save_corpus_run(scope, &run)?;
         }
     }

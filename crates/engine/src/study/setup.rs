@@ -12,6 +12,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::folder::{CODEBOOK, DATABASE, SETTINGS, exists, is_blank, name_of};
+use super::history::ActionOutcome;
 use super::{context::Context, store::Store};
 
 #[derive(Debug, Default, Deserialize, TS)]
@@ -35,7 +36,9 @@ pub fn create(context: &Context, new: NewStudy) -> Result<PathBuf> {
         Some(path) => read_codebook(&path).and_then(|_| fs::read_to_string(&path).at_path(&path))?,
         None => yaml::render(&Codebook { name: new.name.unwrap_or_else(|| name_of(&dir)), ..Codebook::default() }),
     };
-    create_with(context, &codebook, &Settings::default())
+    let dir = create_with(context, &codebook, &Settings::default())?;
+    // This records the files as they are, so that the first edit by hand is an action.
+    context.open_study().map(|_| dir)
 }
 
 pub(crate) fn create_with(context: &Context, codebook: &str, settings: &Settings) -> Result<PathBuf> {
@@ -66,12 +69,10 @@ pub fn open(context: &Context, (): ()) -> Result<PathBuf> {
     Ok(dir)
 }
 
-pub fn save_settings(context: &Context, settings: Settings) -> Result<()> {
+pub fn save_settings(context: &Context, settings: Settings) -> Result<ActionOutcome> {
     let study = context.open_study()?;
     if settings.servers != study.settings()?.servers {
         settings.servers.iter().try_for_each(|server| Address::parse(&server.settings().url).map(drop))?;
     }
-    // A sample that cannot be drawn is refused before it is saved.
-    super::sample::refresh(&study.store, &settings.sample)?;
-    study.save_settings(&settings)
+    context.save_settings(&study, &settings)
 }

@@ -1,17 +1,24 @@
 //! The study's database, `study.sqlite`. All SQL is in this module.
 
+mod actions;
 mod answers;
+mod batches;
 mod builds;
 mod coders;
 mod columns;
 mod copies;
 mod corpus_runs;
 mod decisions;
+mod definitions;
 mod desk;
 mod embeddings;
+mod erasure;
+mod file_versions;
+mod functions;
 mod guarded;
 mod health;
 mod imports;
+mod item_changes;
 mod items;
 mod judgements;
 mod people;
@@ -25,28 +32,31 @@ mod team;
 mod traces;
 mod verdicts;
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use moot_base::{Error, Result};
-use regex::bytes::RegexBuilder;
+use moot_core::keys::BatchKey;
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, config::DbConfig, functions::FunctionFlags};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
+pub use actions::{ActionRow, LastKeys};
 pub use answers::{Conversation, NewAnswer, StoredReply, Usage};
+pub use batches::JuryBatch;
 pub use builds::ModelBuild;
 pub use coders::{Coder, CoderKind, CoderOrigin};
 pub use columns::{EnumName, Json};
 pub use corpus_runs::{ApprenticeTraining, CorpusLabelCounts, CorpusRun, CorpusStrategy};
-pub use decisions::{DecisionFilter, DecisionRow, DecisionScope};
+pub use decisions::{DecisionChoice, DecisionFilter, DecisionRow, DecisionScope};
 pub use desk::{ItemMarks, Pile};
+pub use file_versions::StudyFile;
 pub use guarded::FileCheck;
 pub use imports::PendingImport;
-pub use items::{Item, Metadata};
-pub use judgements::{Failure, FailureKind, Judgement};
-pub use people::Carryover;
+pub use items::{ExistingItem, Item, Metadata};
+pub use judgements::{Failure, FailureKind, Judgement, JudgementOutline};
 pub use reviews::{MarkKind, NewMark, RatedSteps, TraceMark};
 pub use rooms::RoomRequest;
 pub use rulings::Ruling;
@@ -65,6 +75,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("store/migrations/4.sql")),
     M::up(include_str!("store/migrations/5.sql")),
     M::up(include_str!("store/migrations/6.sql")),
+    M::up(include_str!("store/migrations/7.sql")),
 ];
 
 type SqlResult<T> = rusqlite::Result<T>;
@@ -75,6 +86,8 @@ pub type Clock = fn() -> u64;
 pub struct Store {
     db: Connection,
     clock: Clock,
+    /// The batch that new rows belong to.
+    batch: Cell<BatchKey>,
     /// It comes after `db`, so that the connection closes first.
     guard: Option<Arc<dyn FileCheck>>,
 }
@@ -94,26 +107,23 @@ impl Store {
                 format!("this study has format version {version}, and this Moot reads up to {}", MIGRATIONS.len());
             return Err(Error::new(message, "Open it with a newer Moot. Nothing in it was changed."));
         }
+        functions::define(&db)?;
         if version < MIGRATIONS.len() {
+            // Tables are built anew, so keys point at nothing for a moment.
+            db.pragma_update(None, "foreign_keys", false)?;
             db.pragma_update(None, "journal_mode", "wal")?;
             let migrations = Migrations::from_slice(MIGRATIONS);
             // The first try fails if another program was upgrading it too, and the second then finds nothing to do.
             migrations.to_latest(&mut db).or_else(|_| migrations.to_latest(&mut db))?;
         }
+        db.pragma_update(None, "foreign_keys", true)?;
         db.pragma_update(None, "synchronous", "full")?;
         db.pragma_update(None, "journal_size_limit", 16_000_000)?;
         db.pragma_update(None, "cache_size", -64_000)?;
-        db.set_prepared_statement_cache_capacity(64);
+        db.set_prepared_statement_cache_capacity(128);
         // Otherwise SQLite plans a cached statement again for each value bound to it.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-        // LIKE ignores the case of ASCII letters only.
-        db.create_scalar_function("holds_words", 2, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
-            let words = call.get_or_create_aux(1, |words| -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
-                Ok(RegexBuilder::new(&regex::escape(words.as_str()?)).case_insensitive(true).build()?)
-            })?;
-            Ok(words.is_match(call.get_raw(0).as_bytes()?))
-        })?;
-        Ok(Self { db, clock, guard: None })
+        Ok(Self { db, clock, batch: Cell::default(), guard: None })
     }
 
     /// Sets the connection up for one of several workers: a commit does not wait for the disk, or all would wait for
@@ -131,10 +141,30 @@ impl Store {
         Ok(self.db.pragma_update(None, "cache_size", 16)?)
     }
 
-    /// Does all of `work` or none of it.
+    /// Does all of `work` or none of it. Inside another write, it is part of that one.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.is_in_transaction() {
+            return work();
+        }
         self.begin()?;
         self.end(work())
+    }
+
+    pub fn is_in_transaction(&self) -> bool {
+        !self.db.is_autocommit()
+    }
+
+    /// Ends a write that `begin` began, and keeps none of it.
+    pub fn roll_back(&self) -> Result<()> {
+        Ok(self.db.execute_batch("ROLLBACK")?)
+    }
+
+    /// Lets `work` delete many rows, without a search of every table that could refer to each.
+    fn without_foreign_keys<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.db.pragma_update(None, "foreign_keys", false)?;
+        let done = work();
+        self.db.pragma_update(None, "foreign_keys", true)?;
+        done
     }
 
     /// Shows `work` one state of the study, whatever is written meanwhile.

@@ -93,6 +93,7 @@ impl MemberTurn<'_> {
             probabilities: question.blind,
             endings: self.prompt_item.endings(&variables, question.shape, own.filter(|_| !question.blind)),
             coder: self.member.coder,
+            item: Some(self.item.key),
             ..ModelQuery::new(self.seated, &question.conversation, schema, budget, &self.item.id)
         };
         let answered = runner.ask(&query)?;
@@ -135,7 +136,7 @@ impl MemberTurn<'_> {
         conversation.turns[0] = prompt::reasoning(&conversation.turns[0]);
         let schema = Attempt::label_schema();
         let query = ModelQuery::new(&seated, &conversation, schema, TOKENS_FOR_A_LABEL, &self.item.id);
-        let query = ModelQuery { coder: self.member.coder, ..query };
+        let query = ModelQuery { coder: self.member.coder, item: Some(self.item.key), ..query };
         Ok(runner.ask_parsed(&query, |reply| Attempt::of_label(&reply.content, &reply.thinking))?.outcome)
     }
 

@@ -4,22 +4,20 @@ pub mod forecast;
 mod training;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use moot_base::{ProgressUnit, Result};
-use moot_core::{codebook::VariableType, jury::rules::Stage, keys::ItemKey, value::Value};
+use moot_core::keys::ItemKey;
 
 use super::decide::{BATCH_WHEN_IDLE, DecisionWriter};
 use super::embedder::{Embedder, TEXTS_A_CALL};
 use super::plan::{self, JuryPlan};
-use super::{ask, jury::CodebookJury, route::Shortcuts};
+use super::{ask, route::Shortcuts};
 use crate::juries::runner::{RunProgress, Runner};
-use crate::study::store::{CorpusLabelCounts, CorpusRun, CorpusStrategy};
-use crate::study::{Context, current::DrawPurpose};
+use crate::study::store::{CorpusRun, CorpusStrategy};
+use crate::study::{Context, current::corpus::tally};
 use training::TrainingData;
 
-/// The most decisions of one shortcut and variable that an audit can draw.
-const MOST_AUDITED: usize = 1_000;
 /// The context is sized by this many of the longest items, since the very longest may be too long for any.
 const LONGEST_ITEMS: usize = 50;
 
@@ -54,12 +52,15 @@ pub(super) fn label(
 
     let lacks_embedder = strategy == CorpusStrategy::Apprentice && jury.embedder.is_none();
     let way = if lacks_embedder { CorpusStrategy::Early } else { strategy };
-    let draw = store.draw()?.setup_hash;
-    let corpus_run =
-        |at: usize, tally| CorpusRun { way, draw: draw.clone(), training: trainings.get(at).cloned(), tally };
+    let (draw, batch) = (store.draw()?.setup_hash, store.begin_batch(Some(runner.key), true)?);
+    let corpus_run = |at: usize, tally| {
+        let (training, definition) = (trainings.get(at).cloned(), jury.snapshot.current[at].definition);
+        CorpusRun { way, draw: draw.clone(), training, tally, batch, definition }
+    };
+    let voted = || jury.snapshot.variables().map(|(position, _)| position).filter(|position| jury.has_voter(*position));
     let routes = sample.routes(jury, &shortcuts)?;
     runner.write(|| {
-        jury.snapshot.variables().try_for_each(|(position, _)| {
+        voted().try_for_each(|position| {
             let replays = sample.rows.iter().zip(&routes);
             let replays = replays.map(|(row, route)| route.decide(jury, row.key, &row.record, position).1);
             store.save_replays(jury.snapshot.scope(position), replays)?;
@@ -76,10 +77,14 @@ pub(super) fn label(
     }
     runner.start_over(plan.longest);
     decisions.ask_about(runner, &shortcuts, &to_ask, None)?;
-    for (position, _) in jury.snapshot.variables() {
-        store.save_corpus_run(jury.snapshot.scope(position), &corpus_run(position, Some(tally(jury, position)?)))?;
-    }
-    Ok(())
+    let count = |position| Ok((position, tally(store, &jury.snapshot, position, jury.settings.sample.seed)?));
+    let tallies = voted().map(count).collect::<Result<Vec<_>>>()?;
+    runner.write(|| {
+        for (position, tally) in tallies {
+            store.save_corpus_run(jury.snapshot.scope(position), &corpus_run(position, Some(tally)))?;
+        }
+        store.finish_batch()
+    })
 }
 
 /// Embeds the items that have no embedding yet. An item that cannot be embedded goes to the jury.
@@ -141,29 +146,4 @@ fn decide_without_calls(
         decisions.decide(runner, shortcuts, &idle)?;
     }
     Ok((to_ask, longest.into_iter().map(|Reverse((_, item))| item).collect()))
-}
-
-fn tally(jury: &CodebookJury, position: usize) -> Result<CorpusLabelCounts> {
-    let (variable, mut tally) = (&jury.snapshot.codebook.variables[position], CorpusLabelCounts::default());
-    let purpose = DrawPurpose::Audit { seed: jury.settings.sample.seed, variable: &variable.id };
-    let mut lowest: BTreeMap<Stage, BinaryHeap<(u64, ItemKey)>> = BTreeMap::new();
-    jury.study.store.each_corpus_decision(jury.snapshot.scope(position), false, |decision| {
-        tally.items += 1;
-        let Some(value) = decision.value else { return Ok(()) };
-        *tally.stages.entry(decision.stage).or_default() += 1;
-        for category in value.parts().iter().filter(|_| variable.kind != VariableType::Text).map(Value::to_string) {
-            *tally.categories.entry(category).or_default() += 1;
-        }
-        if decision.stage.is_shortcut() {
-            let lowest = lowest.entry(decision.stage).or_default();
-            lowest.push((jury.snapshot.ticket(purpose, decision.id), decision.item));
-            if lowest.len() > MOST_AUDITED {
-                lowest.pop();
-            }
-        }
-        Ok(())
-    })?;
-    let in_order = |lowest: BinaryHeap<_>| lowest.into_sorted_vec().into_iter().map(|(_, item)| item).collect();
-    tally.to_audit = lowest.into_iter().map(|(stage, lowest)| (stage, in_order(lowest))).collect();
-    Ok(tally)
 }

@@ -11,8 +11,8 @@ use ts_rs::TS;
 
 use super::{ask, jury::CodebookJury, route::Shortcuts};
 use crate::juries::runner::{RunProgress, Runner};
-use crate::labels::review_queue::SupervisorRequest;
 use crate::study::ItemRecord;
+use crate::study::current::review_queue::SupervisorRequest;
 use crate::study::store::{Failure, FailureKind, Judgement, Usage};
 
 /// Items with nothing to ask are decided this many to a transaction.
@@ -75,7 +75,7 @@ impl<'a> DecisionWriter<'a> {
         let (jury, snapshot, store) = (self.jury, &self.jury.snapshot, &self.jury.study.store);
         let record = snapshot.record(store, item)?;
         let route = shortcuts.route(jury, item, &record)?;
-        for (position, _) in snapshot.variables() {
+        for (position, _) in snapshot.variables().filter(|(position, _)| jury.has_voter(*position)) {
             let ((decision, mut row), scope) = (route.decide(jury, item, &record, position), snapshot.scope(position));
             self.note_votes(item, &record, position, route.asked)?;
             match decision.outcome {
@@ -85,7 +85,8 @@ impl<'a> DecisionWriter<'a> {
             self.summary.failed_votes += row.failed_votes;
 
             if decision.stage == Stage::NoMajority {
-                let request = SupervisorRequest::new(snapshot, &store.item_id(item)?, &record, position, row.stage);
+                let request =
+                    SupervisorRequest::new(snapshot, (item, &store.item_id(item)?), &record, position, row.stage);
                 row.request = request.map(|request| request.id);
             }
             if store.decision(scope, item)?.as_ref() != Some(&row) {
@@ -96,7 +97,7 @@ impl<'a> DecisionWriter<'a> {
                 let source = snapshot.coder(source).expect("it has been enrolled").key;
                 let outcome = ballot.ok_or_else(|| Failure::new(FailureKind::NoVotes, "no member has a vote"));
                 let earlier = record.get(position, source, true);
-                if earlier.is_none_or(|earlier| earlier.outcome != outcome) {
+                if earlier.is_none_or(|earlier| earlier.outcome != outcome || earlier.is_stale) {
                     let setup_hash = Some(scope.setup_hash.to_owned());
                     let supersedes = earlier.map(|earlier| earlier.key);
                     let judgement = snapshot.judgement(position, source, true, outcome);

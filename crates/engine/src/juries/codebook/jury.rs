@@ -8,7 +8,7 @@ use moot_base::{Error, Note, Remedy, Result};
 use moot_core::jury::prompt::{self, Dispute};
 use moot_core::jury::reply::{PromptItem, ReplyShape};
 use moot_core::jury::{Ballot, rules};
-use moot_core::keys::{AnswerKey, ItemKey};
+use moot_core::keys::{AnswerKey, CoderKey, DefinitionKey, ItemKey};
 use moot_core::message::{Message, MessageRole};
 use moot_core::{codebook::Variable, digest, problem::listing, settings::Settings};
 use moot_models::servers::ServerPool;
@@ -29,6 +29,8 @@ pub struct CodebookJury {
     pub pool: Option<Arc<ServerPool>>,
     /// The items of the sample.
     pub items: Vec<ItemKey>,
+    /// The definitions under which the members had judgements when the run began.
+    uses: Vec<(DefinitionKey, CoderKey)>,
     retry_failed: bool,
     ask_again: bool,
     briefings: RefCell<HashMap<Vec<usize>, Arc<Vec<Message>>>>,
@@ -52,8 +54,8 @@ impl AsRef<Study> for CodebookJury {
 
 impl CodebookJury {
     pub fn open(context: &Context, study: Study, request: JuryRequest) -> Result<Self> {
-        let (mut settings, snapshot) = (study.settings()?, StudySnapshot::new(&study.store, study.codebook()?)?);
-        settings.jury.members = request.members.unwrap_or(settings.jury.members);
+        let (mut settings, snapshot) = (study.settings()?, study.snapshot()?);
+        settings.jury.members = request.members.map_or(settings.jury.members, |members| snapshot.rejoined(&members));
         settings.jury.evidence = request.evidence.unwrap_or(settings.jury.evidence);
         settings.jury.reasoning = request.reasoning.unwrap_or(settings.jury.reasoning);
         settings.jury.apprentice = request.apprentice.or(settings.jury.apprentice);
@@ -81,6 +83,12 @@ impl CodebookJury {
         settings.jury.apprentice = settings.jury.apprentice.or(embedder.as_ref().map(|it| it.model.name.clone()));
         let mut jury = Self {
             items: study.store.sample()?.into_iter().map(|(item, _)| item).collect(),
+            uses: study
+                .store
+                .uses()?
+                .into_iter()
+                .filter(|(_, coder)| members.iter().any(|it| it.coder == *coder))
+                .collect(),
             retry_failed: request.retry_failed || study.store.last_run_failed(RunPurpose::Labels)?,
             ask_again: request.ask_again,
             briefings: RefCell::default(),
@@ -105,6 +113,7 @@ impl CodebookJury {
             embedder: self.embedder.clone(),
             pool: None,
             items: vec![],
+            uses: self.uses.clone(),
             retry_failed: self.retry_failed,
             ask_again: self.ask_again,
             briefings: RefCell::default(),
@@ -117,25 +126,36 @@ impl CodebookJury {
 
     /// Makes this the snapshot's jury. Its hash leaves out later versions of the prompt, so that its decisions stay.
     pub fn make_current(&mut self) {
-        let seats = self.members.iter().map(|member| (member.name.to_lowercase(), member.first_setup_hash()));
+        let name = |member: &Member| {
+            self.snapshot.coders.get(&member.coder).map_or(&member.name, |it| &it.first_name).to_lowercase()
+        };
+        let seats = self.members.iter().map(|member| (name(member), member.first_setup_hash()));
         let setup_hash = digest::of(&Vec::from_iter(seats));
         let members = self.members.iter().map(|member| member.coder).collect();
-        self.snapshot.jury = Some(CurrentJury { setup_hash, members });
+        self.snapshot.seat(CurrentJury { setup_hash, members, batch: Default::default(), is_finished: false });
+    }
+
+    /// Tells whether a member can vote on a variable: it is asked, or it has imported labels that hold.
+    fn can_vote(&self, member: &Member, position: usize) -> bool {
+        let holds = |&(used, coder): &(DefinitionKey, CoderKey)| {
+            coder == member.coder && self.snapshot.carried(position, used, coder).is_some()
+        };
+        member.seated.is_some() || self.uses.iter().any(holds)
+    }
+
+    pub fn has_voter(&self, position: usize) -> bool {
+        self.members.iter().any(|member| self.can_vote(member, position))
     }
 
     /// Names the variables on which an imported member has no current label at all.
-    pub fn notes_on_imported_members(&self) -> Result<Vec<Note>> {
-        let uses = self.study.store.uses()?;
+    pub fn notes_on_imported_members(&self) -> Vec<Note> {
         let note = |member: &Member| {
-            let has = |at: usize, id: &str| {
-                uses.contains(&(id.into(), self.snapshot.definition_hashes[at].clone(), member.coder))
-            };
-            let lacking = self.snapshot.variables().filter(|(at, variable)| !has(*at, &variable.id));
+            let lacking = self.snapshot.variables().filter(|(at, _)| !self.can_vote(member, *at));
             let (name, lacking) = (&member.name, listing(lacking.map(|(_, variable)| &*variable.id)));
             let note = format!("{name} abstains on {lacking}: import its labels for the codebook as it now reads.");
             (!lacking.is_empty()).then_some(note)
         };
-        Ok(self.members.iter().filter(|member| member.seated.is_none()).filter_map(note).map(Note::from).collect())
+        self.members.iter().filter_map(note).map(Note::from).collect()
     }
 
     /// Gives the members that are asked, which leaves out the imported ones.
@@ -150,6 +170,7 @@ impl CodebookJury {
     /// Gives a member's vote under its current setup. A vote under an earlier prompt counts until it is asked again.
     pub fn vote<'r>(&self, record: &'r ItemRecord, variable: usize, member: &Member) -> Option<&'r Judgement> {
         record.get(variable, member.coder, true).filter(|vote| match (&member.seated, &vote.setup_hash) {
+            (Some(_), _) if vote.is_stale => false,
             (Some(seated), Some(setup_hash)) => {
                 setup_hash == seated.setup_hash() || (!self.ask_again && seated.setup_hashes.contains(setup_hash))
             }
@@ -178,7 +199,7 @@ impl CodebookJury {
     /// Gives the variables on which a member still owes a vote.
     pub fn owed_votes(&self, record: &ItemRecord, member: &Member) -> Vec<usize> {
         let Some(seated) = &member.seated else { return vec![] };
-        let positions = 0..self.snapshot.definition_hashes.len();
+        let positions = 0..self.snapshot.current.len();
         positions.filter(|&position| self.is_open(self.vote(record, position, member), seated)).collect()
     }
 
@@ -187,12 +208,16 @@ impl CodebookJury {
         if positions.is_empty() {
             return None;
         }
-        let variables = self.variables(&positions);
-        let brief = || Arc::new(prompt::briefing(&self.snapshot.codebook, &variables, item.form));
-        let briefing = self.briefings.borrow_mut().entry(positions.clone()).or_insert_with(brief).clone();
-        let conversation = Conversation { briefing, turns: vec![prompt::item(item, &variables)] };
+        let conversation = self.opening(item, &positions);
         let shape = ReplyShape::for_variables(positions.len());
         Some(MemberQuestion { variables: positions, conversation, blind: true, shape })
+    }
+
+    fn opening(&self, item: &PromptItem, positions: &[usize]) -> Conversation {
+        let variables = self.variables(positions);
+        let brief = || Arc::new(prompt::briefing(&self.snapshot.codebook, &variables, item.form));
+        let briefing = self.briefings.borrow_mut().entry(positions.into()).or_insert_with(brief).clone();
+        Conversation { briefing, turns: vec![prompt::item(item, &variables)] }
     }
 
     /// Gives the deliberations that a member still owes, one for each conversation in which it cast disputed votes.
@@ -218,7 +243,14 @@ impl CodebookJury {
             }
         }
         let question = |(answer, (variables, disputes)): (AnswerKey, (Vec<usize>, Vec<Dispute>))| {
-            let (mut conversation, reply) = self.study.store.conversation(answer)?;
+            let is_respelt = |&at: &usize| self.vote(record, at, member).is_some_and(|vote| vote.given.is_some());
+            // The stored conversation would name the categories as they were before a rename.
+            let (mut conversation, reply) = if variables.iter().any(is_respelt) {
+                let own = Vec::from_iter(disputes.iter().map(|dispute| (dispute.variable, dispute.own)));
+                (self.opening(prompt_item, &variables), prompt::reply(prompt_item, &own).content)
+            } else {
+                self.study.store.conversation(answer)?
+            };
             conversation.turns.push(Message::new(MessageRole::Assistant, &reply));
             conversation.turns.push(prompt::deliberation(prompt_item, &disputes));
             Ok(MemberQuestion { shape: ReplyShape::of(&reply), variables, conversation, blind: false })

@@ -156,7 +156,7 @@ pub(super) fn of(context: &Context, jury: &CodebookJury, items: &[ItemKey]) -> R
     plan.mixes_prompts &= plan.earlier_votes > 0;
     plan.notes = Vec::from_iter(plan.model_notes.iter().cloned().chain(members::family_notes(&jury.members)));
     plan.notes.extend(plan.mixes_prompts.then(|| mixing_note(plan.earlier_votes)));
-    plan.notes.extend(jury.notes_on_imported_members()?);
+    plan.notes.extend(jury.notes_on_imported_members());
     if too_long > 0 {
         plan.notes.push(Note::from(format!(
             "{too_long} of the items may not fit in a context of {smallest_limit} tokens. An item that does not is \

@@ -104,6 +104,7 @@ impl ItemRoute {
             failed_votes: votes.filter(|vote| vote.outcome.is_err()).count(),
             confidence: guess.map(|guess| guess.confidence),
             request: None,
+            is_stale: false,
         };
         (decision, row)
     }

@@ -81,6 +81,7 @@ impl Runner<'_> {
                         context.open_study().and_then(|it| it.store.tune_for_workers(count).map(|()| fork(it)));
                     let Ok(fork) = opened.map_err(|error| ended = Err(error)) else { break };
                     let (sender, shared, caller) = (sender.clone(), Arc::clone(&shared), self.caller.clone());
+                    fork.as_ref().store.join_batch(self.store.batch());
                     let (key, began, place) = (self.key, self.began, workers.len());
                     workers.push(threads.spawn(move || {
                         let mut runner = Runner { context, store: &fork.as_ref().store, key, caller, began, shared };

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use moot_base::{AtPath, Error, Result, files};
 use moot_core::codebook::{Variable, same_name};
-use moot_core::jury::supervision::{Remarks, ReviewTask};
+use moot_core::jury::supervision::{Remarks, ReviewTask, request_subject};
 use moot_core::jury::{Ballot, SOURCES};
-use moot_core::problem::{excerpt, listing};
+use moot_core::problem::{count, excerpt, listing};
 use moot_core::{evidence::Evidence, keys::ItemKey, value::parse_flag};
 use moot_formats::read::rows::{TableFile, cell_text};
 use moot_formats::read::table::Table;
@@ -18,7 +18,9 @@ use serde_json::{Map, Value as Json, json};
 use ts_rs::TS;
 
 use super::open_queue;
-use crate::labels::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest, subject};
+use crate::study::current::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest};
+use crate::study::history::{Change, Reach};
+use crate::study::import::file_name;
 use crate::study::{Context, StudySnapshot, folder, store::Store};
 
 const MOST_FAULTS_SHOWN: usize = 50;
@@ -45,12 +47,14 @@ pub fn export(context: &Context, RequestsExport { path, overwrite, all }: Reques
     let (study, snapshot, queue) = open_queue(context)?;
     let write = |out: &mut dyn Write| {
         let mut written = RequestsExported::default();
-        for (&(item, position), request @ SupervisorRequest { id, task, candidates, .. }) in &queue.0 {
+        for (&(item, position), request @ SupervisorRequest { id, task, candidates, choices, .. }) in &queue.0 {
             if !all && request.ruled(&study.store)?.is_some() {
                 continue;
             }
             let (item, variable) = (study.store.item(item)?, &snapshot.codebook.variables[position]);
-            let candidates = candidates.iter().zip(1..).map(|(candidate, number)| {
+            let numbered =
+                choices.iter().filter_map(|value| candidates.iter().find(|it| variable.same(&it.value, value)));
+            let candidates = numbered.zip(1..).map(|(candidate, number)| {
                 let evidence: Vec<_> = candidate.evidence.iter().map(|span| span.of(&item.text)).collect();
                 json!({"number": number, "value": candidate.value, "evidence": evidence})
             });
@@ -130,7 +134,8 @@ pub fn import(context: &Context, AnswersImport { path, supervisor }: AnswersImpo
 
     let mut result = AnswersImported { notes: Vec::from_iter(note), ..AnswersImported::default() };
     store.record_exposure(&supervisor, &answers.values().map(|(item, ..)| *item).collect::<Vec<_>>(), false)?;
-    store.write(|| {
+    context.act(&study, Reach::AddsOrRenames, |action| {
+        action.note_change(Change::Batch { batch: store.begin_batch(None, false)? });
         for (_, request, (ballot, remarks), _) in answers.into_values() {
             let is_same =
                 |old: CurrentRuling| (&old.supervisor, &old.ballot, &old.remarks) == (&supervisor, &ballot, &remarks);
@@ -142,6 +147,8 @@ pub fn import(context: &Context, AnswersImport { path, supervisor }: AnswersImpo
                 result.added += 1;
             }
         }
+        action.summary =
+            format!("Imported {} by {supervisor} from {}", count(result.added, "ruling"), file_name(&path));
         Ok(())
     })?;
     Ok(AnswersImported { open: queue.open(store)?.len(), ..result })
@@ -188,7 +195,7 @@ impl<'a> AnswersReader<'a> {
         let mut subjects = HashSet::new();
         for (item, _) in store.sample()? {
             let id = store.item_id(item)?;
-            subjects.extend(variables.iter().map(|variable| subject(&id, &variable.id)));
+            subjects.extend(snapshot.current.iter().map(|variable| request_subject(&id, &variable.first_id)));
         }
         Ok(Self { store, requests: requests.collect(), subjects })
     }
@@ -223,10 +230,10 @@ fn answer(
     let first = &request.candidates[0].value;
     let value = match request.task {
         ReviewTask::Decide => {
-            let (choice, last) = (field("choice").ok_or("it has no choice")?, request.candidates.len());
+            let (choice, last) = (field("choice").ok_or("it has no choice")?, request.choices.len());
             let number = choice.trim_end_matches(".0").parse::<usize>().ok();
-            let chosen = number.and_then(|number| request.candidates.get(number.checked_sub(1)?));
-            chosen.ok_or(format!("the choice {} is not a number from 1 to {last}", excerpt(&choice)))?.value.clone()
+            let chosen = number.and_then(|number| request.choices.get(number.checked_sub(1)?));
+            chosen.ok_or(format!("the choice {} is not a number from 1 to {last}", excerpt(&choice)))?.clone()
         }
         ReviewTask::Audit => {
             let correct = flag("correct")?.ok_or("an audit needs correct: true or false")?;

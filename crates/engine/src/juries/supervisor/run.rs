@@ -16,7 +16,7 @@ use super::api::{CostEstimate, PaidApi};
 use super::open_queue;
 use crate::juries::runner::model::{self, SeatedModel};
 use crate::juries::runner::{ModelQuery, RunProgress, Runner};
-use crate::labels::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest};
+use crate::study::current::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest};
 use crate::study::store::{Conversation, Failure, RunPurpose, Store};
 use crate::study::{Context, Study, StudyLock, StudySnapshot};
 
@@ -187,6 +187,7 @@ fn rule(
     let [instructions, turn] = brief.messages(&snapshot.codebook);
     let conversation = Conversation { briefing: Arc::new(vec![instructions]), turns: vec![turn] };
     let query = ModelQuery::new(seated, &conversation, brief.schema(), supervision::MOST_TOKENS, &item.id);
+    let query = ModelQuery { item: Some(item.key), ..query };
     let answered = runner.ask(&query)?;
     let ruling = answered.reply().and_then(|reply| brief.read(&reply.content).map_err(Failure::outside_schema));
     runner.write(|| {

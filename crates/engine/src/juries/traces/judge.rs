@@ -154,7 +154,7 @@ pub fn run(context: &Context, request: JudgeRequest) -> Result<JudgeSummary> {
     let mut chosen = jury.settings.clone();
     chosen.traces.mode = study.settings()?.traces.mode;
     let work = work(context, &loader, &jury, drawn)?;
-    study.save_settings(&chosen)?;
+    context.save_settings(&study, &chosen)?;
     work.notes.iter().for_each(|note| context.task.note(note.clone()));
 
     let manifest = jury.manifest(&loader.snapshot.codebook);

@@ -98,7 +98,7 @@ impl Desk {
             }
             _ => return Ok(()),
         };
-        if variable >= self.snapshot.definition_hashes.len() || !self.me().is_asked(item, variable) {
+        if variable >= self.snapshot.current.len() || !self.me().is_asked(item, variable) {
             return refuse("there is no such variable");
         }
         match act {

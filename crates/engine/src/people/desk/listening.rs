@@ -75,7 +75,7 @@ impl Desk {
     pub(super) fn apply_spoken_labels(&mut self) -> Result<()> {
         let changes = self.shared.update(|status| std::mem::take(&mut status.changes));
         for SpokenChange { person, item, variable, before, value, said } in changes {
-            if !same_name(&person, &self.person) || variable >= self.snapshot.definition_hashes.len() {
+            if !same_name(&person, &self.person) || variable >= self.snapshot.current.len() {
                 continue;
             }
             self.undo.push(UndoStep::Label { item, variable, before });

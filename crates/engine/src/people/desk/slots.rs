@@ -51,7 +51,8 @@ pub(super) fn with<T>(context: &DeskContext, work: impl FnOnce(&mut Desk, &Actor
     let desk = slot.as_mut().ok_or_else(closed)?;
     // Any process may have assigned the items anew, or edited the codebook.
     let is_edited = || desk.study.codebook().is_ok_and(|codebook| codebook != desk.snapshot.codebook);
-    if actor.visitor.is_some() && (desk.study.store.deals()? != desk.deals || is_edited()) {
+    let is_changed = actor.visitor.is_some() && (desk.study.store.deals()? != desk.deals || is_edited());
+    if is_changed || !desk.follow_history()? {
         return Err(closed());
     }
     work(desk, &actor)

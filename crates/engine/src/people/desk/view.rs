@@ -9,8 +9,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::Desk;
-use crate::labels::review_queue::SupervisorRequest;
 use crate::people::thinkaloud::recording::Recording;
+use crate::study::current::review_queue::SupervisorRequest;
 use crate::study::store::{ItemMarks, Pile};
 
 #[derive(Debug, Serialize, TS)]

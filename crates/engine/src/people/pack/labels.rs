@@ -5,6 +5,7 @@ use std::io::Write;
 
 use indexmap::IndexSet;
 use moot_base::{Error, Remedy, Result};
+use moot_core::codebook::lineage::{Definition, Lineage};
 use moot_core::codebook::same_name;
 use moot_core::digest;
 use moot_core::evidence::Evidence;
@@ -18,7 +19,7 @@ use super::file::{LATEST, PackHeader, PackKind, PackWriter};
 use crate::labels::{person::Person, takes::Takes};
 use crate::people::thinkaloud::transcriber::Transcriber;
 use crate::study::store::{CoderKind, Item, ItemMarks, Judgement, SpokenChoice, StoredUtterance};
-use crate::study::{Context, Study, StudySnapshot};
+use crate::study::{Context, Study};
 
 /// All that the coder did on one item.
 #[derive(Serialize, Deserialize)]
@@ -86,7 +87,7 @@ pub fn write(
     if let Ok(Some(transcriber)) = Transcriber::if_behind(context, study) {
         transcriber.catch_up(&context.task, drop)?;
     }
-    let (store, snapshot) = (&study.store, StudySnapshot::new(&study.store, study.codebook()?)?);
+    let (store, snapshot) = (&study.store, study.snapshot()?);
     let humans = snapshot.coders.values().filter(|coder| coder.kind == CoderKind::Human);
     let mut people: IndexSet<String> = humans.map(|coder| coder.name.clone()).collect();
     people.extend(store.recorded()?.into_iter().map(|(person, _)| person));
@@ -130,18 +131,19 @@ fn work_on(person: &Person, item: Item) -> Result<PackedItemWork> {
     let (store, snapshot, coder) = (person.store, person.snapshot, person.coder()?);
     let mut takes = Takes::read(person, item.key)?.0;
     takes.retain(|(take, _)| take.millis.is_some());
-    let (mut last, mut labels) = (HashMap::<String, u64>::new(), vec![]);
+    let (mut last, mut labels) = (HashMap::<_, u64>::new(), vec![]);
     for mut judgement in store.judgements(item.key)?.into_iter().filter(|one| Some(one.coder) == coder) {
         // A label that the coder has said still holds goes back under the wording that it holds for.
         if let Some(position) = snapshot.admitted(&mut judgement) {
-            judgement.definition_hash.clone_from(&snapshot.definition_hashes[position]);
+            judgement.definition = snapshot.current[position].definition;
         }
         // Times must tell the order, and a spoken label is dated from when it was said.
-        let earliest = last.get(&judgement.variable).map_or(0, |at| at + 1);
+        let variable = snapshot.lineage.definitions[&judgement.definition].variable;
+        let earliest = last.get(&variable).map_or(0, |at| at + 1);
         let at = judgement.at.unwrap_or(0).max(earliest);
-        last.insert(judgement.variable.clone(), at);
+        last.insert(variable, at);
         let take = takes.iter().position(|(take, _)| Some(take.key) == judgement.take);
-        labels.push(PackedLabel { at, take, ..packed(judgement) });
+        labels.push(PackedLabel { at, take, ..packed(&snapshot.lineage, judgement) });
     }
     let ItemMarks { flagged, note, .. } = store.marks(person.name, item.key)?;
     let takes = takes.into_iter().map(|(take, utterances)| PackedRecording {
@@ -156,7 +158,8 @@ fn work_on(person: &Person, item: Item) -> Result<PackedItemWork> {
     Ok(PackedItemWork { id: item.id, text_hash, labels, takes: takes.collect(), visits, flagged, note })
 }
 
-pub fn packed(Judgement { variable, definition_hash, outcome, blind, at, .. }: Judgement) -> PackedLabel {
+pub fn packed(lineage: &Lineage, Judgement { definition, outcome, blind, at, .. }: Judgement) -> PackedLabel {
+    let Definition { id: variable, hash: definition_hash, .. } = lineage.definitions[&definition].clone();
     let said = outcome.ok().map(|Ballot { value, evidence }| (value, evidence));
     PackedLabel { variable, definition_hash, said, blind, at: at.unwrap_or(0), take: None }
 }

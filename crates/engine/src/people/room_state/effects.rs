@@ -16,7 +16,7 @@ use crate::study::{Study, StudySnapshot, current::ADJUDICATED};
 pub(super) fn follow(study: &Study, room: &Room, by: &str, what: &mut EventKind) -> Result<()> {
     let store = &study.store;
     // Labels are made under the wording that the room shows, whatever the codebook has become.
-    let snapshot = || StudySnapshot::new(store, room.setup.codebook.clone());
+    let snapshot = || StudySnapshot::as_worded(store, room.setup.codebook.clone(), room.opened);
     let item = |position: &usize| room.setup.items[*position].0;
     let members = || room.with_standing(Membership::Member).map(|member| &*member.who.name);
     match what {
@@ -33,7 +33,7 @@ pub(super) fn follow(study: &Study, room: &Room, by: &str, what: &mut EventKind)
                 let person = Person::new(name, store, &snapshot);
                 label(&person, item, &vote.current, at)?;
                 if let Some(coder) = person.coder()? {
-                    store.add_revealed_vote(&snapshot.codebook.variables[0].id, coder, item)?;
+                    store.add_revealed_vote(snapshot.current[0].key, coder, item)?;
                 }
             }
             members().try_for_each(|name| store.expose(name, item, false))
@@ -100,7 +100,6 @@ fn adjudicate(store: &Store, snapshot: &StudySnapshot, item: ItemKey, value: Opt
     };
     let ballot = value.map(|value| Ballot { value, evidence: Evidence::NotAsked });
     let supersedes = snapshot.record(store, item)?.get(0, coder, true).map(|earlier| earlier.key);
-    let (variable, hash) = (&snapshot.codebook.variables[0].id, &snapshot.definition_hashes[0]);
-    let judgement = Judgement::new(variable, hash, coder, true, outcome(ballot));
+    let judgement = snapshot.judgement(0, coder, true, outcome(ballot));
     store.add_judgement(item, &Judgement { supersedes, ..judgement }).map(drop)
 }

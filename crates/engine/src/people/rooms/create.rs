@@ -61,7 +61,7 @@ pub fn run(context: &PeopleContext, new: NewRoom) -> Result<RoomKey> {
         (_, Some(id), _) => vec![seen.variable(id)?.clone()],
         (_, None, [first, ..]) => vec![first.clone()],
     };
-    let snapshot = StudySnapshot::new(store, Codebook { variables, ..seen })?;
+    let snapshot = StudySnapshot::as_worded(store, Codebook { variables, ..seen }, u64::MAX)?;
     Person::new(&actor.name, store, &snapshot).coder()?;
     if new.seat_jury && new.kind == RoomKind::Norming && snapshot.members().is_empty() {
         return Err(Error::new("the jury has no votes to show", "Run it first, or open the room without it."));

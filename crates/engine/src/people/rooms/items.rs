@@ -86,7 +86,7 @@ pub(super) fn most_split(
     let variable = &snapshot.codebook.variables[0];
     let coders = Vec::from_iter(snapshot.coders.values().filter(|coder| counts(coder.kind)).map(|coder| coder.key));
     let mut ranked = vec![];
-    for item in store.items_with_several_values(&variable.id, &coders)? {
+    for item in store.items_with_several_values(snapshot.current[0].key, &coders)? {
         let record = snapshot.record(store, item)?;
         let values = Vec::from_iter(coders.iter().filter_map(|&coder| Some(&record.held(0, coder)?.value)));
         let split = measures::split(variable, values.iter().copied());

@@ -10,8 +10,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::labels::{person::Person, preview::excerpt, takes::Takes};
+use crate::study::Context;
 use crate::study::store::{CoderKind, Item};
-use crate::study::{Context, StudySnapshot};
 
 /// With fewer compared items than this, thirds of them say nothing.
 const FEWEST_COMPARED: usize = 9;
@@ -47,7 +47,7 @@ pub fn run(context: &Context, (): ()) -> Result<Option<HesitationReport>> {
     if recorded.is_empty() {
         return Ok(None);
     }
-    let (snapshot, settings) = (&StudySnapshot::new(store, study.codebook()?)?, study.thinkaloud()?);
+    let (snapshot, settings) = (&study.snapshot()?, study.thinkaloud()?);
     let mut by_coder: BTreeMap<String, Vec<HesitantItem>> = BTreeMap::new();
     for (coder, key) in recorded {
         let person = Person::new(&coder, store, snapshot);

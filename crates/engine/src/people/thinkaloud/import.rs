@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use moot_base::{AtPath, Error, ProgressUnit, Remedy, Result, files};
-use moot_core::keys::{ItemKey, TakeKey};
-use moot_core::problem::listing;
+use moot_core::keys::{ActionKey, ItemKey, TakeKey};
+use moot_core::problem::{count, listing};
 use moot_models::install::folder;
 use moot_speech::file::AudioFile;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,8 @@ use ts_rs::TS;
 use super::transcriber::Transcriber;
 use crate::labels::person::Person;
 use crate::study::audio::create_wav;
-use crate::study::{Context, Study, StudyLock, StudySnapshot, store::Store};
+use crate::study::history::{Change, Reach};
+use crate::study::{Context, Study, StudyLock, store::Store};
 
 #[derive(Debug, Deserialize, TS)]
 pub struct AudioImport {
@@ -37,7 +38,7 @@ pub struct AudioImported {
 
 pub fn run(context: &Context, AudioImport { files, coder }: AudioImport) -> Result<AudioImported> {
     let study = context.open_study()?;
-    let snapshot = StudySnapshot::new(&study.store, study.codebook()?)?;
+    let snapshot = study.snapshot()?;
     let person = Person::new(coder.trim(), &study.store, &snapshot);
     let prepare = || {
         person.coder()?;
@@ -45,13 +46,15 @@ pub fn run(context: &Context, AudioImport { files, coder }: AudioImport) -> Resu
         let _lock = study.hold(StudyLock::Import)?;
         let transcriber = Transcriber::new(context, snapshot.codebook.clone())?;
         let added = add_takes(context, &study, person.name, &matched);
-        clear_drafts(&study).and(added).map(|added| (transcriber, matched.len(), added))
+        study.clear_audio_drafts().and(added).map(|added| (transcriber, matched.len(), added))
     };
-    let (transcriber, given, added) = prepare().map_err(|error| error.append_hint("Nothing was imported."))?;
+    let (transcriber, given, (added, action)) =
+        prepare().map_err(|error| error.append_hint("Nothing was imported."))?;
     let resumes = "The recordings are in the study. Opening the desk goes on with them.";
     let resumable = |error| Error { hint: resumes.into(), ..error }.with(Remedy::Transcribe);
     let done = transcriber.catch_up(&context.task, drop).map_err(resumable)?;
 
+    action.map(|action| study.store.extend_action(action)).transpose()?;
     let mut result =
         AudioImported { added: added.len(), unchanged: given - added.len(), labelled: 0, notes: done.problems };
     for take in added.into_iter().filter_map(|take| study.store.take(take).transpose()) {
@@ -92,7 +95,12 @@ fn match_items(store: &Store, files: Vec<PathBuf>) -> Result<Vec<(PathBuf, ItemK
 }
 
 /// Copies the recordings that are new as WAV, and makes them takes in one write.
-fn add_takes(context: &Context, study: &Study, name: &str, matched: &[(PathBuf, ItemKey)]) -> Result<Vec<TakeKey>> {
+fn add_takes(
+    context: &Context,
+    study: &Study,
+    name: &str,
+    matched: &[(PathBuf, ItemKey)],
+) -> Result<(Vec<TakeKey>, Option<ActionKey>)> {
     let (store, mut drafts, mut seen) = (&study.store, vec![], HashSet::new());
     let drafts_folder = study.audio_drafts()?;
     files::create_dir(&drafts_folder)?;
@@ -106,13 +114,16 @@ fn add_takes(context: &Context, study: &Study, name: &str, matched: &[(PathBuf, 
             drafts.push((draft, *item, hash));
         }
     }
-    store.write(|| {
+    let recorded = context.record(study, Reach::AddsOrRenames, |action| {
+        action.summary = format!("Imported {} by {name}", count(drafts.len(), "recording"));
+        action.note_change(Change::Batch { batch: store.begin_batch(None, false)? });
         let add = |(draft, item, hash): &(PathBuf, ItemKey, String)| {
             let take = store.add_take(name, *item, (context.clock)(), Some(hash), false)?;
             fs::rename(draft, study.new_audio_path(take)?).at_path(draft).map(|()| take)
         };
         drafts.iter().map(add).collect()
-    })
+    });
+    recorded.map(|(takes, outcome)| (takes, outcome.action))
 }
 
 fn copy(from: &Path, to: &Path, report: impl Fn() -> Result<()>) -> Result<()> {
@@ -123,10 +134,4 @@ fn copy(from: &Path, to: &Path, report: impl Fn() -> Result<()>) -> Result<()> {
         wav.write(&sound.map_err(unreadable)?)?;
     }
     Ok(wav.finish().map(drop)?)
-}
-
-/// Removes the files of an unfinished import. The caller must hold the import lock.
-pub(super) fn clear_drafts(study: &Study) -> Result<()> {
-    let folders = study.all_audio_drafts()?;
-    folders.iter().filter(|folder| folder.exists()).try_for_each(|folder| fs::remove_dir_all(folder).at_path(folder))
 }

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::labels::{person::Person, takes::Takes};
 use crate::study::store::{Item, StoredUtterance, Take};
-use crate::study::{Context, Study, StudySnapshot, current::guard_blindness};
+use crate::study::{Context, Study, current::guard_blindness};
 
 #[derive(Debug, Serialize, TS)]
 pub struct Recording {
@@ -98,7 +98,7 @@ pub struct RecordedItem {
 
 pub fn open(context: &Context, RecordingQuery { coder, item, reveal }: RecordingQuery) -> Result<RecordedItem> {
     let (study, reader) = (context.open_study()?, context.home.person()?);
-    let (store, snapshot) = (&study.store, &StudySnapshot::new(&study.store, study.codebook()?)?);
+    let (store, snapshot) = (&study.store, &study.snapshot()?);
     if !same_name(&coder, &reader) {
         if !reveal {
             guard_blindness(store, snapshot, &reader)?;

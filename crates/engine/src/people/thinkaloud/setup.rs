@@ -66,7 +66,7 @@ pub fn save(context: &Context, SpeechChoices { mut settings, microphone }: Speec
     SpeechModelSource::find(context, &context.study, &settings.model)?;
     super::language(&study, &settings)?;
     if study.thinkaloud().ok().as_ref() != Some(&settings) {
-        study.save_settings(&Settings { thinkaloud: Some(settings.changes()), ..study.settings()? })?;
+        context.save_settings(&study, &Settings { thinkaloud: Some(settings.changes()), ..study.settings()? })?;
     }
     context.home.change(|preferences| preferences.microphone = microphone)
 }

@@ -16,7 +16,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{SpeechPipeline, voice};
-use crate::labels::{person::Person, review_queue::SupervisorQueue};
+use crate::labels::person::Person;
+use crate::study::current::review_queue::SupervisorQueue;
 use crate::study::{Context, Study, StudySnapshot, audio::TakeLock};
 
 pub(crate) struct Transcriber {
@@ -46,7 +47,7 @@ impl Transcriber {
     pub fn new(context: &Context, codebook: Codebook) -> Result<Self> {
         let study = context.open_study()?;
         let pipeline = SpeechPipeline::of_study(context, &study, &codebook.variables)?;
-        let snapshot = StudySnapshot::new(&study.store, codebook)?;
+        let snapshot = StudySnapshot::as_worded(&study.store, codebook, u64::MAX)?;
         Ok(Self { study, snapshot, review_queue: OnceCell::new(), pipeline })
     }
 

@@ -64,7 +64,7 @@ pub fn update_labels(person: &Person, listener: &PhraseRecogniser, take: &Take) 
     let focuses = store.focuses(person.name, take.item)?;
     let focus = |at: u64| {
         let latest = focuses.iter().rfind(|(_, since)| take.source.is_none() && *since <= take.began + at);
-        latest.and_then(|(id, _)| person.snapshot.position(id).ok()).unwrap_or(0)
+        latest.and_then(|(key, _)| person.snapshot.position_of_key(*key)).unwrap_or(0)
     };
     let SpokenCommands { choices, said, next } =
         find_commands(listener, variables, &store.utterances(take.key)?, &store.item(take.item)?.text, focus);
@@ -128,7 +128,7 @@ mod tests {
             spoken.map(|(value, at)| SpokenChoice { at, variable: "v".into(), value: Some(Value::One(value.into())) });
         let judgement = |&(value, at, take): &(&str, u64, Option<TakeKey>)| {
             let ballot = Ballot { value: Value::One(value.into()), evidence: Evidence::Absent };
-            Judgement { at: Some(at), take, ..Judgement::new("v", "", 1.into(), true, Ok(ballot)) }
+            Judgement { at: Some(at), take, ..Judgement::new(1.into(), 1.into(), true, Ok(ballot)) }
         };
         let found = standing(&take, spoken.as_ref(), &history.iter().map(judgement).collect::<Vec<_>>());
         found.map(|(value, _)| value.map_or("none".into(), |value| value.to_string()))

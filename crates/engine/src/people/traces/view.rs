@@ -145,8 +145,7 @@ pub(crate) fn show(
     reveal: bool,
     reveal_labels: bool,
 ) -> Result<()> {
-    let gives_labels =
-        |trace: &&Trace| !loader.snapshot.definition_hashes.is_empty() && !same_name(&trace.row.coder, reader);
+    let gives_labels = |trace: &&Trace| !loader.snapshot.current.is_empty() && !same_name(&trace.row.coder, reader);
     if let Some(trace) = traces.iter().find(gives_labels) {
         if !reveal_labels {
             guard_blindness(loader.store, &loader.snapshot, reader)?;

@@ -1,13 +1,13 @@
 //! Changes what an archive keeps, so that it gives the same figures and reveals nothing private.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexSet;
 use moot_base::{Result, locked};
 use moot_core::codebook::{Codebook, VariableType, same_name};
 use moot_core::evidence::{Evidence, Span};
-use moot_core::keys::ItemKey;
+use moot_core::keys::{DefinitionKey, ItemKey};
 use moot_core::settings::{JurySettings, SampleSettings, Settings};
 use moot_core::text::normalise;
 use moot_core::value::Value;
@@ -16,7 +16,8 @@ use serde_json::{Value as Json, json};
 
 use super::names::{Pseudonyms, without_folder};
 use super::{ArchiveContents, ArchivePart};
-use crate::labels::{reference::MAJORITY, review_queue::CurrentRuling};
+use crate::labels::reference::MAJORITY;
+use crate::study::current::review_queue::CurrentRuling;
 use crate::study::store::{
     Coder, CoderKind, CoderOrigin, Failure, FailureKind, MemberRecord, Metadata, RunManifest, Store, Stratum,
 };
@@ -38,8 +39,8 @@ pub struct Anonymiser {
     /// The families of the models that Moot ran, in lower case. Any other may be named after a person.
     public_families: HashSet<String>,
     families: TextNumbers,
-    /// Each variable's categories. Any other word in a value is taken for free text.
-    categories: HashMap<String, HashSet<String>>,
+    /// For each definition, the values that its variable's categories have had. Any other word is taken for free text.
+    categories: HashMap<DefinitionKey, Arc<HashSet<String>>>,
     free_text: TextNumbers,
     opening_times: Vec<u64>,
 }
@@ -71,13 +72,19 @@ impl Anonymiser {
 
         // Codes sort as their texts do, since ties are broken in that order.
         let mut given = Vec::from_iter(rulings.iter().map(|(_, ruled)| ruled.ballot.value.clone()));
-        for (_, variable) in snapshot.variables().filter(|(_, variable)| variable.kind == VariableType::Text) {
-            given.extend(store.values_given(&variable.id)?);
+        let mut categories = HashMap::new();
+        for (position, variable) in snapshot.variables() {
+            let own = snapshot.lineage.of(snapshot.current[position].key);
+            let values = own.iter().flat_map(|(_, definition)| &definition.categories).map(|(value, _)| value.clone());
+            let values = Arc::new(HashSet::from_iter(values));
+            for (definition, _) in own {
+                categories.insert(definition, values.clone());
+                if variable.kind == VariableType::Text {
+                    given.extend(store.values_under(definition)?);
+                }
+            }
         }
         let sorted: BTreeSet<String> = given.iter().map(|value| normalise(&value.to_string())).collect();
-        let categories = snapshot.variables().map(|(_, variable)| {
-            (variable.id.clone(), variable.categories.iter().map(|category| category.value.clone()).collect())
-        });
 
         let mut coded_column_name = String::from("hidden_column");
         while columns.iter().any(|kept| same_name(kept, &coded_column_name)) {
@@ -107,7 +114,7 @@ impl Anonymiser {
             strata: TextNumbers("stratum", Mutex::default()),
             public_families: public_families.map(|family| family.to_lowercase()).collect(),
             families: TextNumbers("family", Mutex::default()),
-            categories: categories.collect(),
+            categories,
             free_text: TextNumbers("text", Mutex::new(sorted.into_iter().collect())),
             opening_times: store.opening_times()?,
         };
@@ -181,21 +188,25 @@ impl Anonymiser {
         strata
     }
 
-    fn word(&self, variable: &str, word: String) -> String {
-        let is_category = self.categories.get(variable).is_some_and(|categories| categories.contains(&word));
+    fn word(&self, definition: DefinitionKey, word: String) -> String {
+        let is_category = self.categories.get(&definition).is_some_and(|categories| categories.contains(&word));
         if is_category || self.shows(ArchivePart::FreeText) { word } else { self.free_text.of(&normalise(&word)) }
     }
 
-    pub fn value(&self, variable: &str, value: Value) -> Value {
+    pub fn value(&self, definition: DefinitionKey, value: Value) -> Value {
         match value {
             Value::Flag(_) => value,
-            Value::One(word) => Value::One(self.word(variable, word)),
-            Value::Many(words) => Value::Many(words.into_iter().map(|word| self.word(variable, word)).collect()),
+            Value::One(word) => Value::One(self.word(definition, word)),
+            Value::Many(words) => Value::Many(words.into_iter().map(|word| self.word(definition, word)).collect()),
         }
     }
 
-    pub fn renames(&self, variable: &str, renames: BTreeMap<String, String>) -> BTreeMap<String, String> {
-        renames.into_iter().map(|(old, new)| (self.word(variable, old), self.word(variable, new))).collect()
+    pub fn renames(
+        &self,
+        definition: DefinitionKey,
+        renames: BTreeMap<String, Option<String>>,
+    ) -> BTreeMap<String, Option<String>> {
+        renames.into_iter().map(|(old, new)| (self.word(definition, old), new)).collect()
     }
 
     /// The rules ask only whether there was evidence, and whether it was in the text.

@@ -36,9 +36,9 @@ pub fn define(store: &Store, anonymiser: &Arc<Anonymiser>) -> Result<()> {
     sql.add("public_manifest", |it, call| Ok(Json(it.manifest(json(call, 0)?))))?;
     sql.add("public_evidence", |it, call| Ok(Json(it.evidence(json(call, 0)?))))?;
     sql.add("public_failure", |it, call| Ok(Json(json::<Option<_>>(call, 0)?.map(|failure| it.failure(failure)))))?;
-    sql.add("public_renames", |it, call| Ok(Json(it.renames(&call.get::<String>(0)?, json(call, 1)?))))?;
+    sql.add("public_renames", |it, call| Ok(Json(it.renames(call.get(0)?, json(call, 1)?))))?;
     sql.add("public_value", |it, call| {
-        let variable: String = call.get(0)?;
-        Ok(Json(json::<Option<_>>(call, 1)?.map(|value| it.value(&variable, value))))
+        let definition = call.get(0)?;
+        Ok(Json(json::<Option<_>>(call, 1)?.map(|value| it.value(definition, value))))
     })
 }

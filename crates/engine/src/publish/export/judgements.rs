@@ -9,9 +9,11 @@ use moot_core::value::Value;
 use serde_json::{Value as Json, json};
 
 use super::Exporter;
+use crate::labels::derived::DerivedSources;
 use crate::labels::judged_items::{self, JudgedItem};
-use crate::labels::{derived::DerivedSources, review_queue::CorpusRequests};
 use crate::results::report::{agreement, corpus::FinishedCorpusRun, matrix::LabelMatrix, scores, shares};
+use crate::study::current::notes;
+use crate::study::current::review_queue::CorpusRequests;
 use crate::study::store::{CoderKind, Judgement};
 use crate::study::{StudySnapshot, sample::InclusionChances};
 
@@ -72,6 +74,8 @@ impl Exporter<'_> {
         let jury = ["failed_votes", "text", "jury_value"];
         let supervision = ["supervisor", "justification", "none_adequate", "audit_value"];
         let columns = columns.chain(jury).chain(supervision).chain(["reference", "sample_chance", "confidence"]);
+        let has_stale = notes::has_stale_decisions(store, snapshot)?;
+        let columns = columns.chain(has_stale.then_some("earlier_wording"));
         self.each_item(out, columns, |sheet, item| {
             let record = snapshot.record(store, item.key)?;
             for (position, variable) in snapshot.variables() {
@@ -92,6 +96,7 @@ impl Exporter<'_> {
                 ]);
                 let reference = reference_cell(&sources.references[position].truth(&record), item.in_sample);
                 cells.extend(cells![reference, chances.of(&item), decision.confidence]);
+                cells.extend(has_stale.then(|| json!(judgement.is_stale)));
                 sheet.add(&cells)?;
             }
             Ok(())
@@ -111,10 +116,10 @@ impl Exporter<'_> {
             let headline = scores::of(matrix, None);
             let preferred = [Some(CALIBRATED), Some(FINAL), headline.best.as_deref()];
             let fallback = || preferred.into_iter().find_map(|name| matrix.column(name?));
-            let has_run = FinishedCorpusRun::read(matrix, store)?.is_some();
-            let jury = matrix.column(FINAL).filter(|_| has_run);
+            let run = FinishedCorpusRun::read(matrix, store)?.map(|run| run.batch);
+            let jury = matrix.column(FINAL).filter(|_| run.is_some());
             let labeller = jury.or_else(|| Some(shares::labeller(matrix, &headline, corpus)?.0)).or_else(fallback);
-            models.push((labeller, has_run, agreement::latent(matrix).ok()));
+            models.push((labeller, run, agreement::latent(matrix).ok()));
         }
 
         let chances = InclusionChances::new(store, &settings.sample)?;
@@ -122,13 +127,14 @@ impl Exporter<'_> {
         let columns = columns.into_iter().chain(["dawid_skene", "dawid_skene_probability"]);
         self.each_item(out, columns, |sheet, item| {
             let record = snapshot.record(store, item.key)?;
-            for ((position, variable), (labeller, has_run, latent)) in snapshot.variables().zip(&models) {
+            for ((position, variable), (labeller, run, latent)) in snapshot.variables().zip(&models) {
                 let is_pooled = labeller.is_some_and(|column| column.name == CALIBRATED);
                 let pooled = if is_pooled { sources.calibrated(item.key, position, &record) } else { None };
                 let value_of = |coder| record.blind_value(position, coder?);
                 // A correction needs the sample labelled as the rest was, not by the complete protocol.
-                let is_replayed = *has_run && item.in_sample;
-                let replay = if is_replayed { store.replay(snapshot.scope(position), item.key)? } else { None };
+                let replay =
+                    run.filter(|_| item.in_sample).map(|run| store.replay(snapshot.scope(position), run, item.key));
+                let replay = replay.transpose()?.flatten();
                 let prediction = match &replay {
                     Some(replay) => replay.value.as_ref(),
                     None => pooled.as_ref().map(|pooled| &pooled.value).or_else(|| value_of((*labeller)?.key)),

@@ -8,8 +8,9 @@ use moot_core::hesitation::HesitationSignals;
 use serde_json::{Map, Value as Json, json};
 
 use super::Exporter;
-use crate::labels::{person::Person, review_queue::SupervisorQueue, takes::Takes};
+use crate::labels::{person::Person, takes::Takes};
 use crate::people::thinkaloud::files::TimedText;
+use crate::study::current::review_queue::SupervisorQueue;
 use crate::study::{StudySnapshot, store::StoredUtterance};
 
 fn fields(signals: &HesitationSignals) -> Map<String, Json> {

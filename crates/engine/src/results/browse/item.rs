@@ -13,8 +13,8 @@ use moot_formats::read::rows::cell_text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::labels::review_queue::{CorpusRequests, CurrentRuling};
 use crate::labels::{derived::DerivedSources, judged_items};
+use crate::study::current::review_queue::{CorpusRequests, CurrentRuling};
 use crate::study::store::{CoderKind, DecisionRow, Judgement};
 use crate::study::{Context, ItemRecord, StudySnapshot, current::guard_blindness};
 
@@ -99,6 +99,8 @@ pub struct JudgementView {
     pub evidence: Evidence,
     /// Whether the value needs evidence and has none that is in the text.
     pub unsupported: bool,
+    /// Whether it was given under earlier wording.
+    pub is_stale: bool,
     pub failure: Option<String>,
     pub probabilities: Option<Probabilities>,
     /// What to pass to `conversation`.
@@ -110,6 +112,7 @@ impl JudgementView {
         let ballot = judgement.ballot();
         Self {
             unsupported: ballot.is_some_and(|it| variable.needs_evidence(&it.value) && !it.evidence.passes()),
+            is_stale: judgement.is_stale,
             value: judgement.value().cloned(),
             evidence: ballot.map_or(Evidence::Absent, |ballot| ballot.evidence.clone()),
             failure: judgement.outcome.as_ref().err().map(|failure| failure.message.clone()),
@@ -121,8 +124,7 @@ impl JudgementView {
 
 pub fn case(context: &Context, query: ItemDetailQuery) -> Result<ItemDetail> {
     let study = context.open_study()?;
-    let (store, snapshot, person) =
-        (&study.store, StudySnapshot::new(&study.store, study.codebook()?)?, context.home.person()?);
+    let (store, snapshot, person) = (&study.store, study.snapshot()?, context.home.person()?);
     if !query.reveal {
         guard_blindness(store, &snapshot, &person)?;
     }

@@ -3,13 +3,14 @@
 use moot_base::Result;
 use moot_core::jury::FINAL;
 use moot_core::jury::rules::Stage;
-use moot_core::keys::ItemKey;
+use moot_core::keys::{BatchKey, ItemKey};
 use moot_core::stats::{Figure, proportion::weighted_share, score::credit};
 use moot_core::value::Value;
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::{matrix::LabelMatrix, process::Audit};
+use crate::study::current::corpus;
 use crate::study::store::{ApprenticeTraining, CorpusLabelCounts, CorpusStrategy, DecisionRow, Store};
 
 #[derive(Debug, Serialize, TS)]
@@ -55,23 +56,34 @@ pub struct ReplayScore {
     pub changed_items: Vec<ItemKey>,
 }
 
-/// A corpus run that has labelled every item outside today's sample.
+/// The last corpus run that finished. Items may have come since, which it has not labelled.
 pub(crate) struct FinishedCorpusRun {
     pub strategy: CorpusStrategy,
     pub training: Option<ApprenticeTraining>,
     pub tally: CorpusLabelCounts,
     /// For each drawn item, what the same pipeline makes of it.
     pub replays: Vec<Option<DecisionRow>>,
+    pub batch: BatchKey,
+    /// Whether older items have been drawn into the sample since, and not only ones that came later.
+    pub is_redrawn: bool,
 }
 
 impl FinishedCorpusRun {
     pub fn read(matrix: &LabelMatrix, store: &Store) -> Result<Option<Self>> {
-        let (scope, draw) = (matrix.snapshot.scope(matrix.position), store.draw()?);
-        let Some(pipeline) = store.corpus_run(scope)? else { return Ok(None) };
-        let Some(tally) = pipeline.whole(&draw).cloned() else { return Ok(None) };
-        let replays =
-            matrix.rows[..matrix.drawn].iter().map(|row| store.replay(scope, row.key)).collect::<Result<_>>()?;
-        Ok(Some(Self { strategy: pipeline.way, training: pipeline.training, tally, replays }))
+        let Some((run, tally)) = corpus::finished_run(store, matrix.snapshot, matrix.position)? else {
+            return Ok(None);
+        };
+        let (scope, sample) = (matrix.snapshot.scope(matrix.position), &matrix.rows[..matrix.drawn]);
+        let replays: Vec<_> =
+            sample.iter().map(|row| store.replay(scope, run.batch, row.key)).collect::<Result<_>>()?;
+        let last_replayed = replays.iter().rposition(Option::is_some).unwrap_or(0);
+        let is_redrawn = replays[..last_replayed].iter().any(Option::is_none) && run.whole(&store.draw()?).is_none();
+        Ok(Some(Self { strategy: run.way, batch: run.batch, training: run.training, tally, replays, is_redrawn }))
+    }
+
+    /// Tells whether the run knew a drawn item.
+    pub fn covers(&self, row: usize) -> bool {
+        self.replays[row].is_some()
     }
 
     pub fn value(&self, row: usize) -> Option<&Value> {
@@ -80,7 +92,7 @@ impl FinishedCorpusRun {
 }
 
 pub(super) fn of(matrix: &LabelMatrix, store: &Store, labelled: &FinishedCorpusRun) -> Result<CorpusReport> {
-    let FinishedCorpusRun { strategy, training, tally, replays } = labelled;
+    let FinishedCorpusRun { strategy, training, tally, replays, .. } = labelled;
     let stage = |stage: Stage| {
         let is_here = |row: &usize| replays[*row].as_ref().is_some_and(|it| it.stage == stage && it.value.is_some());
         CorpusStage {
@@ -96,7 +108,7 @@ pub(super) fn of(matrix: &LabelMatrix, store: &Store, labelled: &FinishedCorpusR
         way: *strategy,
         items: tally.items,
         unlabelled: tally.items - tally.stages.values().sum::<usize>(),
-        replayed: replayed(matrix, labelled, &Vec::from_iter(0..matrix.drawn)),
+        replayed: replayed(matrix, labelled, &Vec::from_iter((0..matrix.drawn).filter(|&row| labelled.covers(row)))),
         stages: Stage::ALL.map(stage).into_iter().filter(|stage| stage.items > 0).collect(),
         apprentice: training.clone(),
         to_review: store.corpus_unruled(matrix.snapshot.scope(matrix.position))?,

@@ -153,7 +153,7 @@ pub(super) fn of(matrix: &LabelMatrix, store: &Store) -> Result<ProcessReport> {
     let supervisors: IndexSet<_> = all_rulings.map(|(_, ruled)| ruled.supervisor.clone()).collect();
     let ruled = rulings(ReviewTask::Decide).count();
 
-    let revealed = HashSet::from_iter(store.revealed_votes(&matrix.variable.id)?);
+    let revealed = HashSet::from_iter(store.revealed_votes(snapshot.current[position].key)?);
     let conformity = matrix.independent().map(|column| conformity(matrix, column, &revealed));
     let stages = Stage::ALL.map(stage_share).into_iter();
     Ok(ProcessReport {

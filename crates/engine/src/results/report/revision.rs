@@ -2,9 +2,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 use moot_base::Result;
-use moot_core::codebook::{Codebook, Variable};
+use moot_core::codebook::{Codebook, Variable, lineage::Holds};
 use moot_core::jury::FINAL;
-use moot_core::keys::{CoderKey, ItemKey};
+use moot_core::keys::{CoderKey, DefinitionKey, ItemKey};
 use moot_core::stats::score::{Score, Scorer, credit};
 use moot_core::value::Value;
 use serde::Serialize;
@@ -12,7 +12,8 @@ use ts_rs::TS;
 
 use super::{matrix::LabelMatrix, scores::McNemarTest};
 use crate::labels::{judged_items::JudgedItem, reference};
-use crate::study::store::{Coder, DecisionScope, RunManifest, Store};
+use crate::study::StudySnapshot;
+use crate::study::store::{Coder, DecisionChoice, DecisionScope, RunManifest, Store};
 
 #[derive(Debug, Serialize, TS)]
 pub struct RevisionReport {
@@ -38,6 +39,13 @@ pub struct WordingChange {
     pub after: String,
 }
 
+/// Gives each of a variable's definitions, with whether it reads as today's does but for names and spelling.
+pub(super) fn wordings(snapshot: &StudySnapshot, position: usize) -> Vec<(DefinitionKey, bool)> {
+    let current = &snapshot.current[position];
+    let is_same = |key| current.carried.get(&key).is_some_and(|carried| carried.holds >= Holds::Everything);
+    snapshot.lineage.of(current.key).into_iter().map(|(key, _)| (key, is_same(key))).collect()
+}
+
 /// `runs` holds each run with its jury's setup hash, with the latest first.
 pub(super) fn of(
     matrix: &LabelMatrix,
@@ -45,14 +53,23 @@ pub(super) fn of(
     runs: &[(String, RunManifest)],
 ) -> Result<Option<RevisionReport>> {
     let LabelMatrix { snapshot, variable, position, .. } = *matrix;
+    let (current, wordings) = (&snapshot.current[position], wordings(snapshot, position));
     let earlier = runs.iter().find_map(|(setup_hash, RunManifest { codebook, .. })| {
-        let old = codebook.variables.iter().find(|old| old.id == variable.id && old.kind == variable.kind)?;
-        let hash = codebook.definition_hash(old);
-        (hash != snapshot.definition_hashes[position]).then_some((setup_hash, codebook, old, hash))
+        codebook.variables.iter().filter(|old| old.kind == variable.kind).find_map(|old| {
+            let definitions =
+                || wordings.iter().map(|(key, is_same)| (*key, &snapshot.lineage.definitions[key], is_same));
+            let hash = definitions()
+                .any(|(_, it, is_same)| it.id == old.id && !is_same)
+                .then(|| codebook.definition_hash(old))?;
+            let (made, ..) = definitions().find(|(_, it, is_same)| it.id == old.id && it.hash == hash && !**is_same)?;
+            Some((setup_hash, codebook, old, made))
+        })
     });
-    let Some((setup_hash, codebook, old, hash)) = earlier else { return Ok(None) };
-    let scope = DecisionScope { setup_hash, variable: &variable.id, definition_hash: &hash };
-
+    let Some((setup_hash, codebook, old, made)) = earlier else { return Ok(None) };
+    let choice =
+        DecisionChoice { carried: snapshot.lineage.carried_to(made), ..DecisionChoice::clone(&current.choice) };
+    let scope = DecisionScope { setup_hash, variable: current.key, definition: made, choice: &choice };
+    let carried = current.carried.get(&made);
     let sample = &matrix.rows[..matrix.drawn];
     let outdated = |row: &'_ JudgedItem, coder: CoderKey| {
         let (_, label) = row.record.outdated().find(|(at, label)| (*at, label.coder) == (position, coder))?;
@@ -70,7 +87,11 @@ pub(super) fn of(
     for (index, new) in answers.take_while(|(index, _)| *index < matrix.drawn) {
         let row = &sample[index];
         let Some(decision) = store.decision(scope, row.key)? else { continue };
-        let then = decision.value.as_ref().filter(|value| variable.allows(value));
+        if row.record.current().any(|(at, label)| at == position && label.is_stale && snapshot.is_of_a_jury(label)) {
+            continue;
+        }
+        let then = decision.value.and_then(|value| carried.map_or(Some(value.clone()), |carried| carried.value(value)));
+        let then = then.as_ref().filter(|value| variable.allows(value));
         items += 1;
         if then.map(|value| variable.comparable(value)) != new.map(|value| variable.comparable(value)) {
             changed_items.push(row.key);
@@ -83,6 +104,10 @@ pub(super) fn of(
             after.add_split(&truth, new, row.weight);
             credits.push((row.key, credit(variable, &truth, new), credit(variable, &truth, then)));
         }
+    }
+    // Votes that stand from before the edit have not been asked for again, so there is nothing to compare yet.
+    if items == 0 && carried.is_some_and(|carried| carried.holds == Holds::Labels) {
+        return Ok(None);
     }
     Ok(Some(RevisionReport {
         edits: edits([(codebook, old), (&snapshot.codebook, variable)]),

@@ -19,6 +19,7 @@ use crate::study::store::{CoderKind, Metadata, Store};
 
 /// A labeller with gaps may have left out items of one kind, so it must cover nearly all of what it stands for.
 const NEARLY_ALL: f64 = 0.95;
+const MOST: f64 = 0.5;
 /// With fewer reference items, an interval would say next to nothing.
 const FEWEST_IN_A_GROUP: usize = 10;
 
@@ -127,14 +128,25 @@ pub(super) fn of(
         VariableType::Boolean => vec![Value::Flag(true), Value::Flag(false)],
         _ => matrix.variable.categories.iter().map(|category| Value::One(category.value.clone())).collect(),
     };
-    let is_known = |row: &usize| !matrix.truths[*row].is_empty();
+    let has_reference = |row: &usize| !matrix.truths[*row].is_empty();
+    // A run corrects the shares of the items that it knew, unless it knew too few of today's reference labels.
+    let knows_most = |run: &&FinishedCorpusRun| {
+        let known = Vec::from_iter((0..matrix.drawn).filter(has_reference));
+        !run.is_redrawn || known.iter().filter(|&&row| run.covers(row)).count() as f64 >= MOST * known.len() as f64
+    };
+    let labelled = labelled.filter(knows_most);
+    let is_covered = |row: &usize| labelled.is_none_or(|run| run.covers(*row));
+    let is_known = |row: &usize| has_reference(row) && is_covered(row);
     let reference_items = (0..matrix.drawn).filter(is_known).count();
     if headline.reference_items.not_blind > 0 {
         let undefined = Some("the reference labelled some drawn items only after seeing others' labels, so the rest are no random sample".into());
         return Ok(Some(SharesReport { reference_items, undefined, ..SharesReport::default() }));
     }
     let (column, rows) = match labelled {
-        Some(_) => (None, (0..matrix.drawn).filter(|row| matrix.is_stratified() || !is_known(row)).collect()),
+        Some(_) => (
+            None,
+            (0..matrix.drawn).filter(is_covered).filter(|row| matrix.is_stratified() || !is_known(row)).collect(),
+        ),
         None => labeller(matrix, headline, store.item_count()?).map_or((None, vec![]), |(it, rows)| (Some(it), rows)),
     };
     let predicted = |row: usize| labelled.map_or_else(|| column?.value(row), |labelled| labelled.value(row));

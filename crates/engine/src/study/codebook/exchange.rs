@@ -7,7 +7,9 @@ use moot_formats::{codebook::from_file, read::rows::TableFile};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::study::StudySnapshot;
 use crate::study::context::Context;
+use crate::study::history::{ActionOutcome, Reach, carryover, codebook::EditKind};
 
 #[derive(Debug, Deserialize, TS)]
 pub struct CodebookImport {
@@ -20,6 +22,7 @@ pub struct CodebookImport {
 pub struct CodebookImported {
     pub codebook: Codebook,
     pub notes: Vec<Note>,
+    pub outcome: ActionOutcome,
 }
 
 /// Reads a codebook file without taking it into the study.
@@ -43,21 +46,28 @@ pub fn read(_: &Context, CodebookImport { file, onto }: CodebookImport) -> Resul
         let text = format!("The study's own wording was kept for {kept}. To take the file's, replace the codebook.");
         notes.push(Note::new(text, Remedy::ReplaceCodebook));
     }
-    Ok(CodebookImported { codebook, notes })
+    Ok(CodebookImported { codebook, notes, outcome: ActionOutcome::default() })
 }
 
 /// Takes a file's codebook into the study.
 pub fn import(context: &Context, file: TableFile, replace: bool) -> Result<CodebookImported> {
     let study = context.open_study()?;
     let own = study.codebook()?;
+    let name = crate::study::import::file_name(&file.path);
     let mut imported = read(context, CodebookImport { file, onto: (!replace).then(|| own.clone()) })?;
     if imported.codebook.name.is_empty() {
         imported.codebook.name = own.name.clone();
     }
-    if imported.codebook != own {
-        super::replace(&study, &own, &imported.codebook)?;
-    }
-    imported.notes.extend(super::questions(&study)?);
+    let only_adds = !replace && own.instructions == imported.codebook.instructions;
+    imported.codebook.check()?;
+    let extended = only_adds.then(|| study.prepare_extension(imported.codebook.clone())).transpose()?;
+    let kind = extended.as_ref().map_or(EditKind::Unknown, EditKind::Extension);
+    imported.outcome = context.act(&study, Reach::MayRemove, |action| {
+        super::replace(action, &own, &imported.codebook, &kind)?;
+        action.summary = format!("Imported the codebook {name}");
+        imported.notes.extend(carryover::questions(&study.store, &StudySnapshot::read(&study.store)?)?);
+        Ok(())
+    })?;
     Ok(imported)
 }
 

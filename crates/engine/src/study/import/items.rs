@@ -2,15 +2,16 @@
 
 use indexmap::IndexSet;
 use moot_base::{Error, Note, Remedy, Result};
-use moot_core::{codebook::same_name, limits, problem::excerpt};
+use moot_core::{codebook::same_name, keys::ItemKey, limits, problem::count, problem::excerpt};
 use moot_formats::read::rows::{TableFile, TableRow, cell_text, too_many_items};
 use moot_formats::read::table::Table;
 use moot_formats::read::tools::{self, ImportTarget};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ContentIds, TablePreview, all_or_nothing};
-use crate::study::store::{Item, Metadata, PendingImport, Store};
+use super::{ContentIds, TablePreview, all_or_nothing, file_name};
+use crate::study::history::{ActionOutcome, Change, NewAction, Reach};
+use crate::study::store::{ExistingItem, Item, Metadata, PendingImport, Store};
 use crate::study::{context::Context, sample};
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -23,6 +24,9 @@ pub struct ItemsImport {
     pub split_paragraphs: bool,
     /// Passes over rows with no text, which are otherwise an error.
     pub skip_empty: bool,
+    /// Gives the items that the study has the file's texts and metadata. The file then needs no column of texts.
+    #[serde(default)]
+    pub update: bool,
 }
 
 #[derive(Debug, Default, Serialize, TS)]
@@ -30,10 +34,14 @@ pub struct ItemsImported {
     pub added: u64,
     /// The number of items that the study already had.
     pub unchanged: u64,
+    /// The number of items that were given other metadata or another text, and of those the ones given another text.
+    pub updated: u64,
+    pub corrected: u64,
     pub skipped_empty: u64,
     pub items: u64,
     pub sample: usize,
     pub notes: Vec<Note>,
+    pub outcome: ActionOutcome,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -51,7 +59,10 @@ fn open(request: &ItemsImport) -> Result<Table> {
 fn text_columns(table: &Table, request: &ItemsImport) -> Result<Vec<usize>> {
     let chosen = request.text.iter().filter_map(|name| table.choose(Some(name), &[]).transpose());
     let mut columns = chosen.collect::<Result<Vec<_>>>()?;
-    if columns.is_empty() {
+    if columns.is_empty() && request.update && table.choose(request.id.as_deref(), &["id"])?.is_some() {
+        // A guess at the column of texts could replace every text with something else.
+        columns.extend(table.find("text"));
+    } else if columns.is_empty() {
         let missing = || table.lacks("a column named text", "Say which column holds the texts.");
         columns.push(table.text_column().ok_or_else(|| missing().with(Remedy::ChooseColumn("text".into())))?);
     }
@@ -81,26 +92,42 @@ pub fn run(context: &Context, request: ItemsImport) -> Result<ItemsImported> {
         content_ids: ContentIds::default(),
         metadata_columns: IndexSet::new(),
         other_metadata: 0,
+        problems: vec![],
         result: ItemsImported { items: study.store.item_count()?, ..ItemsImported::default() },
     };
-    all_or_nothing(context, &study, &mut table, &mut importer, ItemImporter::add_row, |importer, import| {
-        let columns = Vec::from_iter(importer.metadata_columns.iter().cloned());
-        importer.store.describe_items(import, importer.result.added, &columns)
-    })?;
+    let (reach, name) = (if request.update { Reach::MayRemove } else { Reach::AddsOrRenames }, file_name(&table.path));
+    importer.result.outcome = all_or_nothing(
+        context,
+        (&study, reach),
+        &mut table,
+        &mut importer,
+        ItemImporter::add_row,
+        |importer, import, action| importer.finish(import, action, &name),
+    )?;
 
     let ItemImporter { mut result, other_metadata, id, .. } = importer;
     result.notes = table.notes();
     let text_column = table.name(table.text_column());
-    if let Some(name) = text_column.filter(|name| request.text.is_empty() && !same_name(name, "text")) {
+    if let Some(name) =
+        text_column.filter(|name| request.text.is_empty() && !request.update && !same_name(name, "text"))
+    {
         result.notes.push(format!("The texts were taken from \"{}\".", excerpt(&name)).into());
     }
     if id.is_none() && request.id.is_none() {
         result.notes.push("The file has no column named id, so ids come from the texts.".into());
     }
     if other_metadata > 0 {
-        result.notes.push(Note::from(format!(
+        let text = format!(
             "Items that were there already keep the metadata that they had. Rows that differ in it: {other_metadata}."
-        )));
+        );
+        result.notes.push(Note::new(text, Remedy::UpdateItems));
+    }
+    if result.corrected > 0 {
+        let note = "The labels of corrected texts stay, and their evidence follows its words. Votes on them stand until a run asks again.";
+        result.notes.push(note.into());
+    }
+    if context.is_preview {
+        return Ok(result);
     }
     match sample::refresh(&study.store, &settings.sample) {
         Ok(draw) => {
@@ -126,10 +153,29 @@ struct ItemImporter<'a> {
     content_ids: ContentIds,
     metadata_columns: IndexSet<String>,
     other_metadata: u64,
+    /// The problems of traces that the file has as items, which they then become.
+    problems: Vec<ItemKey>,
     result: ItemsImported,
 }
 
 impl ItemImporter<'_> {
+    fn finish(&mut self, import: PendingImport, action: &mut NewAction, file: &str) -> Result<()> {
+        let (columns, items) =
+            (Vec::from_iter(self.metadata_columns.iter().cloned()), std::mem::take(&mut self.problems));
+        let ItemsImported { added, updated, corrected, .. } = self.result;
+        self.store.describe_items(import, added - items.len() as u64, &columns)?;
+        self.store.apply_updates(import)?;
+        action.summary = match (added, self.request.update) {
+            (_, false) => format!("Imported {} from {file}", count(added, "item")),
+            (0, true) => format!("Updated {} from {file}", count(updated, "item")),
+            (_, true) => format!("Updated {} and added {added} from {file}", count(updated, "item")),
+        };
+        if corrected > 0 {
+            action.summary += &format!(", correcting {}", count(corrected, "text"));
+        }
+        if items.is_empty() { Ok(()) } else { action.apply(Change::Problems { items, are_problems: false }) }
+    }
+
     fn add_row(&mut self, import: PendingImport, columns: &[String], row: &TableRow) -> Result<()> {
         let is_nested = |at: usize| row.cells.get(at).is_some_and(|cell| cell.is_object() || cell.is_array());
         if let Some(&nested) = self.text.iter().find(|&&at| is_nested(at)) {
@@ -138,7 +184,9 @@ impl ItemImporter<'_> {
         }
         let parts: Vec<_> = self.text.iter().map(|&at| row.text(at)).filter(|part| !part.trim().is_empty()).collect();
         let text = parts.join("\n\n");
-        if text.is_empty() && !self.request.skip_empty {
+        if text.is_empty() && self.request.update && self.id.is_some() {
+            // The row keeps the text that its item has.
+        } else if text.is_empty() && !self.request.skip_empty {
             let hint = "Fill it in, remove the row, or choose to skip empty texts.";
             return Err(Error::new("the text is empty", hint).with(Remedy::SkipEmpty));
         } else if text.is_empty() {
@@ -147,13 +195,18 @@ impl ItemImporter<'_> {
         }
 
         let mut metadata: Metadata = (columns.iter().zip(&row.cells).enumerate())
-            .filter(|(at, (_, cell))| Some(*at) != self.id && !self.text.contains(at) && !cell_text(cell).is_empty())
+            .filter(|(at, _)| Some(*at) != self.id && !self.text.contains(at))
+            .filter(|(_, (_, cell))| self.request.update || !cell_text(cell).is_empty())
             .map(|(_, (name, cell))| (name.clone(), cell.clone()))
             .collect();
         let id = match self.id {
             Some(_) => row.id(self.id)?.ok_or_else(|| Error::new("the id is empty", "Give every row an id."))?,
+            None if self.request.update => self.content_ids.next(&text),
             None => self.content_id(&text, &metadata)?,
         };
+        if text.is_empty() {
+            return self.update_metadata(import, &id, &metadata);
+        }
         if !self.request.split_paragraphs {
             return self.add_item(import, row.number, &id, &text, &metadata);
         }
@@ -187,31 +240,106 @@ impl ItemImporter<'_> {
             let hint = "Split it into paragraphs or into several rows.";
             return Err(Error::new(message, hint).with(Remedy::SplitParagraphs));
         }
-        match self.store.add_item(import, row, id, text, metadata)? {
-            None if self.result.items == limits::ITEMS => return Err(too_many_items()),
-            None => {
-                (self.result.added, self.result.items) = (self.result.added + 1, self.result.items + 1);
-                for column in metadata.keys() {
-                    if !self.metadata_columns.contains(column) {
-                        self.metadata_columns.insert(column.clone());
-                    }
-                }
+        let filled = self.request.update.then(|| merged(Metadata::new(), metadata));
+        let Some(first) = self.store.add_item(import, row, id, text, filled.as_ref().unwrap_or(metadata))? else {
+            return self.count_added(filled.as_ref().unwrap_or(metadata));
+        };
+        if first.is_problem && first.text.trim() == text.trim() {
+            if self.store.stage_update(import, first.key, &merged(Metadata::new(), metadata), None)? {
+                self.problems.push(first.key);
+                self.count_added(metadata)?;
             }
-            Some(first) if first.text == text => {
-                self.result.unchanged += 1;
-                let differs =
-                    |(column, cell)| first.metadata.get(column).is_none_or(|old| cell_text(old) != cell_text(cell));
-                self.other_metadata += u64::from(metadata.iter().any(differs));
-            }
-            Some(first) => {
-                let file =
-                    if first.same_import { String::new() } else { format!(" of {}, imported earlier", first.file) };
-                let message = format!("the id \"{}\" has another text in row {}{file}", excerpt(id), first.row);
-                return Err(Error::new(message, "Give each text its own id."));
-            }
+        } else if self.request.update && !first.same_import && !first.is_problem {
+            self.update(import, id, &first, metadata, Some(text))?;
+        } else if first.text == text {
+            self.result.unchanged += 1;
+            self.other_metadata += u64::from(differs(&first.metadata, metadata));
+        } else if first.same_import || first.is_problem {
+            let file =
+                if first.is_problem { format!(" of {}, as a trace's problem", first.file) } else { String::new() };
+            let message = format!("the id \"{}\" has another text in row {}{file}", excerpt(id), first.row);
+            return Err(Error::new(message, "Give each text its own id."));
+        } else {
+            let (id, row, file) = (excerpt(id), first.row, first.file);
+            let message = format!("the id \"{id}\" has another text in row {row} of {file}, imported earlier");
+            return Err(Error::new(message, "Give each text its own id, or if this corrects it, update the items.")
+                .with(Remedy::UpdateItems));
         }
         Ok(())
     }
+
+    fn count_added(&mut self, metadata: &Metadata) -> Result<()> {
+        if self.result.items == limits::ITEMS {
+            return Err(too_many_items());
+        }
+        (self.result.added, self.result.items) = (self.result.added + 1, self.result.items + 1);
+        self.note_columns(metadata);
+        Ok(())
+    }
+
+    fn note_columns(&mut self, metadata: &Metadata) {
+        for column in metadata.keys() {
+            if !self.metadata_columns.contains(column) {
+                self.metadata_columns.insert(column.clone());
+            }
+        }
+    }
+
+    /// Gives new metadata to the item with this id, or to each paragraph of the text that had it.
+    fn update_metadata(&mut self, import: PendingImport, id: &str, metadata: &Metadata) -> Result<()> {
+        let mut found = false;
+        for key in self.store.items_ever_named(id)? {
+            let item = self.store.item_for_import(import, &self.store.item_id(key)?)?;
+            if let Some(item) = item.filter(|item| item.key == key && !item.is_problem) {
+                found = true;
+                self.update(import, id, &item, metadata, None)?;
+            }
+        }
+        let message = format!("the study has no item \"{}\", and this row has no text for a new one", excerpt(id));
+        let error = Error::new(message, "Check that the ids are spelt alike: 007 is not 7.");
+        if found || self.store.was_removed(id)? { Ok(()) } else { Err(error) }
+    }
+
+    fn update(
+        &mut self,
+        import: PendingImport,
+        id: &str,
+        old: &ExistingItem,
+        metadata: &Metadata,
+        text: Option<&str>,
+    ) -> Result<()> {
+        let text = text.filter(|text| *text != old.text);
+        if text.is_none() && !differs(&old.metadata, metadata) {
+            self.result.unchanged += 1;
+            return Ok(());
+        }
+        let metadata = merged(old.metadata.clone(), metadata);
+        if !self.store.stage_update(import, old.key, &metadata, text)? {
+            return Err(Error::new(
+                format!("the id \"{}\" is in the file twice", excerpt(id)),
+                "Keep one of its rows.",
+            ));
+        }
+        self.note_columns(&metadata);
+        self.result.updated += 1;
+        self.result.corrected += u64::from(text.is_some());
+        Ok(())
+    }
+}
+
+fn differs(old: &Metadata, new: &Metadata) -> bool {
+    let old_text = |column: &str| old.iter().find(|(own, _)| same_name(own, column)).map(|(_, cell)| cell_text(cell));
+    new.iter().any(|(column, cell)| old_text(column).unwrap_or_default() != cell_text(cell))
+}
+
+/// Puts new cells in place of the old ones of their columns. An empty cell clears its column.
+fn merged(mut old: Metadata, new: &Metadata) -> Metadata {
+    for (column, cell) in new {
+        let own = old.keys().find(|own| same_name(own, column)).unwrap_or(column).clone();
+        old.insert(own, cell.clone());
+    }
+    old.retain(|_, cell| !cell_text(cell).is_empty());
+    old
 }
 
 /// Gives the parts of a text between its blank lines.

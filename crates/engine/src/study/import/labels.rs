@@ -8,12 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use moot_base::{Error, Note, Remedy, Result};
 use moot_core::codebook::Codebook;
+use moot_core::problem::{count, listing};
 use moot_formats::read::tools::{self, ImportTarget};
 use moot_formats::read::{rows::TableFile, table::Table};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{TablePreview, all_or_nothing};
+use super::{TablePreview, all_or_nothing, file_name};
+use crate::study::history::{ActionOutcome, Reach, carryover, codebook::EditKind};
 use crate::study::{Context, StudySnapshot, codebook, store::CoderKind};
 use columns::LabelColumns;
 use importer::LabelImporter;
@@ -60,6 +62,7 @@ pub struct LabelsImported {
     pub unchanged: u64,
     pub coders: BTreeSet<String>,
     pub notes: Vec<Note>,
+    pub outcome: ActionOutcome,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -107,7 +110,7 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
         return Err(Error::new("the codebook has no variables for labels to belong to", hint)
             .with(Remedy::ChooseColumn("value".into())));
     }
-    let snapshot = StudySnapshot::new(&study.store, codebook)?;
+    let snapshot = if added.is_empty() { study.snapshot()? } else { study.prepare_extension(codebook)? };
     let columns = LabelColumns::find(&table, &snapshot.codebook, &request)?;
     let mut notes = vec![];
     if table.origin.is_some() {
@@ -123,17 +126,40 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
     }
     columns.check(&table, &snapshot.codebook, &request)?;
     let mut importer = LabelImporter::new(&study.store, &snapshot, &request, &columns)?;
-    let (mut reopened, mut exposed) = (0, vec![]);
-    all_or_nothing(context, &study, &mut table, &mut importer, LabelImporter::add_row, |_, import| {
-        reopened = study.store.reopen_decisions(import, snapshot.setup_hash(), snapshot.members())?;
-        exposed = study.store.exposed_in(import)?;
-        if added.is_empty() { Ok(()) } else { codebook::replace(&study, &own, &snapshot.codebook) }
-    })?;
+    let (store, file, mut reopened, mut exposed, mut questions) =
+        (&study.store, file_name(&table.path), 0, vec![], vec![]);
+    let reach = if request.repeats == Some(RepeatPolicy::Last) { Reach::MayRemove } else { Reach::AddsOrRenames };
+    let outcome = all_or_nothing(
+        context,
+        (&study, reach),
+        &mut table,
+        &mut importer,
+        LabelImporter::add_row,
+        |importer, import, action| {
+            for (position, _) in snapshot.variables().filter(|_| snapshot.jury.is_some()) {
+                reopened += store.decisions_voted_on(snapshot.scope(position), import, snapshot.members())?;
+            }
+            exposed = store.exposed_in(import)?;
+            importer.find_twins(import)?;
+            if !added.is_empty() {
+                codebook::replace(action, &own, &snapshot.codebook, &EditKind::Extension(&snapshot))?;
+                questions = carryover::questions(store, &StudySnapshot::read(store)?)?;
+            }
+            let (labels, coders) =
+                (count(importer.result.added, "label"), importer.result.coders.iter().map(String::as_str));
+            action.summary = match listing(coders) {
+                nobody if nobody.is_empty() => format!("Imported {labels} from {file}"),
+                coders => format!("Imported {labels} by {coders} from {file}"),
+            };
+            action.summary += if added.is_empty() { "" } else { ", and extended the codebook" };
+            Ok(())
+        },
+    )?;
     notes.extend(table.notes().into_iter().chain(importer.notes(&table, reopened)));
     if !added.is_empty() {
         let added = added.join("; ");
         notes.push(format!("Added to the codebook: {added}. Write their questions and definitions there.").into());
-        notes.extend(codebook::questions(&study)?);
+        notes.extend(questions);
     }
     notes.extend(exposed.iter().map(|(person, items)| {
         Note::from(format!(
@@ -141,5 +167,5 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
              only if they were made before that."
         ))
     }));
-    Ok(LabelsImported { notes, ..importer.result })
+    Ok(LabelsImported { notes, outcome, ..importer.result })
 }

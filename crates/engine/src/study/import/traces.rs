@@ -1,4 +1,4 @@
-//! Imports traces. Each problem becomes one item, however many traces are about it.
+//! Imports traces. Each problem is stored once, however many traces are about it, and is no item of the codebook.
 
 use std::collections::BTreeSet;
 
@@ -6,15 +6,16 @@ use moot_base::{Error, Remedy, Result};
 use moot_core::keys::{ItemKey, TraceKey};
 use moot_core::traces::record::{self, RaterLabels, RecordFields, TraceRecord};
 use moot_core::traces::{JudgingMode, Ratings};
-use moot_core::{codebook::same_name, digest, limits, problem::excerpt};
+use moot_core::{codebook::same_name, digest, limits, problem::count, problem::excerpt};
 use moot_formats::read::rows::{TableFile, TableRow, too_many_items};
 use moot_formats::read::table::Table;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ContentIds, all_or_nothing, labels::RepeatPolicy};
-use crate::study::store::{Metadata, PendingImport, RatedSteps, Store, TraceRow};
-use crate::study::{Context, current::ratings, sample};
+use super::{ContentIds, all_or_nothing, file_name, labels::RepeatPolicy};
+use crate::study::history::{ActionOutcome, Reach};
+use crate::study::store::{ExistingItem, Metadata, PendingImport, RatedSteps, Store, TraceRow};
+use crate::study::{Context, current::ratings};
 
 const USUAL_RATER: &str = "gold";
 const UNNAMED_AUTHOR: &str = "imported";
@@ -37,14 +38,15 @@ pub struct TracesImported {
     /// The number of traces that were given step labels.
     pub labelled: u64,
     pub coders: BTreeSet<String>,
-    /// The number of problems that became items.
+    /// The number of problems that were new. They are kept apart from the items.
     pub items: u64,
     pub notes: Vec<String>,
+    pub outcome: ActionOutcome,
 }
 
 pub fn run(context: &Context, request: TracesImport) -> Result<TracesImported> {
     let study = context.open_study()?;
-    let (store, settings) = (&study.store, study.settings()?);
+    let store = &study.store;
     let rater = request.coder.as_deref().map_or(USUAL_RATER, str::trim);
     if rater.is_empty() || JudgingMode::EACH.iter().any(|mode| same_name(mode.name(), rater)) {
         let message = format!("\"{rater}\" cannot be a coder's name");
@@ -54,9 +56,13 @@ pub fn run(context: &Context, request: TracesImport) -> Result<TracesImported> {
     let items_before = store.item_count()?;
     let (repeats, result) = (request.repeats, TracesImported::default());
     let mut importer = TraceImporter { store, rater, repeats, items_before, unlabelled: 0, other_answers: 0, result };
-    all_or_nothing(context, &study, &mut table, &mut importer, TraceImporter::add_row, |importer, import| {
-        store.describe_items(import, importer.result.items, &[])
-    })?;
+    let (file, act) = (file_name(&table.path), (&study, Reach::AddsOrRenames));
+    importer.result.outcome =
+        all_or_nothing(context, act, &mut table, &mut importer, TraceImporter::add_row, |importer, import, action| {
+            action.summary = format!("Imported {} from {file}", count(importer.result.added, "trace"));
+            store.describe_items(import, importer.result.items, &[])?;
+            store.add_problems(import)
+        })?;
 
     let TraceImporter { mut result, unlabelled, other_answers, .. } = importer;
     if request.coder.is_some() && unlabelled > 0 {
@@ -65,12 +71,6 @@ pub fn run(context: &Context, request: TracesImport) -> Result<TracesImported> {
     if other_answers > 0 {
         result.notes.push(format!("Traces that were there already keep the answers that they had. Records that differ in them: {other_answers}."));
     }
-    if result.items > 0 && items_before > 0 && !study.codebook()?.variables.is_empty() {
-        let note = format!("{} problems became items of this study, and can be drawn into its sample.", result.items);
-        result.notes.push(note);
-    }
-    // If no sample can be drawn, the overview says why.
-    _ = sample::refresh(store, &settings.sample);
     Ok(result)
 }
 
@@ -136,7 +136,7 @@ impl TraceImporter<'_> {
     fn item(&mut self, import: PendingImport, row: u64, record: &TraceRecord) -> Result<(ItemKey, Option<String>)> {
         let named =
             record.item.clone().or_else(|| record.problem.as_deref().map(ContentIds::first)).unwrap_or_default();
-        if let Some((key, text)) = self.store.item_for_import(import, &named)? {
+        if let Some(ExistingItem { key, text, .. }) = self.store.item_for_import(import, &named)? {
             let other_problem = record.problem.clone().filter(|problem| problem != text.trim());
             return Ok((key, record.task.clone().or(other_problem)));
         }

@@ -3,7 +3,7 @@
 use std::{iter::Sum, ops::AddAssign, sync::Arc};
 
 use moot_base::Result;
-use moot_core::keys::{AnswerKey, CoderKey, RunKey, TraceKey};
+use moot_core::keys::{AnswerKey, CoderKey, ItemKey, RunKey, TraceKey};
 use moot_core::{digest, jury::probabilities::Token, message::Message};
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,7 @@ pub struct NewAnswer<'a> {
     pub usable: bool,
     pub run: RunKey,
     pub coder: CoderKey,
+    pub item: Option<ItemKey>,
     pub trace: Option<TraceKey>,
     pub conversation: &'a Conversation,
     pub schema: &'a serde_json::Value,
@@ -84,7 +85,7 @@ fn reply(row: &Row) -> rusqlite::Result<StoredReply> {
 
 impl Store {
     pub fn add_answer(&self, answer: &NewAnswer) -> Result<AnswerKey> {
-        let NewAnswer { request, usable, run, coder, trace, conversation, schema, reply } = answer;
+        let NewAnswer { request, usable, run, coder, item, trace, conversation, schema, reply } = answer;
         let StoredReply { content, thinking, tokens, usage } = reply;
         let Usage { input_tokens: input, output_tokens: output, model_seconds: seconds, .. } = usage;
         let briefing = digest::of(&*conversation.briefing);
@@ -93,10 +94,10 @@ impl Store {
         let (turns, schema, tokens) = (Json(&conversation.turns), schema.to_string(), Json(tokens));
         self.insert(
             "INSERT INTO answers (request, usable, run, coder, input_tokens, output_tokens, seconds, briefing, turns,
-                schema, reply, tokens, thinking, trace) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                schema, reply, tokens, thinking, trace, item) VALUES (?,?,?,nullif(?, 0),?,?,?,?,?,?,?,?,?,?,?)",
             (
                 request, usable, run, coder, input, output, seconds, briefing, turns, schema, content, tokens,
-                thinking, trace,
+                thinking, trace, item,
             ),
         )
     }
@@ -126,12 +127,12 @@ impl Store {
 
     /// Gives the cost of all labelling, which leaves out runs on traces.
     pub fn usage(&self) -> Result<Usage> {
-        self.usage_where("run NOT IN (SELECT key FROM runs WHERE purpose = 'traces')", ())
+        self.usage_where("run = 0 OR run IN (SELECT key FROM runs_today WHERE purpose != 'traces')", ())
     }
 
     /// Gives the cost of votes, of deliberation, and of the supervisor, whose answers had no run before format 6.
     pub fn usage_by_step(&self) -> Result<[Usage; 3]> {
-        let condition = "run IN (SELECT key FROM runs WHERE purpose = 'labels') AND first_turn = ?";
+        let condition = "run IN (SELECT key FROM runs_today WHERE purpose = 'labels') AND first_turn = ?";
         let rulings = self.usage_where("run = 0 OR run IN (SELECT key FROM runs WHERE purpose = 'rulings')", ())?;
         Ok([self.usage_where(condition, [true])?, self.usage_where(condition, [false])?, rulings])
     }

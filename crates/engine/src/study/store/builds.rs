@@ -37,12 +37,12 @@ impl Store {
         let seats = "SELECT runs.key AS run, value ->> 'name' AS name, value -> 'sampling' AS sampling
             FROM runs, json_each(manifest, '$.members') WHERE value ->> 'digest' = ?1";
         let sql = format!(
-            "WITH seats AS ({seats})
-            SELECT answers.key, sampling FROM seats JOIN coder_rows ON coder_rows.name = seats.name
-                JOIN answers ON answers.run = seats.run AND answers.coder = coder_rows.key
+            "WITH seated AS ({seats})
+            SELECT answers.key, sampling FROM seated JOIN coder_rows ON coder_rows.name = seated.name
+                JOIN answers ON answers.run = seated.run AND answers.coder = coder_rows.key
                 WHERE usable AND json_array_length(turns) = 1 AND thinking = ''
-            UNION ALL SELECT answers.key, sampling FROM seats JOIN verdicts ON verdicts.judge = seats.name
-                JOIN answers ON answers.key = verdict ->> 'answer' AND answers.run = seats.run WHERE usable
+            UNION ALL SELECT answers.key, sampling FROM seated JOIN verdicts ON verdicts.judge = seated.name
+                JOIN answers ON answers.key = verdict ->> 'answer' AND answers.run = seated.run WHERE usable
             LIMIT ?2"
         );
         self.all(&sql, (digest, most), |row| row.try_into())

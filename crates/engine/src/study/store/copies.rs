@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use moot_base::{Error, Result, files};
-use moot_core::{keys::TakeKey, value::Value};
+use moot_core::keys::TakeKey;
 use rusqlite::functions::{Context as Call, FunctionFlags};
 use rusqlite::{Connection, types::ToSql};
 
@@ -20,7 +20,7 @@ impl Store {
     }
 
     pub fn take_keys(&self) -> Result<Vec<TakeKey>> {
-        self.column("SELECT key FROM takes ORDER BY key", ())
+        self.column("SELECT key FROM take_rows ORDER BY key", ())
     }
 
     /// Works like `read_consistently`, while `fill_archive` can write to the empty study at `path`.
@@ -28,7 +28,7 @@ impl Store {
         path.parent().inspect(|archive| files::mark_draft(archive));
         self.db.execute("ATTACH ? AS archive", [as_text(path)?])?;
         // The first read is what fixes the moment.
-        let done = self.read_consistently(|| self.item_count().and_then(|_| work()));
+        let done = self.without_foreign_keys(|| self.read_consistently(|| self.item_count().and_then(|_| work())));
         self.db.execute_batch("DETACH archive")?;
         done
     }
@@ -49,27 +49,17 @@ impl Store {
         Ok(self.db.create_scalar_function(name, -1, FunctionFlags::SQLITE_UTF8, move |call| function(call))?)
     }
 
-    /// Gives every value that a variable has ever been given.
-    pub fn values_given(&self, variable: &str) -> Result<Vec<Value>> {
-        let sql = "SELECT DISTINCT value FROM judgements WHERE variable = ? AND value NOT NULL";
-        self.all(sql, [variable], |row| json(row, 0))
-    }
-
     /// Gives each moment at which someone first opened an item, in order.
     pub fn opening_times(&self) -> Result<Vec<u64>> {
         self.column("SELECT DISTINCT at FROM exposures WHERE opened ORDER BY at", ())
     }
 
-    /// Stores the tickets that an archive's items drew under the ids that it hides. Only an archive has this table.
+    /// Stores the tickets that an archive's items drew under the ids that it hides.
     pub fn keep_tickets(&self, tickets: impl IntoIterator<Item = (String, u64)>) -> Result<()> {
-        self.db.execute_batch("CREATE TABLE tickets (name TEXT PRIMARY KEY, ticket INTEGER NOT NULL) STRICT")?;
         tickets.into_iter().try_for_each(|row| self.execute("INSERT INTO tickets VALUES (?, ?)", row))
     }
 
     pub fn kept_tickets(&self) -> Result<HashMap<String, u64>> {
-        if !self.scalar("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'tickets')", ())? {
-            return Ok(HashMap::new());
-        }
         Ok(self.all("SELECT name, ticket FROM tickets", (), |row| row.try_into())?.into_iter().collect())
     }
 

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use moot_base::Result;
 use moot_core::jury::apprentice::{ApprenticeRefusal, Threshold};
-use moot_core::{jury::rules::Stage, keys::ItemKey, value::Value};
+use moot_core::keys::{BatchKey, DefinitionKey, ItemKey};
+use moot_core::{jury::rules::Stage, value::Value};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::columns::{EnumName, Json, json};
+use super::decisions::{OF_JURY, RULED_VALUE, is_current};
 use super::{DecisionRow, DecisionScope, Metadata, SampleDraw, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -31,6 +33,11 @@ pub struct CorpusRun {
     pub training: Option<ApprenticeTraining>,
     /// It is `None` until the run has been through every item.
     pub tally: Option<CorpusLabelCounts>,
+    #[serde(skip)]
+    pub batch: BatchKey,
+    /// The definition that the tally's categories are spelt under.
+    #[serde(skip)]
+    pub definition: DefinitionKey,
 }
 
 impl CorpusRun {
@@ -80,38 +87,48 @@ pub struct CorpusDecision<'a> {
     pub metadata: Option<Metadata>,
 }
 
-const OUTSIDE: &str = "basis = ?1 AND variable = ?2 AND meaning = ?3 AND item NOT IN (SELECT item FROM sample)";
-const TO_REVIEW: &str = "FROM decisions d INDEXED BY decisions_to_review WHERE request NOT NULL";
-const UNRULED: &str = "((SELECT value FROM rulings r WHERE r.request = d.request ORDER BY key DESC LIMIT 1) IS NULL)";
+const OUTSIDE: &str = "item NOT IN (SELECT item FROM sample)";
+/// Gives the query for the items outside the sample that have no majority and meet a condition.
+fn to_review(condition: &str) -> String {
+    format!(
+        "SELECT item FROM decision_rows d INDEXED BY decisions_to_review
+         WHERE request NOT NULL AND {OF_JURY} AND {OUTSIDE} AND {condition} AND {}",
+        is_current()
+    )
+}
 
 fn replayed(setup_hash: &str) -> String {
     format!("{setup_hash} replayed")
 }
 
 impl Store {
+    /// Gives the corpus runs that still hold, the latest first.
+    pub fn corpus_runs(&self, scope: DecisionScope) -> Result<Vec<CorpusRun>> {
+        let sql = "SELECT pipeline, batch, definition FROM corpus_runs WHERE basis = ?1 AND variable = ?2
+            AND decision_rank(?3, batch, definition) NOT NULL ORDER BY batch DESC, definition DESC";
+        self.all(sql, scope.params(), |row| {
+            Ok(CorpusRun { batch: row.get(1)?, definition: row.get(2)?, ..json(row, 0)? })
+        })
+    }
+
+    /// Gives the latest corpus run that finished, or else the latest.
     pub fn corpus_run(&self, scope: DecisionScope) -> Result<Option<CorpusRun>> {
-        let sql = "SELECT pipeline FROM pipelines WHERE basis = ? AND variable = ? AND meaning = ?";
-        self.first(sql, scope.params(), |row| json(row, 0))
+        Ok(self.corpus_runs(scope)?.into_iter().min_by_key(|run| run.tally.is_none()))
     }
 
-    pub fn save_corpus_run(&self, scope: DecisionScope, pipeline: &CorpusRun) -> Result<()> {
-        let sql = "REPLACE INTO pipelines (basis, variable, meaning, pipeline) VALUES (?, ?, ?, ?)";
-        self.execute(sql, scope.and(Json(pipeline)))
+    pub fn save_corpus_run(&self, scope: DecisionScope, run: &CorpusRun) -> Result<()> {
+        let sql = "REPLACE INTO corpus_runs VALUES (?, ?, ?, ?, ?)";
+        self.execute(sql, (scope.setup_hash, scope.variable, run.batch, run.definition, Json(run)))
     }
 
-    /// Marks a jury's corpus runs as unfinished.
-    pub(super) fn reopen_corpus_runs(&self, setup_hash: &str) -> Result<()> {
-        self.execute("UPDATE pipelines SET pipeline = json_remove(pipeline, '$.tally') WHERE basis = ?", [setup_hash])
-    }
-
-    /// Gives the decision that the corpus strategy makes on a sample item, out of fold.
-    pub fn replay(&self, scope: DecisionScope, item: ItemKey) -> Result<Option<DecisionRow>> {
-        self.decision(DecisionScope { setup_hash: &replayed(scope.setup_hash), ..scope }, item)
+    /// Gives the decision that a corpus run's strategy makes on a sample item, out of fold.
+    pub fn replay(&self, scope: DecisionScope, run: BatchKey, item: ItemKey) -> Result<Option<DecisionRow>> {
+        let scope = DecisionScope { setup_hash: &replayed(scope.setup_hash), ..scope };
+        Ok(self.decision_from(scope, item, |batch| batch == run)?.map(|(_, decision)| decision))
     }
 
     pub fn save_replays(&self, scope: DecisionScope, replays: impl IntoIterator<Item = DecisionRow>) -> Result<()> {
         let scope = DecisionScope { setup_hash: &replayed(scope.setup_hash), ..scope };
-        self.execute("DELETE FROM decisions WHERE basis = ? AND variable = ? AND meaning = ?", scope.params())?;
         replays.into_iter().try_for_each(|replay| self.put_decision(scope, &replay))
     }
 
@@ -136,8 +153,9 @@ impl Store {
         mut visit: impl FnMut(CorpusDecision) -> Result<()>,
     ) -> Result<()> {
         let sql = format!(
-            "SELECT item, id, value, stage, iif(?4, metadata, NULL) FROM decisions CROSS JOIN item_rows ON key = item
-            WHERE {OUTSIDE}"
+            "SELECT item, id, value_now(?3, definition, value), stage, iif(?4, metadata, NULL)
+             FROM decision_rows d CROSS JOIN item_rows ON key = item WHERE {OF_JURY} AND {OUTSIDE} AND {}",
+            is_current()
         );
         self.each(&sql, scope.and(with_metadata), |row| {
             let (id, EnumName(stage)) = (row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?, row.get(3)?);
@@ -147,20 +165,20 @@ impl Store {
 
     /// Gives the items outside the sample that have no majority: all, or the one that is named.
     pub fn corpus_to_review(&self, scope: DecisionScope, only: Option<ItemKey>) -> Result<Vec<ItemKey>> {
-        let sql = format!("SELECT item {TO_REVIEW} AND {OUTSIDE} AND item BETWEEN ?4 AND ?5");
-        let (setup, variable, definition) = scope.params();
-        self.column(&sql, (setup, variable, definition, only.unwrap_or_default(), only.unwrap_or(ItemKey::MAX)))
+        let sql = to_review("item BETWEEN ?4 AND ?5");
+        let (setup, variable, choice) = scope.params();
+        self.column(&sql, (setup, variable, choice, only.unwrap_or_default(), only.unwrap_or(ItemKey::MAX)))
     }
 
     /// Gives at most `limit` items outside the sample that have no majority, those with no ruling first.
     pub fn next_corpus_to_review(&self, scope: DecisionScope, limit: usize) -> Result<Vec<ItemKey>> {
-        let all = format!("SELECT item {TO_REVIEW} AND {OUTSIDE}");
-        let sql = format!("{all} AND {UNRULED} UNION ALL {all} AND NOT {UNRULED} LIMIT {limit}");
+        let [open, ruled] = ["IS NULL", "NOT NULL"].map(|test| to_review(&format!("{RULED_VALUE} {test}")));
+        let sql = format!("{open} UNION ALL {ruled} LIMIT {limit}");
         self.column(&sql, scope.params())
     }
 
     /// Counts the items outside the sample that have no majority and no ruling.
     pub fn corpus_unruled(&self, scope: DecisionScope) -> Result<usize> {
-        self.scalar(&format!("SELECT count(*) {TO_REVIEW} AND {OUTSIDE} AND {UNRULED}"), scope.params())
+        self.scalar(&format!("SELECT count(*) FROM ({})", to_review(&format!("{RULED_VALUE} IS NULL"))), scope.params())
     }
 }

@@ -1,7 +1,7 @@
 //! What a person leaves at the desk besides labels: time, place, flags and notes.
 
 use moot_base::Result;
-use moot_core::keys::ItemKey;
+use moot_core::keys::{ItemKey, VariableKey};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -30,9 +30,9 @@ pub struct ItemMarks {
 }
 
 impl Store {
-    pub fn add_visit(&self, person: &str, item: ItemKey, began: u64) -> Result<()> {
-        let sql = "INSERT INTO visits (person, item, began, millis) VALUES (?, ?, ?, ?)";
-        self.execute(sql, (person, item, began, self.now().saturating_sub(began)))
+    pub fn add_visit(&self, person: &str, item: ItemKey, (began, millis): (u64, u64)) -> Result<()> {
+        let sql = "INSERT INTO visit_rows (person, item, began, millis, batch) VALUES (?, ?, ?, ?, ?)";
+        self.execute(sql, (self.key_of_name(person)?, item, began, millis, self.batch()))
     }
 
     /// Gives everyone who has had an item on their desk, with the milliseconds that they spent on it.
@@ -44,12 +44,15 @@ impl Store {
     }
 
     pub fn place(&self, person: &str) -> Result<Option<(Pile, Option<ItemKey>)>> {
-        let place = self.first("SELECT pile, item FROM places WHERE person = ?", [person], |row| row.try_into())?;
+        let place =
+            self.first("SELECT pile, item FROM place_rows WHERE person = ?", [self.find_name(person)?], |row| {
+                row.try_into()
+            })?;
         Ok(place.map(|(EnumName(pile), item)| (pile, item)))
     }
 
     pub fn save_place(&self, person: &str, pile: Pile, item: Option<ItemKey>) -> Result<()> {
-        self.execute("REPLACE INTO places (person, pile, item) VALUES (?, ?, ?)", (person, EnumName(pile), item))
+        self.execute("REPLACE INTO place_rows VALUES (?, ?, ?)", (self.key_of_name(person)?, EnumName(pile), item))
     }
 
     /// Gives the items of a pile, in the order of their import.
@@ -57,35 +60,42 @@ impl Store {
         let sql = match pile {
             Pile::Sample => "SELECT item FROM sample WHERE ? NOT NULL ORDER BY item",
             Pile::All => "SELECT key FROM items WHERE ? NOT NULL ORDER BY key",
-            Pile::Assigned => "SELECT item FROM assignments WHERE coder = ? ORDER BY item",
+            Pile::Assigned => "SELECT DISTINCT item FROM assignments WHERE coder = ? ORDER BY item",
             Pile::Review => return Ok(vec![]),
-            Pile::Flagged => "SELECT item FROM marks WHERE person = ? AND flagged ORDER BY item",
-            Pile::Skipped => "SELECT item FROM marks WHERE person = ? AND skipped ORDER BY item",
+            Pile::Flagged => "SELECT DISTINCT item FROM marks WHERE person = ? AND flagged ORDER BY item",
+            Pile::Skipped => "SELECT DISTINCT item FROM marks WHERE person = ? AND skipped ORDER BY item",
         };
         self.column(sql, [person])
     }
 
+    /// Gives a person's marks, together with those of anyone who was merged into them.
     pub fn marks(&self, person: &str, item: ItemKey) -> Result<ItemMarks> {
-        let sql = "SELECT flagged, skipped, note FROM marks WHERE item = ? AND person = ?";
-        let marks = self.first(sql, (item, person), |row| row.try_into())?;
-        Ok(marks.map(|(flagged, skipped, note)| ItemMarks { flagged, skipped, note }).unwrap_or_default())
+        let sql =
+            "SELECT total(flagged) > 0, total(skipped) > 0, coalesce(group_concat(nullif(note, ''), char(10)), '')
+            FROM marks WHERE item = ? AND person = ?";
+        let (flagged, skipped, note) = self.one(sql, (item, person), |row| row.try_into())?;
+        Ok(ItemMarks { flagged, skipped, note })
     }
 
     pub fn mark(&self, person: &str, item: ItemKey, change: impl FnOnce(&mut ItemMarks)) -> Result<()> {
         let mut marks = self.marks(person, item)?;
         change(&mut marks);
-        let sql = "REPLACE INTO marks (item, person, flagged, skipped, note) VALUES (?, ?, ?, ?, ?)";
-        self.execute(sql, (item, person, marks.flagged, marks.skipped, marks.note))
+        let person = self.key_of_name(person)?;
+        // The new row holds what the merged coders' rows did.
+        let sql = "DELETE FROM mark_rows WHERE item = ?1 AND person IN (SELECT key FROM names WHERE coder = ?2 AND key != ?2)";
+        self.execute(sql, (item, person))?;
+        let sql = "REPLACE INTO mark_rows (item, person, batch, flagged, skipped, note) VALUES (?, ?, ?, ?, ?, ?)";
+        self.execute(sql, (item, person, self.batch(), marks.flagged, marks.skipped, marks.note))
     }
 
-    pub fn add_focus(&self, person: &str, item: ItemKey, variable: &str) -> Result<()> {
-        let sql = "INSERT INTO focuses (item, person, variable, at) VALUES (?, ?, ?, ?)";
-        self.execute(sql, (item, person, variable, self.now()))
+    pub fn add_focus(&self, person: &str, item: ItemKey, variable: VariableKey) -> Result<()> {
+        let sql = "INSERT INTO focus_rows (item, person, variable, at) VALUES (?, ?, ?, ?)";
+        self.execute(sql, (item, self.key_of_name(person)?, variable, self.now()))
     }
 
     /// Gives each variable that came into focus, and when, oldest first.
-    pub fn focuses(&self, person: &str, item: ItemKey) -> Result<Vec<(String, u64)>> {
-        let sql = "SELECT variable, at FROM focuses WHERE item = ? AND person = ? ORDER BY rowid";
-        self.all(sql, (item, person), |row| row.try_into())
+    pub fn focuses(&self, person: &str, item: ItemKey) -> Result<Vec<(VariableKey, u64)>> {
+        let sql = "SELECT variable, at FROM focus_rows WHERE item = ? AND person = ? ORDER BY rowid";
+        self.all(sql, (item, self.find_name(person)?), |row| row.try_into())
     }
 }

@@ -23,6 +23,8 @@ pub struct Item {
 
 /// An item whose id an import has met again.
 pub struct ExistingItem {
+    pub key: ItemKey,
+    pub is_problem: bool,
     pub text: String,
     pub metadata: Metadata,
     pub file: String,
@@ -30,7 +32,7 @@ pub struct ExistingItem {
     pub same_import: bool,
 }
 
-const SELECT: &str = "SELECT key, id, text, metadata, import, key IN (SELECT item FROM sample) FROM items";
+const SELECT: &str = "SELECT key, id, text, metadata, import, key IN (SELECT item FROM sample)";
 
 fn read(row: &Row) -> rusqlite::Result<Item> {
     let (key, id, text, Json(metadata), import, in_sample) = row.try_into()?;
@@ -47,25 +49,32 @@ impl Store {
         text: &str,
         metadata: &Metadata,
     ) -> Result<Option<ExistingItem>> {
-        let sql =
-            "INSERT INTO item_rows (id, import, row, metadata, text) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
-        if self.count_changed(sql, (id, import.0, row, Json(metadata), text))? == 1 {
+        let insert = |namesakes: u64| {
+            let sql = "INSERT OR IGNORE INTO item_rows (id, namesakes, import, row, metadata, text) VALUES (?, ?, ?, ?, ?, ?)";
+            self.count_changed(sql, (id, namesakes, import.0, row, Json(metadata), text))
+        };
+        if insert(0)? == 1 {
             return Ok(None);
         }
-        let sql = "SELECT text, metadata, file, row, pending FROM item_rows JOIN imports ON imports.key = import WHERE id = ?";
+        let existing = self.item_for_import(import, id)?;
+        if existing.is_none() {
+            insert(self.scalar("SELECT max(namesakes) + 1 FROM item_rows WHERE id = ?", [id])?)?;
+        }
+        Ok(existing)
+    }
+
+    /// Gives the item or the problem with this id, even if the import under way brought it.
+    pub fn item_for_import(&self, _: PendingImport, id: &str) -> Result<Option<ExistingItem>> {
+        let sql = "SELECT i.key, i.key IN (SELECT item FROM problems), text, metadata, file, row, pending
+            FROM item_rows i JOIN imports ON imports.key = import WHERE id = ? AND i.key NOT IN (SELECT item FROM removed_items)";
         self.first(sql, [id], |row| {
-            let (text, Json(metadata), file, row, same_import) = row.try_into()?;
-            Ok(ExistingItem { text, metadata, file, row, same_import })
+            let (key, is_problem, text, Json(metadata), file, row, same_import) = row.try_into()?;
+            Ok(ExistingItem { key, is_problem, text, metadata, file, row, same_import })
         })
     }
 
-    /// Gives the key and text of an item, even if the import under way brought it.
-    pub fn item_for_import(&self, _: PendingImport, id: &str) -> Result<Option<(ItemKey, String)>> {
-        self.first("SELECT key, text FROM item_rows WHERE id = ?", [id], |row| row.try_into())
-    }
-
     pub fn item(&self, key: ItemKey) -> Result<Item> {
-        self.one(&format!("{SELECT} WHERE key = ?"), [key], read)
+        self.one(&format!("{SELECT} FROM item_rows WHERE key = ?"), [key], read)
     }
 
     pub fn item_id(&self, key: ItemKey) -> Result<String> {
@@ -76,8 +85,17 @@ impl Store {
         self.first("SELECT key FROM items WHERE id = ?", [id], |row| row.get(0))
     }
 
+    pub fn is_item(&self, key: ItemKey) -> Result<bool> {
+        self.scalar("SELECT EXISTS (SELECT 1 FROM items WHERE key = ?)", [key])
+    }
+
+    /// Works like `item_key`, and finds the problems of traces too.
+    pub fn item_or_problem_key(&self, id: &str) -> Result<Option<ItemKey>> {
+        self.first("SELECT key FROM items_and_problems WHERE id = ?", [id], |row| row.get(0))
+    }
+
     pub fn first_items(&self, limit: usize) -> Result<Vec<Item>> {
-        self.all(&format!("{SELECT} ORDER BY key LIMIT ?"), [limit], read)
+        self.all(&format!("{SELECT} FROM items ORDER BY key LIMIT ?"), [limit], read)
     }
 
     pub fn last_item_key(&self) -> Result<ItemKey> {
@@ -94,14 +112,14 @@ impl Store {
     ) -> Result<Vec<ItemKey>> {
         let among =
             if sample_only { "IN (SELECT item FROM sample WHERE item BETWEEN ?1 AND ?2)" } else { "BETWEEN ?1 AND ?2" };
-        let matches = "(holds_words(text, ?3) OR key = (SELECT key FROM item_rows WHERE id = ?3))";
+        let matches = "(holds_words(text, ?3) OR key = (SELECT key FROM items WHERE id = ?3))";
         let found = if search.is_empty() { "?3 = ''" } else { matches };
         let sql = format!("SELECT key FROM items WHERE key {among} AND {found} ORDER BY key LIMIT ?4");
         self.column(&sql, (keys.start(), keys.end(), search, limit))
     }
 
     pub fn each_item(&self, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
-        self.each(&format!("{SELECT} ORDER BY key"), (), |row| visit(read(row)?))
+        self.each(&format!("{SELECT} FROM items ORDER BY key"), (), |row| visit(read(row)?))
     }
 
     /// Visits each item's key, id, import and, if asked for, metadata: all that a draw needs.

@@ -1,8 +1,12 @@
 //! Every coder's judgements, and the failures that stand in for missing ones.
 
+use std::sync::LazyLock;
+
 use moot_base::{Remedy, Result};
 use moot_core::jury::{Ballot, probabilities::Probabilities};
-use moot_core::keys::{AnswerKey, CoderKey, ImportKey, ItemKey, JudgementKey, TakeKey};
+use moot_core::keys::{
+    ActionKey, AnswerKey, BatchKey, CoderKey, DefinitionKey, ImportKey, ItemKey, JudgementKey, TakeKey,
+};
 use moot_core::{evidence::Evidence, value::Value};
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
@@ -16,10 +20,17 @@ use super::{PendingImport, Store};
 pub struct Judgement {
     /// It is `NONE` until the judgement is stored.
     pub key: JudgementKey,
-    pub variable: String,
+    /// The wording that it was made under.
+    pub definition: DefinitionKey,
     pub coder: CoderKey,
+    /// The merge that made it this coder's, if it was another's.
+    pub merged_by: Option<ActionKey>,
     pub blind: bool,
-    pub definition_hash: String,
+    pub batch: BatchKey,
+    /// The value as it was given, where the ballot now holds it in a later spelling.
+    pub given: Option<Value>,
+    /// Whether it was made under an earlier wording of the variable or of the item's text.
+    pub is_stale: bool,
     pub setup_hash: Option<String>,
     pub outcome: Result<Ballot, Failure>,
     pub probabilities: Option<Probabilities>,
@@ -80,19 +91,16 @@ impl Failure {
 }
 
 impl Judgement {
-    pub fn new(
-        variable: &str,
-        definition_hash: &str,
-        coder: CoderKey,
-        blind: bool,
-        outcome: Result<Ballot, Failure>,
-    ) -> Self {
+    pub fn new(definition: DefinitionKey, coder: CoderKey, blind: bool, outcome: Result<Ballot, Failure>) -> Self {
         Self {
             key: JudgementKey::NONE,
-            variable: variable.to_owned(),
+            definition,
             coder,
+            merged_by: None,
             blind,
-            definition_hash: definition_hash.to_owned(),
+            batch: BatchKey::NONE,
+            given: None,
+            is_stale: false,
             setup_hash: None,
             outcome,
             probabilities: None,
@@ -131,57 +139,100 @@ impl PendingImport {
     }
 }
 
-const COLUMNS: &str = "variable, coder, blind, meaning, basis, value, evidence, failure, probabilities, answer, supersedes, import, row, \
-    at, take";
+/// As much of a row as it takes to tell whether it is current.
+pub struct JudgementOutline<'a> {
+    pub key: JudgementKey,
+    pub item: ItemKey,
+    pub definition: DefinitionKey,
+    pub coder: CoderKey,
+    pub blind: bool,
+    pub import: ImportKey,
+    pub batch: BatchKey,
+    pub is_of_a_run: bool,
+    /// The value as JSON.
+    pub value: Option<&'a str>,
+}
+
+const COLUMNS: &str =
+    "key, definition, coder, blind, basis, value, evidence, failure, probabilities, answer, supersedes,
+    import, row, at, take, batch";
+/// What the view adds: the merge, and for a corrected item its text then and now.
+const OF_VIEW: &str =
+    "merged_by, earlier_text, iif(earlier_text NOT NULL, (SELECT text FROM item_rows WHERE key = item))";
 
 fn read(row: &Row) -> rusqlite::Result<Judgement> {
-    let outcome = match json(row, 7)? {
-        Some(failure) => Err(failure),
-        None => Ok(Ballot { value: json(row, 5)?, evidence: json(row, 6)? }),
+    let texts = row.get::<_, Option<String>>(17)?.zip(row.get::<_, Option<String>>(18)?);
+    let corrected = texts.filter(|(then, now)| then != now);
+    let outcome = match (json(row, 7)?, json::<Evidence>(row, 6)?, &corrected) {
+        (Some(failure), ..) => Err(failure),
+        (None, evidence, None) => Ok(Ballot { value: json(row, 5)?, evidence }),
+        (None, evidence, Some((then, now))) => Ok(Ballot { value: json(row, 5)?, evidence: evidence.moved(then, now) }),
     };
     Ok(Judgement {
-        variable: row.get(0)?,
-        coder: row.get(1)?,
-        blind: row.get(2)?,
-        definition_hash: row.get(3)?,
+        key: row.get(0)?,
         setup_hash: row.get(4)?,
-        outcome,
         probabilities: json(row, 8)?,
         answer: row.get(9)?,
         supersedes: row.get(10)?,
         source: (row.get(11)?, row.get(12)?),
         at: row.get(13)?,
         take: row.get(14)?,
-        key: row.get(15)?,
+        batch: row.get(15)?,
+        merged_by: row.get(16)?,
+        is_stale: corrected.is_some(),
+        ..Judgement::new(row.get(1)?, row.get(2)?, row.get(3)?, outcome)
     })
+}
+
+/// Puts the judgements of merged coders first, so that those of the coder whom they were merged into stand.
+fn in_order(mut judgements: Vec<Judgement>) -> Vec<Judgement> {
+    judgements.sort_by_key(|judgement| judgement.merged_by.unwrap_or(ActionKey::MAX));
+    judgements
 }
 
 impl Store {
     pub fn add_judgement(&self, item: ItemKey, judgement: &Judgement) -> Result<JudgementKey> {
-        let Judgement { variable, coder, blind, setup_hash, answer, supersedes, take, .. } = judgement;
-        let (definition, (import, row)) = (&judgement.definition_hash, judgement.source);
-        let sql = "INSERT INTO use_rows (variable, meaning, coder, import) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
-        self.execute(sql, (variable, definition, coder, import))?;
-
+        let Judgement { definition, coder, blind, setup_hash, answer, supersedes, take, .. } = judgement;
+        let (import, row) = judgement.source;
+        let batch = self.batch_of_take(*take)?;
+        self.execute("INSERT OR IGNORE INTO use_rows VALUES (?, ?, ?, ?)", (definition, coder, import, batch))?;
         let (value, failure) = (Json(judgement.value()), Json(judgement.outcome.as_ref().err()));
         let evidence = Json(judgement.ballot().map_or(&Evidence::Absent, |ballot| &ballot.evidence));
         let (chances, at) = (Json(&judgement.probabilities), judgement.at.unwrap_or_else(|| self.now()));
         self.insert(
-            &format!("INSERT INTO judgement_rows ({COLUMNS}, item) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"),
+            "INSERT INTO judgement_rows (item, definition, coder, blind, basis, value, evidence, failure, probabilities,
+                 answer, supersedes, import, row, at, take, batch) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             (
-                variable, coder, blind, definition, setup_hash, value, evidence, failure, chances, answer, supersedes,
-                import, row, at, take, item,
+                item, definition, coder, blind, setup_hash, value, evidence, failure, chances, answer, supersedes, import,
+                row, at, take, batch,
             ),
         )
     }
 
     /// Gives every judgement ever made of an item, oldest first.
     pub fn judgements(&self, item: ItemKey) -> Result<Vec<Judgement>> {
-        self.all(&format!("SELECT {COLUMNS}, key FROM judgements WHERE item = ? ORDER BY key"), [item], read)
+        static SQL: LazyLock<String> =
+            LazyLock::new(|| format!("SELECT {COLUMNS}, {OF_VIEW} FROM judgements WHERE item = ? ORDER BY key"));
+        self.all(&SQL, [item], read).map(in_order)
     }
 
     pub fn judged_items(&self) -> Result<Vec<ItemKey>> {
-        self.column("SELECT DISTINCT item FROM judgement_rows ORDER BY item", ())
+        let sql = "SELECT DISTINCT item FROM judgement_rows
+            WHERE (?1 = '[]' OR import NOT IN (SELECT value FROM json_each(?1)))
+                AND item NOT IN (SELECT item FROM removed_items) AND item NOT IN (SELECT item FROM problems) ORDER BY item";
+        self.column(sql, [Json(self.hidden_imports()?)])
+    }
+
+    /// Visits every row in the order of storing, hidden ones included.
+    pub fn each_outline(&self, mut visit: impl FnMut(JudgementOutline)) -> Result<()> {
+        let sql =
+            "SELECT key, item, definition, coder, blind, import, batch, basis NOT NULL, value FROM judgement_rows";
+        self.each(sql, (), |row| {
+            let (key, item, definition, coder, blind, import, batch, is_of_a_run) = row.try_into()?;
+            let value = row.get_ref(8)?.as_str_or_null().map_err(rusqlite::Error::from)?;
+            visit(JudgementOutline { key, item, definition, coder, blind, import, batch, is_of_a_run, value });
+            Ok(())
+        })
     }
 
     /// Visits each of these items, and perhaps others, with every judgement that a coder made of it, oldest first.
@@ -195,31 +246,33 @@ impl Store {
         const FEW: usize = 50_000;
         let items = (items.len() <= FEW).then_some(items);
         let among = if items.is_some() { "item IN (SELECT value FROM json_each(?2))" } else { "?2 IS NULL" };
-        let sql =
-            format!("SELECT {COLUMNS}, key, item FROM judgements WHERE coder = ?1 AND {among} ORDER BY item, key");
+        let sql = format!(
+            "SELECT {COLUMNS}, {OF_VIEW}, item FROM judgements WHERE coder = ?1 AND {among} ORDER BY item, key"
+        );
         let mut group: Option<(ItemKey, Vec<Judgement>)> = None;
         self.each(&sql, (coder, Json(items)), |row| {
-            let item = row.get(16)?;
-            group.take_if(|group| group.0 != item).into_iter().for_each(|(item, all)| visit(item, all));
+            let item = row.get(19)?;
+            group.take_if(|group| group.0 != item).into_iter().for_each(|(item, all)| visit(item, in_order(all)));
             group.get_or_insert((item, vec![])).1.push(read(row)?);
             Ok(())
         })?;
-        group.into_iter().for_each(|(item, all)| visit(item, all));
+        group.into_iter().for_each(|(item, all)| visit(item, in_order(all)));
         Ok(())
     }
 
-    /// Gives one coder's judgements of an item and variable, those of the import under way among them.
-    pub fn judgements_for_import(
+    /// Gives the judgements that an import under way has made of an item under one definition for one coder.
+    pub fn imported_judgements(
         &self,
-        _: PendingImport,
-        item: ItemKey,
-        variable: &str,
-        coder: CoderKey,
+        import: PendingImport,
+        (item, definition, coder): (ItemKey, DefinitionKey, CoderKey),
     ) -> Result<Vec<Judgement>> {
-        let sql = format!(
-            "SELECT {COLUMNS}, key FROM judgement_rows WHERE item = ? AND variable = ? AND coder = ? ORDER BY key"
-        );
-        self.all(&sql, (item, variable, coder), read)
+        static SQL: LazyLock<String> = LazyLock::new(|| {
+            format!(
+                "SELECT {COLUMNS}, NULL, NULL, NULL FROM judgement_rows
+                 WHERE item = ? AND definition = ? AND coder = ? AND import = ? ORDER BY key"
+            )
+        });
+        self.all(&SQL, (item, definition, coder, import.0), read)
     }
 
     /// Takes back a row that nobody has seen yet.
@@ -227,8 +280,8 @@ impl Store {
         self.execute("DELETE FROM judgement_rows WHERE key = ? AND import = ?", (key, import.0))
     }
 
-    /// Gives each variable, definition hash and coder that has a judgement.
-    pub fn uses(&self) -> Result<Vec<(String, String, CoderKey)>> {
-        self.all("SELECT DISTINCT variable, meaning, coder FROM uses", (), |row| row.try_into())
+    /// Gives each definition and coder that has a judgement.
+    pub fn uses(&self) -> Result<Vec<(DefinitionKey, CoderKey)>> {
+        self.all("SELECT DISTINCT definition, coder FROM uses", (), |row| row.try_into())
     }
 }

@@ -56,13 +56,18 @@ impl Store {
         let sql =
             "INSERT INTO rating_rows (trace, rater, first, last, rating, blind, import, at) VALUES (?,?,?,?,?,?,?,?)";
         let import = import.map_or(ImportKey::NONE, |import| import.0);
-        self.execute(sql, (trace, rater, steps.start(), steps.end(), EnumName(rating), blind, import, self.now()))
+        self.execute(
+            sql,
+            (trace, self.key_of_name(rater)?, steps.start(), steps.end(), EnumName(rating), blind, import, self.now()),
+        )
     }
 
     /// Gives a trace's ratings, oldest first. An import under way sees its own too.
     pub fn ratings(&self, trace: TraceKey, import: Option<PendingImport>) -> Result<Vec<RatedSteps>> {
-        let table = if import.is_some() { "rating_rows" } else { "ratings" };
-        let sql = format!("SELECT rater, first, last, rating, blind FROM {table} WHERE trace = ? ORDER BY key");
+        let table = if import.is_some() { "kept_ratings" } else { "ratings" };
+        let sql = format!(
+            "SELECT rater, first, last, rating, blind FROM {table} WHERE trace = ? ORDER BY merged_by NULLS LAST, key"
+        );
         self.all(&sql, [trace], |row| {
             let (rater, first, last, rating, blind): (_, _, _, Option<EnumName<_>>, _) = row.try_into()?;
             Ok(RatedSteps { rater, steps: first..=last, rating: rating.map(|name| name.0), blind })
@@ -78,39 +83,50 @@ impl Store {
         self.column("SELECT DISTINCT trace FROM ratings WHERE rater = ? ORDER BY trace", [rater])
     }
 
+    /// Gives each trace and rater with a rating, as one number.
+    pub fn rated_pairs(&self) -> Result<Vec<i64>> {
+        self.column("SELECT min(key) FROM ratings GROUP BY trace, rater ORDER BY 1", ())
+    }
+
     pub fn expose_trace(&self, person: &str, trace: TraceKey) -> Result<()> {
-        let sql = "INSERT INTO trace_exposures (trace, person, at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
-        self.execute(sql, (trace, person, self.now()))
+        let sql = "INSERT INTO trace_exposure_rows (trace, person, at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        self.execute(sql, (trace, self.key_of_name(person)?, self.now()))
     }
 
     pub fn has_seen_trace(&self, person: &str, trace: TraceKey) -> Result<bool> {
-        self.scalar("SELECT EXISTS (SELECT 1 FROM trace_exposures WHERE trace = ? AND person = ?)", (trace, person))
+        let sql =
+            "SELECT EXISTS (SELECT 1 FROM trace_exposure_rows JOIN names ON key = person WHERE trace = ? AND name = ?)";
+        self.scalar(sql, (trace, person))
     }
 
     pub fn rule_on_defect(&self, trace: TraceKey, defect: &str, person: &str, accepted: Option<bool>) -> Result<()> {
-        let put = "REPLACE INTO defect_rulings (trace, defect, person, accepted, at) VALUES (?, ?, ?, ?, ?)";
-        let delete = "DELETE FROM defect_rulings WHERE trace = ? AND defect = ? AND person = ?";
-        match accepted {
-            Some(accepted) => self.execute(put, (trace, defect, person, accepted, self.now())),
-            None => self.execute(delete, (trace, defect, person)),
-        }
+        let delete = "DELETE FROM defect_ruling_rows
+            WHERE trace = ? AND defect = ? AND person IN (SELECT key FROM names WHERE name = ?)";
+        self.write(|| {
+            self.execute(delete, (trace, defect, person))?;
+            let Some(accepted) = accepted else { return Ok(()) };
+            let row = (trace, defect, self.key_of_name(person)?, accepted, self.now());
+            self.execute("INSERT INTO defect_ruling_rows VALUES (?, ?, ?, ?, ?)", row)
+        })
     }
 
     /// Gives each defect, person and whether they accepted it.
     pub fn defect_rulings(&self, trace: TraceKey) -> Result<Vec<(String, String, bool)>> {
-        self.all("SELECT defect, person, accepted FROM defect_rulings WHERE trace = ?", [trace], |row| row.try_into())
+        let sql = "SELECT defect, name, accepted, max(at) FROM defect_ruling_rows JOIN names ON key = person
+            WHERE trace = ? GROUP BY defect, name";
+        self.all(sql, [trace], |row| row.try_into())
     }
 
     pub fn add_trace_mark(&self, mark: &NewMark, person: &str) -> Result<MarkKey> {
         let NewMark { item, kind, trace, step, other_trace, other_step, note } = mark;
         self.insert(
-            "INSERT INTO trace_marks (item, kind, trace, step, other_trace, other_step, note, person, at) VALUES (?,?,?,?,?,?,?,?,?)",
-            (item, EnumName(kind), trace, step, other_trace, other_step, note, person, self.now()),
+            "INSERT INTO trace_mark_rows (item, kind, trace, step, other_trace, other_step, note, person, at) VALUES (?,?,?,?,?,?,?,?,?)",
+            (item, EnumName(kind), trace, step, other_trace, other_step, note, self.key_of_name(person)?, self.now()),
         )
     }
 
     pub fn remove_trace_mark(&self, key: MarkKey) -> Result<()> {
-        self.execute("DELETE FROM trace_marks WHERE key = ?", [key])
+        self.execute("DELETE FROM trace_mark_rows WHERE key = ?", [key])
     }
 
     pub fn marked_items(&self) -> Result<Vec<ItemKey>> {

@@ -1,7 +1,7 @@
 //! The record of each run: what it depended on, and how it ended.
 
 use moot_base::Result;
-use moot_core::{codebook::Codebook, keys::RunKey, settings::Settings};
+use moot_core::{codebook::Codebook, keys::CoderKey, keys::RunKey, settings::Settings};
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -72,6 +72,8 @@ pub enum RunPurpose {
 
 const SELECT: &str = "SELECT key, basis, manifest -> 'members', status, error, decided, started, ended FROM runs";
 
+const SHOWN: &str = "key NOT IN (SELECT run FROM batches WHERE run NOT NULL AND hidden_by NOT NULL)";
+
 fn read(row: &Row) -> rusqlite::Result<Run> {
     let (key, setup_hash, Json(members), EnumName(status), error, decided, started, ended) = row.try_into()?;
     Ok(Run { key, setup_hash, members, status, error, decided, started, ended })
@@ -93,7 +95,11 @@ impl Store {
     }
 
     pub fn last_run(&self, purpose: RunPurpose) -> Result<Option<Run>> {
-        self.first(&format!("{SELECT} WHERE purpose = ? ORDER BY key DESC LIMIT 1"), [EnumName(purpose)], read)
+        self.first(
+            &format!("{SELECT} WHERE purpose = ? AND {SHOWN} ORDER BY key DESC LIMIT 1"),
+            [EnumName(purpose)],
+            read,
+        )
     }
 
     /// Tells whether the last run broke down. What failed in it was more likely the server's fault than the text's.
@@ -103,12 +109,29 @@ impl Store {
 
     /// Gives the latest runs that decided anything, the latest first, each with its jury's hash.
     pub fn deciding_manifests(&self) -> Result<Vec<(String, RunManifest)>> {
-        let sql = "SELECT basis, manifest FROM runs WHERE decided > 0 ORDER BY key DESC LIMIT 100";
+        let sql = "SELECT basis, manifest FROM runs_today WHERE decided > 0 ORDER BY key DESC LIMIT 100";
         self.all(sql, (), |row| Ok((row.get(0)?, json(row, 1)?)))
     }
 
-    /// Gives the run whose jury's decisions are the study's: the latest that decided anything.
-    pub fn deciding_run(&self) -> Result<Option<Run>> {
-        self.first(&format!("{SELECT} WHERE decided > 0 ORDER BY key DESC LIMIT 1"), (), read)
+    pub fn add_seats(&self, run: RunKey, members: &[CoderKey]) -> Result<()> {
+        self.execute("INSERT INTO seats SELECT ?, key, value FROM json_each(?)", (run, Json(members)))
+    }
+
+    /// Gives the members of a run of the codebook jury, in order.
+    pub fn seats(&self, run: RunKey) -> Result<Vec<CoderKey>> {
+        self.column("SELECT stands_for FROM seats JOIN coder_rows ON key = coder WHERE run = ? ORDER BY seat", [run])
+    }
+
+    /// Lets `change` take names out of every run's record, for an erasure.
+    pub fn rewrite_manifests(&self, change: impl Fn(&mut Settings)) -> Result<()> {
+        for (run, manifest) in self.all("SELECT key, manifest FROM runs", (), |row| Ok((row.get(0)?, json(row, 1)?)))? {
+            let mut manifest: RunManifest = manifest;
+            for (member, coder) in manifest.members.iter_mut().zip(self.seats(run)?) {
+                member.name = self.name_of(coder)?;
+            }
+            change(&mut manifest.settings);
+            self.execute("UPDATE runs SET manifest = ?, error = NULL WHERE key = ?", (Json(manifest), run))?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Recordings and their transcripts.
 
-use moot_base::{Error, Result};
-use moot_core::keys::{ItemKey, TakeKey, UtteranceKey};
+use moot_base::Result;
+use moot_core::keys::{BatchKey, ItemKey, TakeKey, UtteranceKey};
 use moot_core::value::Value;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
@@ -71,8 +71,23 @@ impl Store {
         source: Option<&str>,
         review: bool,
     ) -> Result<TakeKey> {
-        let sql = "INSERT INTO takes (person, item, began, source, review) VALUES (?, ?, ?, ?, ?)";
-        self.insert(sql, (person, item, began, source, review))
+        let sql = "INSERT INTO take_rows (person, item, began, source, review, batch) VALUES (?, ?, ?, ?, ?, ?)";
+        self.insert(sql, (self.key_of_name(person)?, item, began, source, review, self.batch()))
+    }
+
+    /// Gives the batch that a new label belongs to, which for one spoken in an imported recording is the recording's.
+    pub(super) fn batch_of_take(&self, take: Option<TakeKey>) -> Result<BatchKey> {
+        let Some(take) = take.filter(|_| self.batch() == BatchKey::NONE) else { return Ok(self.batch()) };
+        self.scalar("SELECT coalesce(max(batch), 0) FROM take_rows WHERE key = ?", [take])
+    }
+
+    /// Gives the time at which a take began, even if it is hidden.
+    pub fn take_began(&self, take: TakeKey) -> Result<Option<u64>> {
+        self.first("SELECT began FROM take_rows WHERE key = ?", [take], |row| row.get(0))
+    }
+
+    pub fn shown_takes(&self) -> Result<Vec<i64>> {
+        self.column("SELECT key FROM takes ORDER BY key", ())
     }
 
     pub fn take(&self, key: TakeKey) -> Result<Option<Take>> {
@@ -94,15 +109,15 @@ impl Store {
     }
 
     pub fn save_choices(&self, take: TakeKey, choices: &[SpokenChoice]) -> Result<()> {
-        self.execute("UPDATE takes SET choices = ? WHERE key = ?", (Json(choices), take))
+        self.execute("UPDATE take_rows SET choices = ? WHERE key = ?", (Json(choices), take))
     }
 
     pub fn finish_take(&self, take: TakeKey, millis: u64) -> Result<()> {
-        self.execute("UPDATE takes SET millis = ? WHERE key = ?", (millis, take))
+        self.execute("UPDATE take_rows SET millis = ? WHERE key = ?", (millis, take))
     }
 
     pub fn drop_take(&self, take: TakeKey) -> Result<()> {
-        self.execute("DELETE FROM takes WHERE key = ?", [take])
+        self.execute("DELETE FROM take_rows WHERE key = ?", [take])
     }
 
     pub fn add_utterance(&self, take: TakeKey, utterance: &StoredUtterance) -> Result<()> {
@@ -122,24 +137,5 @@ impl Store {
 
     pub fn correct_utterance(&self, key: UtteranceKey, corrected: Option<&str>) -> Result<()> {
         self.execute("UPDATE utterances SET corrected = ? WHERE key = ?", (corrected, key))
-    }
-
-    /// Deletes takes with their words, and rewrites the database so that no page of it or of its log has a copy.
-    pub fn erase_takes(&self, takes: &[TakeKey]) -> Result<()> {
-        // This covers most copies even if the rewriting is interrupted.
-        self.db.pragma_update(None, "secure_delete", true)?;
-        self.write(|| {
-            let remember = "REPLACE INTO erased_takes SELECT person, item, began FROM takes WHERE packed AND key IN (SELECT value FROM json_each(?))";
-            self.execute(remember, [Json(takes)])?;
-            self.execute("DELETE FROM utterances WHERE take IN (SELECT value FROM json_each(?))", [Json(takes)])?;
-            self.execute("DELETE FROM takes WHERE key IN (SELECT value FROM json_each(?))", [Json(takes)])?;
-            self.drop_silent_traces()
-        })?;
-        self.db.execute_batch("VACUUM")?;
-        if self.scalar("PRAGMA wal_checkpoint(TRUNCATE)", ())? {
-            let message = "another program is reading the study, so its log may still hold the words";
-            return Err(Error::new(message, "When it has finished, erase again."));
-        }
-        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Assignments, and what packs carry besides labels.
 
 use moot_base::Result;
-use moot_core::keys::{ItemKey, TakeKey};
+use moot_core::keys::{ActionKey, ItemKey, TakeKey};
 
 use super::Store;
 
@@ -31,7 +31,7 @@ impl Store {
 
     /// Gives every assignment, ordered by coder.
     pub fn assignments(&self) -> Result<Vec<Assignment>> {
-        let sql = "SELECT coder, item, packed FROM assignments ORDER BY coder, item";
+        let sql = "SELECT coder, item, max(packed) FROM assignments GROUP BY coder, item ORDER BY coder, item";
         self.all(sql, (), |row| Ok(Assignment { coder: row.get(0)?, item: row.get(1)?, packed: row.get(2)? }))
     }
 
@@ -41,7 +41,24 @@ impl Store {
 
     pub fn clear_assignments(&self) -> Result<()> {
         self.execute("UPDATE identity SET deals = deals + 1", ())?;
-        self.execute("DELETE FROM assignments", ())
+        self.execute("DELETE FROM assignment_rows", ())
+    }
+
+    /// Keeps the assignments as they are, for `swap_assignments` to bring back.
+    pub fn keep_assignments(&self, action: ActionKey) -> Result<()> {
+        self.execute("INSERT INTO other_assignments SELECT ?, * FROM assignment_rows", [action])
+    }
+
+    /// Exchanges the assignments with those that are kept for an action. `now` is the action that does so.
+    pub fn swap_assignments(&self, action: ActionKey, now: ActionKey) -> Result<()> {
+        self.keep_assignments(now)?;
+        self.clear_assignments()?;
+        self.execute(
+            "INSERT INTO assignment_rows SELECT coder, item, packed FROM other_assignments WHERE action = ?",
+            [action],
+        )?;
+        self.execute("DELETE FROM other_assignments WHERE action = ?", [action])?;
+        self.execute("UPDATE other_assignments SET action = ? WHERE action = ?", (action, now))
     }
 
     /// Counts the times that items have been assigned.
@@ -50,12 +67,12 @@ impl Store {
     }
 
     pub fn was_erased(&self, person: &str, item: ItemKey, began: u64) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM erased_takes WHERE person = ? AND item = ? AND began = ?)";
+        let sql = "SELECT EXISTS (SELECT 1 FROM erased_takes JOIN names ON key = person WHERE name = ? AND item = ? AND began = ?)";
         self.scalar(sql, (person, item, began))
     }
 
     pub fn put_assignment(&self, coder: &str, item: ItemKey, packed: bool) -> Result<()> {
-        self.execute("REPLACE INTO assignments (coder, item, packed) VALUES (?, ?, ?)", (coder, item, packed))
+        self.execute("REPLACE INTO assignment_rows VALUES (?, ?, ?)", (self.key_of_name(coder)?, item, packed))
     }
 
     /// Gives the start and the length in milliseconds of each of a person's visits to an item.
@@ -64,15 +81,9 @@ impl Store {
         self.all(sql, (item, person), |row| row.try_into())
     }
 
-    pub fn add_visit_once(&self, person: &str, item: ItemKey, (began, millis): (u64, u64)) -> Result<()> {
-        let sql = "INSERT INTO visits (person, item, began, millis) SELECT ?1, ?2, ?3, ?4
-            WHERE NOT EXISTS (SELECT 1 FROM visits WHERE item = ?2 AND person = ?1 AND began = ?3)";
-        self.execute(sql, (person, item, began, millis))
-    }
-
     /// Notes that a pack made at this time holds a take, and says whether it is the latest that does.
     pub fn note_packed_take(&self, take: TakeKey, made: u64) -> Result<bool> {
-        let sql = "UPDATE takes SET packed = ?2 WHERE key = ?1 AND coalesce(packed, 0) < ?2";
+        let sql = "UPDATE take_rows SET packed = ?2 WHERE key = ?1 AND coalesce(packed, 0) < ?2";
         Ok(self.count_changed(sql, (take, made))? == 1)
     }
 }

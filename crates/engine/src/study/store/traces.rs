@@ -68,18 +68,24 @@ fn read(row: &Row) -> rusqlite::Result<TraceRow> {
 impl Store {
     pub fn add_trace(&self, trace: &TraceRow) -> Result<TraceKey> {
         let TraceRow { id, item, coder, vote, retry_of, answer, task, .. } = trace;
+        // A spoken trace is shown for as long as any of its takes is.
+        let batch = if trace.origin == TraceOrigin::Model { self.batch() } else { Default::default() };
+        let coder = self.key_of_name(coder)?;
         let (correct, truth, (import, row)) = (trace.is_correct, &trace.correct_answer, trace.source);
         let (origin, feedback, steps) = (EnumName(trace.origin), EnumName(trace.feedback), Json(&trace.steps));
         self.insert(
-            &format!("INSERT INTO trace_rows ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)"),
-            (id, item, coder, origin, import, row, vote, retry_of, feedback, correct, truth, answer, task, steps),
+            &format!("INSERT INTO trace_rows ({COLUMNS}, batch) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"),
+            (
+                id, item, coder, origin, import, row, vote, retry_of, feedback, correct, truth, answer, task, steps,
+                batch,
+            ),
         )
     }
 
     /// Adds a trace that was made in Moot, and numbers its id if that is taken.
     pub fn add_own_trace(&self, trace: TraceRow) -> Result<TraceKey> {
         let (mut id, mut number) = (trace.id.clone(), 1);
-        while self.scalar("SELECT EXISTS (SELECT 1 FROM trace_rows WHERE id = ?)", [&id])? {
+        while self.scalar("SELECT EXISTS (SELECT 1 FROM kept_traces WHERE id = ?)", [&id])? {
             number += 1;
             id = format!("{}/{number}", trace.id);
         }
@@ -89,7 +95,7 @@ impl Store {
     /// Adds the trace of a person's words on an item, unless it exists or they spoke as the supervisor.
     pub(super) fn add_spoken_trace(&self, take: TakeKey) -> Result<()> {
         let sql = "SELECT id, item, person FROM takes JOIN item_rows ON item_rows.key = item WHERE takes.key = ? AND NOT review
-            AND NOT EXISTS (SELECT 1 FROM trace_rows t WHERE t.item = takes.item AND origin = 'spoken' AND coder = person)";
+            AND NOT EXISTS (SELECT 1 FROM traces t WHERE t.item = takes.item AND origin = 'spoken' AND t.coder = person)";
         let found: Option<(String, _, String)> = self.first(sql, [take], |row| row.try_into())?;
         let Some((id, item, coder)) = found else { return Ok(()) };
         let id = format!("{id}/{coder}");
@@ -111,7 +117,7 @@ impl Store {
     /// Gives the trace with this id, even if the import under way brought it, and the file that it came from.
     pub fn trace_for_import(&self, _: PendingImport, id: &str) -> Result<Option<(TraceRow, Option<String>)>> {
         let file = "(SELECT file FROM imports WHERE imports.key = import)";
-        let sql = format!("SELECT {COLUMNS}, key, {file} FROM trace_rows WHERE id = ?");
+        let sql = format!("SELECT {COLUMNS}, key, {file} FROM kept_traces WHERE id = ?");
         self.first(&sql, [id], |row| Ok((read(row)?, row.get(15)?)))
     }
 
@@ -156,10 +162,14 @@ impl Store {
 
     /// Gives the retries that failed, including those that have since succeeded.
     pub fn failed_retries(&self) -> Result<Vec<(TraceKey, String, Feedback)>> {
-        self.all("SELECT trace, model, feedback FROM failed_retries", (), |row| {
-            let (trace, model, EnumName(feedback)) = row.try_into()?;
-            Ok((trace, model, feedback))
-        })
+        self.all(
+            "SELECT trace, model, feedback FROM failed_retries WHERE trace IN (SELECT key FROM traces)",
+            (),
+            |row| {
+                let (trace, model, EnumName(feedback)) = row.try_into()?;
+                Ok((trace, model, feedback))
+            },
+        )
     }
 
     pub fn has_trace_of_vote(&self, item: ItemKey, coder: &str, vote: Option<AnswerKey>) -> Result<bool> {
@@ -172,19 +182,5 @@ impl Store {
         let sql = "SELECT coalesce(correct_answer, answer) FROM traces WHERE item = ? AND task IS ? AND origin = 'imported'
             AND (correct_answer IS NOT NULL OR is_correct AND answer IS NOT NULL) ORDER BY correct_answer IS NULL, key LIMIT 1";
         self.first(sql, (item, task), |row| row.get(0))
-    }
-
-    /// Deletes the spoken traces that have no take left, and all that was said of them, which may quote them.
-    pub(super) fn drop_silent_traces(&self) -> Result<()> {
-        let sql = "SELECT key FROM trace_rows t WHERE origin = 'spoken'
-            AND NOT EXISTS (SELECT 1 FROM takes WHERE item = t.item AND person = t.coder AND NOT review)";
-        for trace in self.column::<TraceKey>(sql, ())? {
-            for table in ["answers", "verdicts", "rating_rows", "trace_exposures", "defect_rulings"] {
-                self.execute(&format!("DELETE FROM {table} WHERE trace = ?"), [trace])?;
-            }
-            self.execute("DELETE FROM trace_marks WHERE trace = ?1 OR other_trace = ?1", [trace])?;
-            self.execute("DELETE FROM trace_rows WHERE key = ?", [trace])?;
-        }
-        self.execute("DELETE FROM briefings WHERE hash NOT IN (SELECT briefing FROM answers)", ())
     }
 }

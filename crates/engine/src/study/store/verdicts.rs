@@ -57,4 +57,19 @@ impl Store {
         let sql = "SELECT verdict FROM verdicts WHERE trace = ? AND judge = ? AND basis = ? AND content = ?";
         self.first(sql, (trace, &judge.name, &judge.setup_hash, content), |row| json(row, 0))
     }
+
+    /// Gives a judge's latest verdict on a trace as it now reads, however the judge was then set up.
+    pub fn latest_verdict(&self, trace: TraceKey, content: &str, judge: &TraceJudge) -> Result<Option<Verdict>> {
+        let sql =
+            "SELECT verdict FROM verdicts WHERE trace = ? AND judge = ? AND content = ? ORDER BY rowid DESC LIMIT 1";
+        self.first(sql, (trace, &judge.name, content), |row| json(row, 0))
+    }
+
+    /// Counts the traces whose verdicts were given by another jury than the one that last judged.
+    pub fn traces_of_earlier_juries(&self) -> Result<usize> {
+        let sql = "WITH last AS (SELECT name, basis FROM judges WHERE is_mode ORDER BY key DESC LIMIT 1)
+            SELECT count(*) FROM (SELECT trace FROM verdicts v JOIN last ON judge = name GROUP BY trace
+                HAVING NOT max(v.basis = last.basis)) WHERE trace IN (SELECT key FROM traces)";
+        self.scalar(sql, ())
+    }
 }

@@ -120,7 +120,7 @@ pub fn run(context: &Context, request: JuryRequest) -> Result<Option<Forecast>> 
     }
 
     let (draw, scopes) = (store.draw()?, jury.snapshot.variables().map(|(at, _)| jury.snapshot.scope(at)));
-    let runs = scopes.map(|scope| store.corpus_run(scope)).collect::<Result<Vec<_>>>()?;
+    let runs = scopes.map(|scope| Ok(store.corpus_runs(scope)?.into_iter().next())).collect::<Result<Vec<_>>>()?;
     let is_whole = runs.iter().all(|run| run.as_ref().is_some_and(|run| run.whole(&draw).is_some()));
     let begun = runs.iter().flatten().next().map(|run| (run.way, is_whole));
     if begun.is_some() {
@@ -244,7 +244,7 @@ fn cost(
         return Ok((seconds, calls));
     }
     let deliberates = shortcuts.route(jury, key, &probe.record)?.deliberates;
-    let positions = Vec::from_iter(0..jury.snapshot.definition_hashes.len());
+    let positions = Vec::from_iter(0..jury.snapshot.current.len());
     for (((member, asked), &vote), votes) in jury.members.iter().zip(&workload.members).zip(&probe.votes).zip(votes) {
         let Some(seated) = &member.seated else { continue };
         let mut effort = TokenCounts::default();

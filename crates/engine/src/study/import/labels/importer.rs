@@ -1,6 +1,6 @@
 //! Turning each row of a labels file into judgements.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use moot_base::{Error, Note, Remedy, Result};
 use moot_core::codebook::{VariableType, same_name};
@@ -8,7 +8,7 @@ use moot_core::evidence::{Evidence, Span};
 use moot_core::jury::{Ballot, SOURCES, probabilities::Probabilities};
 use moot_core::problem::{excerpt, listing};
 use moot_core::value::{parse_flag, without_point};
-use moot_core::{keys::ItemKey, text::normalise};
+use moot_core::{keys::CoderKey, keys::ItemKey, text::normalise};
 use moot_formats::read::{rows::TableRow, table::Table};
 
 use super::columns::{LabelColumn, LabelColumns};
@@ -16,6 +16,11 @@ use super::{LabelsImport, LabelsImported, RepeatPolicy};
 use crate::study::current::{ADJUDICATED, StudySnapshot};
 use crate::study::import::ContentIds;
 use crate::study::store::{Coder, CoderKind, CoderOrigin, Judgement, PendingImport, Store};
+
+/// A new coder who has at least this many labels, all the same as another's, is probably that coder.
+const FEWEST_FOR_A_TWIN: usize = 10;
+const COMPARED_LABELS: usize = 200;
+const COMPARED_CODERS: usize = 10;
 
 pub struct LabelImporter<'a> {
     store: &'a Store,
@@ -30,6 +35,10 @@ pub struct LabelImporter<'a> {
     /// For each drawn item, whether the file labels it.
     sample: HashMap<ItemKey, bool>,
     outside_sample: u64,
+    on_removed_items: u64,
+    /// Each coder who had labels before, with the position of each variable that they had them on.
+    earlier: HashSet<(CoderKey, usize)>,
+    twins: Vec<Note>,
     pub result: LabelsImported,
 }
 
@@ -51,11 +60,34 @@ impl<'a> LabelImporter<'a> {
             stray_quotes: 0,
             sample: store.sample()?.into_iter().map(|(item, _)| (item, false)).collect(),
             outside_sample: 0,
+            on_removed_items: 0,
+            earlier: store
+                .uses()?
+                .into_iter()
+                .filter_map(|(used, coder)| Some((coder, snapshot.position_of(used)?)))
+                .collect(),
+            twins: vec![],
             result: LabelsImported::default(),
         })
     }
 
-    /// Gives the notes on the import. `reopened` is the number of decisions that it took back.
+    /// Notes each new coder whose labels are those of a coder that the study has.
+    pub fn find_twins(&mut self, import: PendingImport) -> Result<()> {
+        let new = Vec::from_iter(self.coders.values().filter(|coder| !self.snapshot.coders.contains_key(&coder.key)));
+        for coder in new.iter().filter(|_| new.len() <= COMPARED_CODERS && !self.earlier.is_empty()) {
+            if let Some((twin, FEWEST_FOR_A_TWIN..)) = self.store.twin_of(import, coder.key, COMPARED_LABELS)? {
+                let name = &coder.name;
+                let text = format!(
+                    "{name} has the very labels that {twin} has. If they are one coder, merge them: as two they \
+                     raise the agreement."
+                );
+                self.twins.push(Note::new(text, Remedy::MergeCoders(twin, name.clone())));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the notes on the import. `reopened` is the number of decisions whose votes it changed.
     pub fn notes(&self, table: &Table, reopened: usize) -> Vec<Note> {
         let Self { columns, stray_quotes, .. } = self;
         let has_column = |position| columns.labels.iter().any(|label| label.variable.is_none_or(|own| own == position));
@@ -65,7 +97,10 @@ impl<'a> LabelImporter<'a> {
         let passed_over = listing(self.passed_over.iter().map(String::as_str));
         let (covered, sample) = (self.sample.values().filter(|&&labelled| labelled).count(), self.sample.len());
         let named_coder = self.request.coder.as_ref().is_some_and(|name| !name.is_empty());
-        let mut notes: Vec<Note> = vec![];
+        let mut notes = self.twins.clone();
+        if self.on_removed_items > 0 {
+            notes.push(format!("Rows on items that were removed are passed over: {}.", self.on_removed_items).into());
+        }
         if !columnless.is_empty() {
             notes.push(format!("No column was taken as labels for: {columnless}.").into());
         }
@@ -89,7 +124,8 @@ impl<'a> LabelImporter<'a> {
         }
         if reopened > 0 {
             notes.push(
-                format!("Members' votes changed, so run the jury again. Decisions taken back: {reopened}.").into(),
+                format!("Members' votes changed, so run the jury again. Decisions that stand until then: {reopened}.")
+                    .into(),
             );
         }
         if self.outside_sample > 0 && covered < sample {
@@ -113,6 +149,10 @@ impl<'a> LabelImporter<'a> {
         let mut item = self.store.item_key(&id)?;
         if let (None, Some(whole)) = (item, without_point(&id)) {
             item = self.store.item_key(whole)?;
+        }
+        if item.is_none() && self.store.was_removed(&id)? {
+            self.on_removed_items += 1;
+            return Ok(());
         }
         let item = item.ok_or_else(|| {
             let hint = "Import the items first, and check that the ids are spelt alike: 007 is not 7.";
@@ -202,8 +242,16 @@ impl<'a> LabelImporter<'a> {
         let blind =
             blind.ok_or_else(|| Error::new("\"blind\" is neither true nor false", "Write one of them, or nothing."))?;
 
-        let mut own = self.store.judgements_for_import(import, item, &variable.id, coder.key)?;
-        own.retain_mut(|old| old.blind == blind && self.snapshot.admit(position, old));
+        let mut own = vec![];
+        if self.earlier.contains(&(coder.key, position)) {
+            own = self.store.judgements(item)?;
+            own.retain(|old| old.coder == coder.key && self.snapshot.position_of(old.definition) == Some(position));
+        }
+        own.extend(
+            self.store.imported_judgements(import, (item, self.snapshot.current[position].definition, coder.key))?,
+        );
+        // A model's label under an earlier wording gives way to a new one.
+        own.retain_mut(|old| old.blind == blind && self.snapshot.admit(position, old) && !old.is_stale);
         let mut earlier = own.pop();
         // A repeat within the file replaces its own pending row, so that importing the file again changes nothing.
         let last_stands = self.request.repeats == Some(RepeatPolicy::Last);

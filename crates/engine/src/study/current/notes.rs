@@ -1,0 +1,74 @@
+//! Says which of the jury's results are partial or stale, for every place that shows them.
+
+use moot_base::{Note, Remedy, Result};
+use moot_core::jury::FINAL;
+use moot_core::problem::{count, listing};
+
+use super::StudySnapshot;
+use crate::study::store::Store;
+
+pub fn on_results(store: &Store, snapshot: &StudySnapshot) -> Result<Vec<Note>> {
+    let Some(jury) = &snapshot.jury else { return Ok(vec![]) };
+    let names = |jury| listing(snapshot.names_of(jury).iter().map(String::as_str));
+    let (draw, mut notes) = (store.draw()?, vec![]);
+    if let Some(waiting) = &snapshot.waiting_jury {
+        let (until, remedy) = match waiting.is_finished {
+            true => ("has labelled the corpus too, or you choose it", Remedy::AdoptJury),
+            false => ("has finished its run", Remedy::RunJury),
+        };
+        let (jury, waiting) = (names(jury), names(waiting));
+        let text = format!("These are the decisions of {jury}. They stand until the later jury, {waiting}, {until}.");
+        notes.push(Note::new(text, remedy));
+    }
+    let (mut older, mut paused, mut restarted) = (vec![], vec![], vec![]);
+    for (position, variable) in snapshot.variables() {
+        let (scope, id) = (snapshot.scope(position), variable.id.as_str());
+        if let stale @ 1.. = store.stale_decisions(scope)? {
+            let text = format!(
+                "\"{id}\" has {} given under earlier wording. They stand until a run asks again.",
+                count(stale, "decision")
+            );
+            notes.push(Note::new(text, Remedy::KeepVotes(id.into())));
+        }
+        let runs = store.corpus_runs(scope)?;
+        match runs.iter().find(|run| run.tally.is_some()) {
+            None => paused.extend(runs.first().map(|_| id)),
+            Some(finished) if finished.whole(&draw).is_none() => older.push(id),
+            Some(_) => restarted.extend(runs[0].tally.is_none().then_some(id)),
+        }
+    }
+    let states = [
+        (
+            older,
+            "are partial: the items or the sample have changed since that run, and its figures are of the items that it labelled",
+        ),
+        (paused, "are partial: the run is unfinished, so no figure rests on them"),
+        (restarted, "are those of the last run that finished, and a later one is unfinished"),
+    ];
+    for (ids, state) in states.into_iter().filter(|(ids, _)| !ids.is_empty()) {
+        notes.push(Note::new(format!("The corpus labels of {} {state}.", listing(ids)), Remedy::RunCorpus));
+    }
+    if let corrected @ 1.. = decided_before_correction(store, snapshot)? {
+        let items = count(corrected, "item");
+        let text =
+            format!("The jury decided {items} before the text was corrected. That stands until a run asks again.");
+        notes.push(Note::new(text, Remedy::RunJury));
+    }
+    Ok(notes)
+}
+
+/// Tells whether any decision was given under an earlier wording of its variable or its text.
+pub fn has_stale_decisions(store: &Store, snapshot: &StudySnapshot) -> Result<bool> {
+    let stale = snapshot.variables().map(|(position, _)| store.stale_decisions(snapshot.scope(position)));
+    Ok(stale.sum::<Result<usize>>()? + decided_before_correction(store, snapshot)? > 0)
+}
+
+fn decided_before_correction(store: &Store, snapshot: &StudySnapshot) -> Result<usize> {
+    let Some(jury) = snapshot.coder(FINAL) else { return Ok(0) };
+    let (mut stale, corrected) = (0, store.corrected_items()?);
+    store.each_item_judged_by(jury.key, &corrected, |_, outcomes| {
+        let last = outcomes.iter().rfind(|outcome| outcome.setup_hash.as_deref() == Some(snapshot.setup_hash()));
+        stale += usize::from(last.is_some_and(|outcome| outcome.is_stale));
+    })?;
+    Ok(stale)
+}
