@@ -75,9 +75,11 @@ fn marked_study() -> (Lab, Scripted) {
     guest.vote(room, 0, "parks");
     lab.database()
         .execute_batch(
-            "INSERT INTO marks VALUES (1, 'zqnameone', 1, 0, 'zqnote');
-             INSERT INTO exposures SELECT 'zqnamereader', item, 1, (SELECT max(at) FROM judgements) FROM sample LIMIT 3;
-             INSERT INTO takes (person, item, began, millis, source, review) VALUES ('zqnameone', 1, 5, 900, 'zqhash', 0);
+            "INSERT INTO coder_rows (key, stands_for, name, first_name) VALUES (99, 99, 'zqnamereader', 'zqnamereader');
+             INSERT INTO mark_rows SELECT NULL, 1, key, 0, 1, 0, 'zqnote' FROM coders WHERE name = 'zqnameone';
+             INSERT INTO exposure_rows SELECT 99, item, 1, (SELECT max(at) FROM judgements) FROM sample LIMIT 3;
+             INSERT INTO take_rows (person, item, began, millis, source, review)
+                 SELECT key, 1, 5, 900, 'zqhash', 0 FROM coders WHERE name = 'zqnameone';
              INSERT INTO utterances (take, start, end, words, model) VALUES (1, 0, 800, '[[\"zqspoken\", 0]]', '/zqpath/tiny');
              CREATE TABLE added_later AS SELECT 'zqlater' AS word",
         )

@@ -56,7 +56,7 @@ fn a_backup_replaces_nothing_and_one_that_fails_leaves_nothing() {
     }
 
     lab.database()
-        .execute("INSERT INTO takes (person, item, began, millis, review) VALUES ('a', 1, 0, 9, 0)", ())
+        .execute("INSERT INTO take_rows (person, item, began, millis, review) VALUES (1, 1, 0, 9, 0)", ())
         .unwrap();
     fs::create_dir_all(lab.path("audio/1.wav")).unwrap();
     lab.fails("backup copies/second", &["1.wav"]);

@@ -35,14 +35,17 @@ fn labels_follow_a_renamed_category_and_survive_a_renamed_variable() {
     let lab = Lab::new().with_items(2);
     lab.write("labels.csv", "id,topic\n1,parks\n2,rents\n");
     lab.ok("import labels labels.csv --kind human --coder r1");
-    lab.edit("codebook.yaml", "value: parks", "value: green");
+    lab.edit("codebook.yaml", "value: parks, definition: Green spaces.", "value: green, definition: Lawns.");
     assert_says(&lab.both("codebook keep topic").1, &["\"parks\" is no longer a category", "--rename parks=NEW"]);
     assert_eq!(lab.column("labels", &["value"]), ["rents"]);
     lab.ok("codebook keep topic --rename parks=green");
     assert_eq!(lab.column("labels", &["value"]), ["green", "rents"]);
 
     lab.edit("codebook.yaml", "id: topic", "id: theme");
-    assert_says(&lab.both("status").1, &["no longer has \"topic\""]);
-    lab.edit("codebook.yaml", "id: theme", "id: topic");
+    assert_eq!(lab.column("labels", &["variable", "value"]), ["theme green", "theme rents"]);
+    let whole = std::fs::read_to_string(lab.path("codebook.yaml")).unwrap();
+    lab.write("codebook.yaml", "variables: []");
+    assert_says(&lab.both("status").1, &["Out of the results: 2 labels of \"theme\"", "no longer has \"theme\""]);
+    lab.write("codebook.yaml", whole);
     assert_eq!(lab.export("labels").len(), 2);
 }

@@ -47,7 +47,7 @@ fn a_bad_label_names_its_row_and_changes_nothing() {
     for (row, expected) in cases {
         lab.write("labels.csv", format!("item,coder,variable,value\n1,r1,topic,roads\n{row}\n"));
         lab.fails("import labels labels.csv --kind human", expected);
-        assert_eq!((lab.count("judgement_rows"), lab.count("coder_rows")), (0, 0));
+        assert_eq!((lab.count("judgement_rows"), lab.count("coder_rows WHERE name = 'r1'")), (0, 0));
     }
     lab.fails("import labels labels.csv", &["new coder", "--kind"]);
 }

@@ -159,16 +159,15 @@ fn imported_votes_need_no_server_and_do_not_deliberate() {
 }
 
 #[test]
-fn a_changed_imported_vote_takes_its_decision_back() {
+fn a_decision_stands_after_an_imported_vote_changes_until_the_next_run() {
     let lab = Lab::new().with_items(2);
     lab.write("votes.csv", "id,coder,topic\n1,x,parks\n1,y,parks\n1,z,roads\n2,x,rents\n");
     lab.ok("import labels votes.csv --kind model");
     assert_says(&lab.both("jury run --members x,y,z").1, &["x abstains on urgent"]);
     lab.write("change.csv", "id,topic\n1,roads\n");
     assert_says(&lab.both("import labels change.csv --coder x --repeats last").1, &["run the jury again"]);
-    assert_eq!(topics(&lab, &["item"]), ["2"]);
-    assert!(!lab.column("labels", &["item", "coder"]).contains(&"1 jury".into()));
-    assert_says(&lab.both("export decisions").1, &["\"topic\" is decided on 1 of 2"]);
+    assert_eq!(topics(&lab, &["item", "value"]), ["1 parks", "2 rents"]);
+    assert!(lab.column("labels", &["item", "coder", "value"]).contains(&"1 x roads".into()));
     lab.ok("jury run");
     assert_eq!(topics(&lab, &["value", "stage"])[0], "roads majority");
 

@@ -32,22 +32,7 @@ fn kill_within(mut process: Child, longest: Duration, random: &mut Rng) -> bool 
 
 fn assert_sound(lab: &Lab) {
     assert_eq!(lab.count("pragma_integrity_check WHERE integrity_check != 'ok'"), 0);
-    // The tables declare no foreign keys, so each reference is followed here.
-    for (table, column, target) in [
-        ("judgements", "item", "items"),
-        ("judgements", "coder", "coders"),
-        ("judgements", "answer", "answers"),
-        ("judgements", "supersedes", "judgements"),
-        ("decisions", "item", "items"),
-        ("answers", "run", "runs"),
-        ("utterances", "take", "takes"),
-    ] {
-        assert_eq!(
-            lab.count(&format!("{table} WHERE {column} NOT IN (SELECT key FROM {target}) AND {column} > 0")),
-            0,
-            "{table}.{column}"
-        );
-    }
+    assert_eq!(lab.count("pragma_foreign_key_check"), 0);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn the_items_keep_a_samples_answers_back_and_the_decisions_follow_a_ruling() {
         served.host.ok("list_decisions", query)["rows"][0]["value"].clone()
     };
     // A study before format 5 did not store the request's id with the decision.
-    for change in ["SELECT 1", "UPDATE decisions SET request = NULL"] {
+    for change in ["SELECT 1", "UPDATE decision_rows SET request = NULL; DELETE FROM files"] {
         lab.database().execute_batch(change).unwrap();
         assert_eq!(json!([json!(null), json!("rents"), json!("roads")].map(shown)), json!(["rents", "rents", null]));
     }

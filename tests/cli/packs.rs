@@ -81,7 +81,10 @@ fn a_damaged_pack_or_one_from_another_study_changes_nothing() {
         other.fails(&format!("pack import {}", lab.path(pack).display()), &["another study", "Nothing was changed"]);
     }
     lab.fails("-C nowhere pack import north.back", &["no study here"]);
-    assert_eq!((lab.count("judgement_rows"), other.count("judgement_rows"), other.count("coder_rows")), (0, 0, 0));
+    assert_eq!(
+        (lab.count("judgement_rows"), other.count("judgement_rows"), other.count("coder_rows WHERE kind NOT NULL")),
+        (0, 0, 0)
+    );
 
     lab.write("mailed", whole.replace('\n', "\r\n"));
     lab.edit("codebook.yaml", "Housing costs.", "What homes cost.");

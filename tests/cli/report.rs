@@ -207,7 +207,11 @@ fn an_edit_is_set_beside_the_results_before_it() {
     let lab = server.lab(8);
     import(&lab, "coder", "human", 1..=8, |_| 2);
     lab.ok("jury run --members a");
-    lab.database().execute_batch("INSERT INTO exposures SELECT 'coder', 3, 1, max(at) FROM judgement_rows").unwrap();
+    lab.database()
+        .execute_batch(
+            "INSERT INTO exposure_rows SELECT max(person), 3, 1, (SELECT max(at) FROM judgement_rows) FROM actions",
+        )
+        .unwrap();
     assert_eq!(topic(&lab, "")["development_items"], 0);
 
     lab.edit("codebook.yaml", "Green spaces.", "Trees.");

@@ -5,6 +5,7 @@ pub mod real;
 pub mod scripted;
 pub mod served;
 pub mod stand_in;
+pub mod window;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

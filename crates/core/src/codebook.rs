@@ -1,7 +1,7 @@
 //! Defines the codebook: the variables that a study labels, and their categories.
 
 mod check;
-pub mod lineage;
+
 pub mod matching;
 pub mod renaming;
 

@@ -8,6 +8,7 @@ pub mod hesitation;
 pub mod jury;
 pub mod keys;
 pub mod limits;
+pub mod lineage;
 pub mod message;
 pub mod passages;
 pub mod phrases;

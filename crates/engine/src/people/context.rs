@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use moot_base::Result;
-use moot_core::rooms::Actor;
+use moot_core::{keys::RoomKey, rooms::Actor};
 
 use super::access::{Caller, CallerRole, forbidden};
 use super::room_state::{RoomRegistries, RoomRegistry};
@@ -46,6 +46,15 @@ impl PeopleContext<'_> {
     pub(crate) fn visitor(&self) -> Result<Option<Actor>> {
         let Caller::Browser(Some(secret)) = &self.caller else { return Ok(None) };
         self.registry()?.rooms()?.store.visitor(&moot_core::digest::of(secret))
+    }
+
+    /// Gives the caller as an open room knows them. The owner stays one voter there, whatever name they have taken since.
+    pub(crate) fn actor_in(&self, room: RoomKey) -> Result<Actor> {
+        let (actor, registry) = (self.actor()?, self.registry()?);
+        let rooms = registry.rooms()?;
+        let attendees = rooms.rooms.get(&room).filter(|room| !room.closed).into_iter().flat_map(|room| &room.attendees);
+        let owner = attendees.map(|one| &one.who).rfind(|who| who.visitor.is_none() && actor.visitor.is_none());
+        Ok(owner.cloned().unwrap_or(actor))
     }
 
     /// Gives the person under whose name this call's labels and votes are stored.

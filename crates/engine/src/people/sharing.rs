@@ -83,7 +83,7 @@ pub struct Invitation {
 
 /// Gives the invitation to a room, or null while no server is running.
 pub fn invitation(context: &PeopleContext, room: RoomKey) -> Result<Option<Invitation>> {
-    let actor = context.actor()?;
+    let actor = context.actor_in(room)?;
     let code = context.registry()?.rooms()?.entered(room, &actor)?.setup.code.clone();
     let Some(ServingInfo { mut urls, fingerprint, .. }) = status(context, ())?.serving else { return Ok(None) };
     let address = urls.swap_remove(0);

@@ -11,9 +11,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use moot_base::{Code, Error, Result};
-use moot_core::codebook::lineage::{Carried, Holds, Lineage};
 use moot_core::codebook::{Codebook, Variable, same_name};
 use moot_core::keys::{CoderKey, DefinitionKey, ItemKey, VariableKey};
+use moot_core::lineage::{Carried, Holds, Lineage};
 use moot_core::{jury::Ballot, value::Value};
 
 pub use jury::CurrentJury;

@@ -123,6 +123,11 @@ pub(super) fn is_blank(dir: &Path) -> bool {
     dir.join(DATABASE).metadata().is_ok_and(|database| database.len() == 0)
 }
 
+/// Gives a file's name without its folder, short enough for the history.
+pub(crate) fn file_name(path: &Path) -> String {
+    moot_core::problem::excerpt(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
 pub(crate) fn name_of(dir: &Path) -> String {
     let name = read_codebook(&dir.join(CODEBOOK)).map(|codebook| codebook.name).ok().filter(|name| !name.is_empty());
     name.unwrap_or_else(|| dir.file_name().unwrap_or_default().to_string_lossy().into_owned())

@@ -105,10 +105,6 @@ pub(crate) fn end(
     })
 }
 
-pub(crate) fn file_name(path: &std::path::Path) -> String {
-    moot_core::problem::excerpt(&path.file_name().unwrap_or_default().to_string_lossy())
-}
-
 /// Makes ids for a file that has none. A text that occurs again is another item, numbered from 2.
 #[derive(Default)]
 pub(crate) struct ContentIds(HashMap<u64, u32>);

@@ -19,8 +19,8 @@ use ts_rs::TS;
 
 use super::open_queue;
 use crate::study::current::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest};
+use crate::study::folder::file_name;
 use crate::study::history::{Change, Reach};
-use crate::study::import::file_name;
 use crate::study::{Context, StudySnapshot, folder, store::Store};
 
 const MOST_FAULTS_SHOWN: usize = 50;

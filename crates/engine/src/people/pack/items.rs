@@ -43,7 +43,7 @@ pub fn write(context: &PeopleContext, study: &Study, coder: &str, out: &mut dyn 
         let coder = team::enrol(context, store, &snapshot, coder)?;
         let mut packed = PackSummary::new(PackKind::Items, &coder);
         let mut items = store.pile(&coder, Pile::Assigned)?;
-        if items.is_empty() && !store.assignments()?.is_empty() {
+        if items.is_empty() && store.deals()? > 0 && !store.assignments()?.is_empty() {
             let error = Error::new(format!("{coder} has no items, and others have theirs"), "Assign them some first.");
             return Err(error.with(Remedy::AssignItems));
         } else if items.is_empty() {

@@ -5,11 +5,11 @@ use std::io::Write;
 
 use indexmap::IndexSet;
 use moot_base::{Error, Remedy, Result};
-use moot_core::codebook::lineage::{Definition, Lineage};
 use moot_core::codebook::same_name;
 use moot_core::digest;
 use moot_core::evidence::Evidence;
 use moot_core::jury::Ballot;
+use moot_core::lineage::{Definition, Lineage};
 use moot_core::problem::{excerpt, listing};
 use moot_core::value::Value;
 use serde::{Deserialize, Serialize};

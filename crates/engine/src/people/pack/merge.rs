@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use moot_base::{Error, Result};
-use moot_core::codebook::lineage::Lineage;
 use moot_core::keys::{CoderKey, DefinitionKey, ItemKey, TakeKey, VariableKey};
+use moot_core::lineage::Lineage;
 use moot_core::problem::{count, excerpt};
 use moot_core::team::{PackLabelVersion, merge, merge_notes};
 use moot_core::{digest, evidence::Span, jury::Ballot};

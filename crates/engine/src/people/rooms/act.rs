@@ -23,7 +23,7 @@ pub struct RoomCall {
 
 /// Carries out an action. It is on the disk before the reply.
 pub fn run(context: &PeopleContext, RoomCall { room: key, request, act }: RoomCall) -> Result<()> {
-    let actor = context.actor()?;
+    let actor = context.actor_in(key)?;
     join::let_the_owner_in(context, key, &actor)?;
     let same_person = matches!(act, RoomAction::Admit { same_person: true, .. });
     let request = request.map(|name| RoomRequest { visitor: actor.visitor, within: Some(key), name });

@@ -99,7 +99,7 @@ pub struct RoomNote {
 }
 
 pub fn of(context: &PeopleContext, key: RoomKey) -> Result<RoomSummary> {
-    let (actor, registry) = (context.actor()?, context.registry()?);
+    let (actor, registry) = (context.actor_in(key)?, context.registry()?);
     join::let_the_owner_in(context, key, &actor)?;
     let mut rooms = registry.rooms()?;
     rooms.entered(key, &actor)?;

@@ -116,7 +116,7 @@ pub fn watch(
     context: &PeopleContext,
     RoomUpdateQuery { room: key, after, wait }: RoomUpdateQuery,
 ) -> Result<RoomUpdate> {
-    let (actor, registry) = (context.actor()?, context.registry()?);
+    let (actor, registry) = (context.actor_in(key)?, context.registry()?);
     join::let_the_owner_in(context, key, &actor)?;
     let has_update = |rooms: &RoomStates| match rooms.get(key, &actor).map(|room| (room, room.standing(&actor))) {
         Ok((room, Some(Membership::Waiting))) => room.closed,
@@ -208,7 +208,7 @@ pub struct RoomItem {
 }
 
 pub fn item(context: &PeopleContext, RoomItemQuery { room, position }: RoomItemQuery) -> Result<RoomItem> {
-    let (actor, registry) = (context.actor()?, context.registry()?);
+    let (actor, registry) = (context.actor_in(room)?, context.registry()?);
     let rooms = registry.rooms()?;
     let room = rooms.entered(room, &actor)?;
     let reached = room.setup.items[..room.rounds.len()].get(position.unwrap_or(room.position)).map(|(key, _)| *key);

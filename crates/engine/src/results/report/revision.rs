@@ -2,9 +2,10 @@
 
 use indexmap::{IndexMap, IndexSet};
 use moot_base::Result;
-use moot_core::codebook::{Codebook, Variable, lineage::Holds};
+use moot_core::codebook::{Codebook, Variable};
 use moot_core::jury::FINAL;
 use moot_core::keys::{CoderKey, DefinitionKey, ItemKey};
+use moot_core::lineage::Holds;
 use moot_core::stats::score::{Score, Scorer, credit};
 use moot_core::value::Value;
 use serde::Serialize;

@@ -53,7 +53,7 @@ pub fn read(_: &Context, CodebookImport { file, onto }: CodebookImport) -> Resul
 pub fn import(context: &Context, file: TableFile, replace: bool) -> Result<CodebookImported> {
     let study = context.open_study()?;
     let own = study.codebook()?;
-    let name = crate::study::import::file_name(&file.path);
+    let name = crate::study::folder::file_name(&file.path);
     let mut imported = read(context, CodebookImport { file, onto: (!replace).then(|| own.clone()) })?;
     if imported.codebook.name.is_empty() {
         imported.codebook.name = own.name.clone();

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use moot_base::{Error, Note, Remedy, Result};
-use moot_core::codebook::lineage::Holds;
 use moot_core::codebook::matching::{self, CategoryMatch, ValueMap};
 use moot_core::keys::{ActionKey, CoderKey, DefinitionKey};
+use moot_core::lineage::Holds;
 use moot_core::problem::{excerpt, listing};
 use moot_core::value::Value;
 use serde::{Deserialize, Serialize};

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use moot_base::Result;
-use moot_core::codebook::lineage::{Carryover, Holds, Lineage};
 use moot_core::codebook::matching::{self, ValueMap};
 use moot_core::codebook::{Codebook, Variable, renaming, same_name};
 use moot_core::keys::{ActionKey, DefinitionKey, VariableKey};
+use moot_core::lineage::{Carryover, Holds, Lineage};
 use moot_core::{problem::listing, yaml};
 
 use super::files::{self, CodebookVersion, alone};

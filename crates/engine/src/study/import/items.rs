@@ -9,7 +9,8 @@ use moot_formats::read::tools::{self, ImportTarget};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ContentIds, TablePreview, all_or_nothing, file_name};
+use super::{ContentIds, TablePreview, all_or_nothing};
+use crate::study::folder::file_name;
 use crate::study::history::{ActionOutcome, Change, NewAction, Reach};
 use crate::study::store::{ExistingItem, Item, Metadata, PendingImport, Store};
 use crate::study::{context::Context, sample};
@@ -91,6 +92,7 @@ pub fn run(context: &Context, request: ItemsImport) -> Result<ItemsImported> {
         request: &request,
         content_ids: ContentIds::default(),
         metadata_columns: IndexSet::new(),
+        known_columns: if request.update { study.store.metadata_columns()? } else { vec![] },
         other_metadata: 0,
         problems: vec![],
         result: ItemsImported { items: study.store.item_count()?, ..ItemsImported::default() },
@@ -152,6 +154,8 @@ struct ItemImporter<'a> {
     text: Vec<usize>,
     content_ids: ContentIds,
     metadata_columns: IndexSet<String>,
+    /// For an update, the columns that the study has.
+    known_columns: Vec<String>,
     other_metadata: u64,
     /// The problems of traces that the file has as items, which they then become.
     problems: Vec<ItemKey>,
@@ -197,7 +201,7 @@ impl ItemImporter<'_> {
         let mut metadata: Metadata = (columns.iter().zip(&row.cells).enumerate())
             .filter(|(at, _)| Some(*at) != self.id && !self.text.contains(at))
             .filter(|(_, (_, cell))| self.request.update || !cell_text(cell).is_empty())
-            .map(|(_, (name, cell))| (name.clone(), cell.clone()))
+            .map(|(_, (name, cell))| (self.spelling(name).clone(), cell.clone()))
             .collect();
         let id = match self.id {
             Some(_) => row.id(self.id)?.ok_or_else(|| Error::new("the id is empty", "Give every row an id."))?,
@@ -268,6 +272,11 @@ impl ItemImporter<'_> {
         Ok(())
     }
 
+    /// Gives the study's spelling of a column that an update has in another letter case.
+    fn spelling<'n>(&'n self, column: &'n String) -> &'n String {
+        self.known_columns.iter().find(|known| same_name(known, column)).unwrap_or(column)
+    }
+
     fn count_added(&mut self, metadata: &Metadata) -> Result<()> {
         if self.result.items == limits::ITEMS {
             return Err(too_many_items());
@@ -328,16 +337,12 @@ impl ItemImporter<'_> {
 }
 
 fn differs(old: &Metadata, new: &Metadata) -> bool {
-    let old_text = |column: &str| old.iter().find(|(own, _)| same_name(own, column)).map(|(_, cell)| cell_text(cell));
-    new.iter().any(|(column, cell)| old_text(column).unwrap_or_default() != cell_text(cell))
+    new.iter().any(|(column, cell)| old.get(column).map(cell_text).unwrap_or_default() != cell_text(cell))
 }
 
 /// Puts new cells in place of the old ones of their columns. An empty cell clears its column.
 fn merged(mut old: Metadata, new: &Metadata) -> Metadata {
-    for (column, cell) in new {
-        let own = old.keys().find(|own| same_name(own, column)).unwrap_or(column).clone();
-        old.insert(own, cell.clone());
-    }
+    old.extend(new.clone());
     old.retain(|_, cell| !cell_text(cell).is_empty());
     old
 }

@@ -14,7 +14,8 @@ use moot_formats::read::{rows::TableFile, table::Table};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{TablePreview, all_or_nothing, file_name};
+use super::{TablePreview, all_or_nothing};
+use crate::study::folder::file_name;
 use crate::study::history::{ActionOutcome, Reach, carryover, codebook::EditKind};
 use crate::study::{Context, StudySnapshot, codebook, store::CoderKind};
 use columns::LabelColumns;

@@ -12,7 +12,8 @@ use moot_formats::read::table::Table;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{ContentIds, all_or_nothing, file_name, labels::RepeatPolicy};
+use super::{ContentIds, all_or_nothing, labels::RepeatPolicy};
+use crate::study::folder::file_name;
 use crate::study::history::{ActionOutcome, Reach};
 use crate::study::store::{ExistingItem, Metadata, PendingImport, RatedSteps, Store, TraceRow};
 use crate::study::{Context, current::ratings};

@@ -101,6 +101,7 @@ impl Store {
                 UNION SELECT coder, 'traces' FROM traces UNION SELECT person, 'recordings' FROM takes
                 UNION SELECT person, 'time at the desk' FROM visits UNION SELECT person, 'marks on traces' FROM trace_marks
                 UNION SELECT name, 'rooms' FROM visitor_rows JOIN names ON names.key = person
+                UNION SELECT name, 'rooms' FROM room_events e JOIN names ON names.key = event ->> 'by' WHERE e.key = room
             ) JOIN coder_rows USING (name)
             WHERE merged_by IS NULL AND removed_by IS NULL AND key NOT IN (SELECT key FROM coders) GROUP BY key";
         self.all(sql, (), |row| row.try_into())

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use moot_base::Result;
-use moot_core::codebook::lineage::{Carried, Holds};
 use moot_core::keys::{BatchKey, CoderKey, DefinitionKey, ItemKey, VariableKey};
+use moot_core::lineage::{Carried, Holds};
 use moot_core::{jury::rules::Stage, value::Value};
 use serde::{Deserialize, Serialize};
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use moot_base::Result;
 use moot_core::codebook::Codebook;
-use moot_core::codebook::lineage::{Carryover, Definition, Lineage};
 use moot_core::keys::{ActionKey, CategoryKey, DefinitionKey, VariableKey};
+use moot_core::lineage::{Carryover, Definition, Lineage};
 
 use super::Store;
 use super::columns::{EnumName, Json, json};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use moot_base::Result;
-use moot_core::codebook::lineage::Carried;
 use moot_core::keys::{ActionKey, BatchKey, CoderKey, ImportKey, ItemKey, JudgementKey};
+use moot_core::lineage::Carried;
 use moot_core::value::Value;
 
 use crate::study::current::StudySnapshot;

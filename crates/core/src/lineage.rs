@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::VariableType;
+use crate::codebook::VariableType;
 use crate::keys::{CategoryKey, DefinitionKey, VariableKey};
 use crate::value::{Value, parse_flag};
 
