@@ -42,7 +42,7 @@ fn study() -> (Scripted, Lab) {
     let (guest, room) = (served.guest(&opened.1, "zqcoder"), &opened.0);
     served.host.act(room, json!({"act": "admit", "name": "zqcoder", "same_person": true}));
     for (position, said) in ["zqchat", "zqremark"].into_iter().enumerate() {
-        served.host.act(room, json!({"act": "move", "position": position}));
+        served.host.act(room, json!({"act": "go", "position": position}));
         guest.vote(room, position, "roads");
         guest.act(room, json!({"act": "say", "text": said}));
         served.host.act(room, json!({"act": "reveal", "position": position}));

@@ -218,3 +218,14 @@ fn a_member_that_reasons_first_leaves_its_thinking_as_a_trace() {
     assert_eq!(lab.json("jury run --reasoning")["calls"], 0);
     assert_eq!(lab.column("traces", &["id", "steps"]), expected);
 }
+
+#[test]
+fn another_jury_on_some_traces_leaves_the_others_their_verdicts() {
+    let server = Scripted::start(jury);
+    let lab = lab(&server, 3);
+    lab.ok("traces judge --members a,b,c --moderator d");
+    let before = lab.export("traces");
+    lab.ok("traces judge --members b,c --limit 1");
+    assert_eq!(lab.export("traces").iter().filter(|trace| before.contains(trace)).count(), 3);
+    assert_says(&lab.both("export traces").1, &["The verdicts on 3 traces are those of an earlier jury"]);
+}

@@ -4,7 +4,7 @@ use moot_base::{Error, Remedy, Result};
 use moot_core::codebook::{Variable, same_name};
 use moot_core::jury::{Ballot, prompt};
 use moot_core::traces::defects::{Defect, Impact};
-use moot_core::{digest, evidence::Evidence, keys::TraceKey, traces::Reasoning, value::Value};
+use moot_core::{digest, evidence::Evidence, keys::TraceKey, problem::count, traces::Reasoning, value::Value};
 
 use super::{person::Person, takes::Takes};
 use crate::study::current::ratings::{TraceReview, reviews};
@@ -75,6 +75,15 @@ impl<'a> TraceLoader<'a> {
         let read = if last_mode.flatten().is_some() { Store::verdict } else { Store::latest_verdict };
         let of = |judge| Ok(read(store, key, &trace.content, judge)?.map(|verdict| (judge, verdict)));
         self.judges.iter().map(of).filter_map(Result::transpose).collect()
+    }
+
+    pub fn earlier_jury_note(&self) -> Result<Option<String>> {
+        let traces = self.store.traces_of_earlier_juries()?;
+        let text = format!(
+            "The verdicts on {} are those of an earlier jury, and stand until this one judges them.",
+            count(traces, "trace")
+        );
+        Ok((traces > 0).then_some(text))
     }
 
     pub fn reviews(&self, trace: &Trace) -> Result<Vec<TraceReview>> {

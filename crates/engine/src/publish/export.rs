@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use ts_rs::TS;
 
+use crate::labels::traces::TraceLoader;
 use crate::people::thinkaloud::transcriber::Transcriber;
 use crate::study::sample::{self, InclusionChances};
 use crate::study::{Context, Study, folder::create_file, store::Item};
@@ -142,6 +143,9 @@ fn write_contents(
         if outdated > 0 {
             let note = format!("{outdated} labels made under an earlier wording of their variable are left out.");
             notes.push(note.into());
+        }
+        if contents == ExportContents::Traces {
+            notes.extend(TraceLoader::new(&study)?.earlier_jury_note()?.map(Note::from));
         }
         if matches!(contents, ExportContents::Labels | ExportContents::Decisions | ExportContents::Predictions) {
             notes.extend(carryover::questions(&study.store, &snapshot)?);

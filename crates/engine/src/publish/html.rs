@@ -16,8 +16,10 @@ use crate::study::{Context, folder};
 pub struct HtmlExport {
     pub request: ReportRequest,
     /// Whether to give the items' own ids in place of numbers.
+    #[serde(default)]
     pub ids: bool,
     /// Whether to give coders' own names in place of pseudonyms.
+    #[serde(default)]
     pub names: bool,
     pub path: PathBuf,
     pub overwrite: bool,

@@ -154,7 +154,7 @@ pub fn run(context: &Context, request: ScoreRequest) -> Result<TraceScores> {
             dropped,
         })
         .collect();
-    let mut notes = vec![];
+    let mut notes = Vec::from_iter(loader.earlier_jury_note()?);
     if coders.iter().any(|one| one.traces != coders[0].traces) {
         notes.push("The coders have not all been through the same traces, so compare them with care.".into());
     }
