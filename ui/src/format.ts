@@ -34,6 +34,10 @@ export function duration(seconds: number): string {
 export const clock = (millis: number) =>
   `${Math.floor(millis / 60_000)}:${String(Math.floor(millis / 1000) % 60).padStart(2, '0')}`;
 
+export const day = (millis: number) => new Date(millis).toLocaleDateString('en-GB', { dateStyle: 'full' });
+
+export const timeOfDay = (millis: number) => new Date(millis).toLocaleTimeString('en-GB', { timeStyle: 'short' });
+
 /** A message from the engine as a sentence. One that starts with a file's or a model's name keeps its case. */
 export function sentence(message: string): string {
   const opened = /^[a-z]+ /.test(message) ? message.charAt(0).toUpperCase() + message.slice(1) : message;

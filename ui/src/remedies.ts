@@ -16,6 +16,8 @@ interface RemedyButton {
 const JURY: RemedyButton = { label: 'Open Jury', screen: 'jury' };
 const CODEBOOK: RemedyButton = { label: 'Open Codebook', screen: 'codebook' };
 const MODELS: RemedyButton = { label: 'Open Models', screen: 'models' };
+const HISTORY: RemedyButton = { label: 'Open History', screen: 'history' };
+const CODERS: RemedyButton = { label: 'Open Coders', screen: 'coders' };
 const ROOMS: RemedyButton = { label: 'Open Rooms', screen: 'rooms' };
 
 /** A button or a sentence. It is null where the hint is enough, or the control is in the same dialog as the error. */
@@ -28,6 +30,16 @@ const WORDINGS: Record<Remedy['action'], RemedyButton | string | null> = {
   import_traces: { label: 'Import traces', modal: 'import traces' },
   edit_codebook: CODEBOOK,
   confirm_labels: CODEBOOK,
+  keep_votes: { ...CODEBOOK, whenOpen: 'Use “Change that”.' },
+  map_values: null,
+  show_history: HISTORY,
+  undo: HISTORY,
+  confirm: null,
+  merge_coders: { ...CODERS, whenOpen: 'Choose “Merge into another coder”.' },
+  change_kind: CODERS,
+  update_items: { label: 'Update existing items', modal: 'update items' },
+  set_problems_apart: { label: 'Open Home', screen: 'home' },
+  adopt_jury: JURY,
   replace_codebook: null,
   extend_codebook: null,
   map_columns: null,
@@ -37,7 +49,7 @@ const WORDINGS: Record<Remedy['action'], RemedyButton | string | null> = {
   skip_empty: null,
   split_paragraphs: null,
   name_coder: null,
-  choose_coder_kind: null,
+  choose_coder_kind: 'Choose under “Labelled by”.',
   choose_repeats: null,
   edit_sample: { label: 'Change sample', modal: 'sample' },
   choose_members: JURY,

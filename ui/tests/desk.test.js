@@ -50,7 +50,7 @@ test('speech becomes a label, a verbatim transcript, signals and audio that play
   await window.click('a 🏆 First');
   await window.shows(/broken pavement/);
   await window.click('Erase…');
-  await window.click('Erase', -1);
+  await window.click('Erase for good');
   await until('the erasure', async () => !study.exported('thinkaloud').length);
   assert.deepEqual(labels(study), [['a', 'roads']]);
 });

@@ -83,6 +83,8 @@ test('a confused pair leads to its items, a new definition, a real rerun and a c
       field.value = 'Anything at all.';
       field.dispatchEvent(new Event('input', { bubbles: true }));`);
   await window.click('Save and run again');
+  await window.shows(/Labels still hold/);
+  await window.click('Save');
   await window.shows(/development item[^]*The new wording changed \d of the jury's 4 labels[^]*Anything at all/, 120);
 
   await window.click('Export');

@@ -204,7 +204,7 @@ test('a coder labels an assignment on a phone, while a trainee watches', async (
   const { study, server, visit, host } = await hosted(t);
   await host.click('Team');
   await host.click('Assign items');
-  await host.type('Coders’ names', 'coder-a, coder-b');
+  await host.type('Coders’ names', 'coder-a\ncoder-b');
   await host.type('Percent', '100');
   await host.click(/^Assign$/);
   await host.click('Make the team’s code');
@@ -247,7 +247,9 @@ test('a coder labels an assignment on a phone, while a trainee watches', async (
   await host.click('Codebook');
   await host.type('Definition 1', 'Streets alone.');
   await host.click('Save codebook');
-  await host.shows(/Do those labels still hold/);
+  await host.page.getByLabel('Set them aside').check();
+  await host.click(/^Save$/);
+  await host.shows(/are set aside/);
   await coder.click('roads');
   await coder.shows(/changed the codebook[^]*Streets alone/);
   assert.ok(!study.exported('labels').some(({ value }) => value === 'roads'));

@@ -49,6 +49,9 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
   await window.choose('Item ids', 'Ref');
   await window.type('Coder’s name', 'expected');
   await window.click('Import');
+  await window.shows(/Choose under “Labelled by”/);
+  await window.choose('Labelled by', 'People');
+  await window.click('Import');
   await window.shows(/Imported 6 labels/);
   await window.click('Done');
 
@@ -88,12 +91,10 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
   await window.click('Codebook');
   await window.type('Category 1', 'meals');
   await window.click('Save codebook');
-  await window.choose('“food” is no longer a category', 'meals');
-  await window.click('They still hold');
-  await window.shows(/still count/);
+  await until('the save', async () => !(await window.text()).includes('unsaved'));
   assert.match(`${moot('-C', `${dir}/study`, 'export', 'labels')}`, /2,Topic,expected,meals/);
   await window.click('Decisions');
-  await window.shows(/No decisions yet/);
+  await window.shows(/6 decisions/);
 
   await window.click('Switch study');
   await window.click('Reviews');

@@ -43,7 +43,10 @@ async function request(path: string, init: RequestInit) {
   return response;
 }
 
-export async function post<T>(call: { command: string; params: unknown; task?: string }, signal?: AbortSignal) {
+export async function post<T>(
+  call: { command: string; params: unknown; task?: string; preview?: boolean },
+  signal?: AbortSignal,
+) {
   const response = await request('/api/call', { method: 'POST', body: JSON.stringify(call), signal });
   return (await response.json().catch(unreachable)) as T;
 }

@@ -12,6 +12,8 @@ export interface CallOptions {
   task?: string;
   /** A browser gives up on the reply after this time. */
   timeoutMs?: number;
+  /** The reply says what the command would do, and nothing is changed. */
+  preview?: boolean;
 }
 
 export const inWindow = isTauri();
@@ -19,10 +21,10 @@ export const inWindow = isTauri();
 export const pause = (millis: number) => new Promise((resolve) => setTimeout(resolve, millis));
 
 export function call<C extends Command>(command: C, params: Params<C>, options: CallOptions = {}): Promise<Reply<C>> {
-  const { study, task, timeoutMs } = options;
-  if (inWindow) return invoke('call', { call: { command, params, study, task } });
+  const { study, task, timeoutMs, preview } = options;
+  if (inWindow) return invoke('call', { call: { command, params, study, task, preview } });
   // A server has only the one study.
-  return post({ command, params, task }, timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined);
+  return post({ command, params, task, preview }, timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined);
 }
 
 export function asError(thrown: unknown): ErrorReply {

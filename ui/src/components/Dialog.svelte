@@ -8,15 +8,17 @@
     close: () => void;
     submit?: () => void;
     children: Snippet;
+    /** This stays in view above the footer, however long the body is. */
+    pinned?: Snippet;
     footer?: Snippet;
   }
-  let { title, wide = false, close, submit, children, footer }: Props = $props();
+  let { title, wide = false, close, submit, children, pinned, footer }: Props = $props();
   setContext('close dialog', () => close());
 
   function show(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
     dialog.showModal();
-    dialog.querySelector<HTMLElement>('.body :is(input, select)')?.focus();
+    dialog.querySelector<HTMLElement>('.body :is(input:not([type=radio]), input:checked, select, textarea)')?.focus();
     return () => opener instanceof HTMLElement && opener.focus();
   }
 
@@ -33,6 +35,7 @@
       <button type="button" class="icon-button" aria-label="Close" onclick={close}><X size={18} /></button>
     </header>
     <div class="stack body">{@render children()}</div>
+    {#if pinned}<div class="stack pinned">{@render pinned()}</div>{/if}
     {#if footer}<footer class="row">{@render footer()}</footer>{/if}
   </form>
 </dialog>
@@ -72,6 +75,15 @@
   }
   .body > :global(*) {
     flex: none;
+  }
+  .body:has(+ .pinned) {
+    padding-bottom: 8px;
+  }
+  .pinned {
+    flex: none;
+    max-height: 40vh;
+    padding: 4px 24px 18px;
+    overflow-y: auto;
   }
   footer {
     justify-content: flex-end;

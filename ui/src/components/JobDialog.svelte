@@ -22,14 +22,16 @@
   }
   let { title, verb, job, wide, disabled, submit, close, children, aside }: Props = $props();
   let outcome = $state<Outcome>();
+  let isSubmitting = false;
+
+  async function submitOnce() {
+    if (isSubmitting) return;
+    isSubmitting = true;
+    outcome = (await Promise.resolve(submit()).finally(() => (isSubmitting = false))) ?? undefined;
+  }
 </script>
 
-<Dialog
-  {title}
-  wide={wide && !outcome}
-  {close}
-  submit={outcome ? close : async () => (outcome = (await submit()) ?? undefined)}
->
+<Dialog {title} wide={wide && !outcome} {close} submit={outcome ? close : submitOnce}>
   {#if outcome}
     <Notice tone="good">
       {#each outcome.filter(Boolean) as line, index (index)}<p>{line}</p>{/each}

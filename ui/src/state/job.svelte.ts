@@ -28,7 +28,12 @@ export class Job {
   }
 
   /** Gives undefined if it failed or was stopped. */
-  async run<C extends Command>(command: C, params: Params<C>, study?: string): Promise<Reply<C> | undefined> {
+  async run<C extends Command>(
+    command: C,
+    params: Params<C>,
+    study?: string,
+    { preview = false } = {},
+  ): Promise<Reply<C> | undefined> {
     const task = (this.#task = `${Date.now()}-${++started}`);
     [this.running, this.stopping, this.progress, this.error] = [true, false, null, undefined];
     const poll = setInterval(async () => {
@@ -36,7 +41,7 @@ export class Job {
       if (progress && this.running) this.progress = progress;
     }, this.#pollMs);
     try {
-      return await call(command, params, { study, task });
+      return await call(command, params, { study, task, preview });
     } catch (thrown) {
       const error = asError(thrown);
       if (error.code !== 'stopped') this.error = error;

@@ -1,14 +1,28 @@
 import { Unreachable } from '../api/browser';
-import { asError, call, inWindow, type Command, type Params } from '../api/client';
+import { asError, call, inWindow, type Command, type Params, type Reply } from '../api/client';
 import type { CallerRole, DecisionQuery, ErrorReply, JuryRequest, ItemsLink, Overview, Settings } from '../api/types';
+import { agreesTo, type ActionCommand, type Wording } from './confirmation';
 import { downloads } from './downloads.svelte';
 import { Job } from './job.svelte';
 import { TraceState } from './traces.svelte';
 
 export type Screen =
-  'home' | 'items' | 'codebook' | 'label' | 'jury' | 'review' | 'rooms' | 'decisions' | 'traces' | 'results' | 'models';
+  | 'home'
+  | 'items'
+  | 'codebook'
+  | 'label'
+  | 'jury'
+  | 'review'
+  | 'rooms'
+  | 'decisions'
+  | 'traces'
+  | 'results'
+  | 'models'
+  | 'history'
+  | 'coders';
 export type Modal =
   | 'import items'
+  | 'update items'
   | 'import labels'
   | 'import audio'
   | 'import traces'
@@ -29,6 +43,13 @@ const AT_DESK = 'study at the desk';
 
 /** These values leave the jury as study.yaml has it. */
 const SAVED_JURY = { members: null, evidence: null, retry_failed: false };
+
+interface ActOptions<C extends ActionCommand> extends Wording {
+  /** Whether to ask although nothing leaves the results. */
+  asksIf?: (preview: Reply<C>) => boolean;
+  /** Gives the parameters to send once the person has agreed to this preview. */
+  agreed?: (preview: Reply<C>) => Params<C>;
+}
 
 /** The open study, and what the window shows of it. */
 class Session {
@@ -67,6 +88,9 @@ class Session {
   jury = $state.raw(new Job());
   supervisor = $state.raw(new Job());
   traces = $state.raw(new TraceState());
+  /** This runs the actions that have no form of their own, such as an undo. */
+  repair = $state.raw(new Job());
+  #acting = new WeakSet<Job>();
   #refreshes = 0;
   #settingsSaved: Promise<unknown> = Promise.resolve();
 
@@ -79,6 +103,11 @@ class Session {
   servers = $derived(this.overview?.settings.servers?.map((one) => (typeof one === 'string' ? one : one.url)) ?? []);
 
   call = <C extends Command>(command: C, params: Params<C>) => call(command, params, { study: this.dir });
+
+  preview = <C extends ActionCommand>(command: C, params: Params<C>) =>
+    call(command, params, { study: this.dir, preview: true });
+
+  isPerson = (name: string) => name.toLowerCase() === this.person.toLowerCase();
 
   async enter(dir: string) {
     this.lastTried = dir;
@@ -110,6 +139,7 @@ class Session {
     this.jury.stop();
     this.supervisor.stop();
     this.traces.job.stop();
+    this.repair = new Job();
     [this.traces, this.supervisor, this.sharesBy] = [new TraceState(), new Job(), undefined];
     [this.dir, this.overview, this.error, this.modal] = [undefined, undefined, undefined, undefined];
     [this.screen, this.filter, this.file, this.reveal, this.jury] = ['home', NO_FILTER, '', false, new Job()];
@@ -125,6 +155,8 @@ class Session {
     if (dir !== this.dir || mine !== this.#refreshes) return;
     // If the server is briefly unreachable, the screen keeps what it shows.
     if (error instanceof Unreachable && this.overview) return;
+    // An action that renames the person's coder also changes the name that they work under.
+    if (this.overview && overview?.last_action !== this.overview.last_action) this.loadPerson().catch(() => {});
     [this.overview, this.error] = [overview, error];
     this.revision += 1;
     const tasks = overview?.tasks ?? [];
@@ -141,13 +173,30 @@ class Session {
     return reply !== undefined;
   }
 
-  /** Changes are saved in turn, so that none undoes another. */
-  changeSettings(job: Job, edit: (settings: Settings, study: Overview) => void) {
+  /** Previews an action, says its effect if it needs consent, and does it. Gives undefined if it was not done. */
+  async act<C extends ActionCommand>(job: Job, command: C, params: Params<C>, options: ActOptions<C>) {
+    if (this.#acting.has(job)) return;
+    const [dir, { asksIf, agreed, ...wording }] = [this.dir, options];
+    this.#acting.add(job);
+    try {
+      const preview = await job.run(command, params, dir, { preview: true });
+      if (!preview || dir !== this.dir || !(await agreesTo(preview, wording, asksIf?.(preview)))) return;
+      const reply = await job.run(command, agreed?.(preview) ?? params, dir);
+      await this.refresh();
+      return reply;
+    } finally {
+      this.#acting.delete(job);
+    }
+  }
+
+  /** Changes are saved in turn, so that none undoes another. With a wording, the effect is said first. */
+  changeSettings(job: Job, edit: (settings: Settings, study: Overview) => void, wording?: Wording) {
     const save = async () => {
       // The file may have been edited by hand since it was last read.
       const overview = await this.call('overview', null).catch(() => void this.refresh());
       if (!overview) return false;
       edit(overview.settings, overview);
+      if (wording) return !!(await this.act(job, 'save_settings', overview.settings, wording));
       return this.change(job, 'save_settings', overview.settings);
     };
     const saved = this.#settingsSaved.then(save);

@@ -1,23 +1,27 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import { untrack } from 'svelte';
-  import type { Overview } from '../../api/types';
+  import type { Overview, Variable } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import GrowingText from '../../components/GrowingText.svelte';
   import ListButtons from '../../components/ListButtons.svelte';
-  import Notice from '../../components/Notice.svelte';
+  import Notes from '../../components/Notes.svelte';
   import Page from '../../components/Page.svelte';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
+  import { saveCodebook } from './carryover';
   import { draft } from './draft.svelte';
   import EditedVariables from './EditedVariables.svelte';
   import ExportCodebook from './ExportCodebook.svelte';
+  import MergeDialog from './MergeDialog.svelte';
   import RoomSuggestion from './RoomSuggestion.svelte';
   import VariableCard from './VariableCard.svelte';
 
   let { study }: { study: Overview } = $props();
   let exporting = $state(false);
+  let merging = $state.raw<Variable>();
+  let isSaving = $state(false);
   const saving = new Job();
 
   $effect.pre(() => {
@@ -30,15 +34,13 @@
     columns.value?.filter(({ name }) => !draft.form.variables.some(({ id }) => id === name)) ?? [],
   );
 
-  const removed = $derived(
-    draft.before.variables.map(({ id }) => id).filter((id) => !draft.after.variables.some((kept) => kept.id === id)),
-  );
-
   const suggestedAt = $derived(draft.form.variables.findIndex(({ id }) => id === draft.suggestion?.variable));
 
   async function save() {
-    if (!draft.changed) return;
-    if (await session.change(saving, 'save_codebook', { before: draft.before, after: draft.after })) discard();
+    if (!draft.changed || isSaving) return;
+    isSaving = true;
+    if (await saveCodebook(saving, draft.before, draft.after)) discard();
+    isSaving = false;
   }
 
   function discard() {
@@ -58,8 +60,7 @@
   {/snippet}
 
   <EditedVariables {study} answered />
-  {#each study.notes as note (note)}<Notice>{note}</Notice>{/each}
-  {#each draft.notes as note (note)}<Notice>{note}</Notice>{/each}
+  <Notes notes={[...study.notes, ...draft.notes]} />
   {#if draft.suggestion && suggestedAt < 0}<RoomSuggestion suggestion={draft.suggestion} />{/if}
   <div class="about">
     <label class="field"><span>Study</span><input bind:value={draft.form.name} /></label>
@@ -75,7 +76,10 @@
 
   {#each draft.form.variables as variable, index (variable)}
     {#if draft.suggestion && suggestedAt === index}<RoomSuggestion suggestion={draft.suggestion} />{/if}
-    <VariableCard bind:variable={() => variable, () => {}}>
+    <VariableCard
+      bind:variable={() => variable, () => {}}
+      merge={draft.changed ? undefined : () => (merging = study.codebook.variables[index])}
+    >
       <ListButtons
         list={draft.form.variables}
         {index}
@@ -99,11 +103,6 @@
   {#if draft.changed}
     <footer class="card stack">
       <ErrorNotice error={saving.error} />
-      {#if removed.length && study.coders.length}
-        <Notice>
-          Labels belong to a variable’s name. Those of {removed.join(', ')} will be hidden until that name is back.
-        </Notice>
-      {/if}
       <div class="row">
         <p class="grow muted">
           {study.last_run
@@ -111,12 +110,13 @@
             : 'Unsaved changes.'}
         </p>
         <button class="button" onclick={discard}>Discard changes</button>
-        <button class="button primary" disabled={saving.running} onclick={save}>Save codebook</button>
+        <button class="button primary" disabled={isSaving} onclick={save}>Save codebook</button>
       </div>
     </footer>
   {/if}
 </Page>
 
+{#if merging}<MergeDialog variable={merging} close={() => (merging = undefined)} />{/if}
 {#if exporting}<ExportCodebook close={() => (exporting = false)} />{/if}
 
 <style>

@@ -1,31 +1,31 @@
 <script lang="ts">
   import type { Overview } from '../../api/types';
-  import ErrorNotice from '../../components/ErrorNotice.svelte';
-  import { count } from '../../format';
-  import { Job } from '../../state/job.svelte';
-  import { session } from '../../state/session.svelte';
-  import LabelsQuestion from './LabelsQuestion.svelte';
+  import Notice from '../../components/Notice.svelte';
+  import { ruleOnLabels } from './carryover';
+  import { labellers } from './words';
 
   let { study, answered = false }: { study: Overview; answered?: boolean } = $props();
-  let reopened = $state<string>();
-  const job = new Job();
-
-  async function answer(variable: string, holds: boolean, renames: Record<string, string>) {
-    await session.change(job, 'rule_on_labels', { variable, holds, renames });
-    reopened = undefined;
-  }
 </script>
 
-{#each study.edited as { variable: id, people, holds } (id)}
-  {const who = $derived(people.length > 3 ? count(people.length, 'coder') : people.join(', '))}
-  {const variable = $derived(study.codebook.variables.find((variable) => variable.id === id))}
-  {#if variable && (holds === null || reopened === id)}
-    <LabelsQuestion {variable} {who} answer={(holds, renames) => answer(id, holds, renames)} />
+{#each study.edited as edited (edited.variable)}
+  {const { variable, holds, set_aside } = $derived(edited)}
+  {const ask = () => ruleOnLabels(edited, study.codebook)}
+  {#if holds === null}
+    <Notice>
+      <div class="row">
+        <p class="grow">
+          <strong>{variable}</strong> was edited after {labellers(edited)} labelled by it. Do those labels still hold? Until
+          you say, they are set aside{set_aside && ` (${set_aside})`}.
+        </p>
+        <button type="button" class="button" aria-label="Answer for {variable}" onclick={ask}>Answer…</button>
+      </div>
+    </Notice>
   {:else if answered}
     <p class="muted small">
-      Labels of {id} that {who} made under an earlier wording {holds ? 'still count' : 'are outdated'}.
-      <button type="button" class="link" onclick={() => (reopened = id)}>Change that</button>
+      Labels of {variable} that {labellers(edited)} made under an earlier wording {holds
+        ? 'still count'
+        : 'are set aside'}.
+      <button type="button" class="link" onclick={ask}>Change that</button>
     </p>
   {/if}
 {/each}
-<ErrorNotice error={job.error} />

@@ -1,21 +1,20 @@
 <script lang="ts">
+  import Merge from '@lucide/svelte/icons/merge';
   import Plus from '@lucide/svelte/icons/plus';
   import { tick, type Snippet } from 'svelte';
-  import type { VariableType } from '../../api/types';
   import { tintAt } from '../../categories';
   import ListButtons from '../../components/ListButtons.svelte';
   import CategoryRow from './CategoryRow.svelte';
   import { hasCategories, newCategory, type VariableForm } from './draft.svelte';
+  import { TYPES } from './words';
 
-  const TYPES: Record<VariableType, { name: string; help: string }> = {
-    single: { name: 'One category', help: 'Each text gets exactly one of these.' },
-    multiple: { name: 'Several categories', help: 'Each text gets all that apply, or none.' },
-    ordinal: { name: 'A scale', help: 'List the steps in order, lowest first.' },
-    boolean: { name: 'Yes or no', help: 'A yes needs evidence from the text; a no does not.' },
-    text: { name: 'Free text', help: 'A few words, such as a name or a place.' },
-  };
-
-  let { variable = $bindable(), children }: { variable: VariableForm; children: Snippet } = $props();
+  interface Props {
+    variable: VariableForm;
+    /** Categories can be merged only while the codebook has no unsaved changes. */
+    merge: (() => void) | undefined;
+    children: Snippet;
+  }
+  let { variable = $bindable(), merge, children }: Props = $props();
   let list = $state<HTMLElement>();
 
   async function addCategory() {
@@ -54,7 +53,24 @@
         </CategoryRow>
       {/each}
     </ul>
-    <div><button type="button" class="link" onclick={addCategory}><Plus size={15} />Add a category</button></div>
+    <div class="row links">
+      <button type="button" class="link" onclick={addCategory}><Plus size={15} />Add a category</button>
+      {#if variable.categories.length > 2}
+        <button
+          type="button"
+          class="link"
+          disabled={!merge}
+          title={merge ? undefined : 'Save the codebook first'}
+          onclick={merge}
+        >
+          <Merge size={15} />Merge two categories…
+        </button>
+      {/if}
+    </div>
+  {:else if variable.categories.some(({ value, definition }) => value || definition)}
+    <p class="muted small">
+      Its categories are kept until you save, and come back if you choose an answer that has some.
+    </p>
   {/if}
 </section>
 
@@ -70,6 +86,9 @@
   }
   .buttons {
     height: 34px;
+  }
+  .links {
+    gap: 20px;
   }
   ul {
     gap: 6px;

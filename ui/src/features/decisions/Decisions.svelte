@@ -78,6 +78,7 @@
               <span class="row wrap">
                 {#if row.stage}<ValueChips {variable} value={row.value} />{/if}
                 <span class="muted small grow cut">{row.stage ? STAGES[row.stage].name : row.id}</span>
+                {#if row.is_stale}<span class="tag warn">earlier wording</span>{/if}
                 {#if row.flipped}<span class="tag">changed</span>{/if}
                 {#if row.failed_votes}<span class="tag warn">failed vote</span>{/if}
                 {#if row.differs}<span class="tag warn" title="Differs from the reference">differs</span>{/if}

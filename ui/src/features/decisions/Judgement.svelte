@@ -10,6 +10,7 @@
 <div class="row wrap">
   <ValueChips {variable} value={said.value} />
   <Probabilities {variable} {said} />
+  {#if said.is_stale}<span class="tag warn">earlier wording</span>{/if}
   {#if said.unsupported && said.evidence.kind === 'absent'}<span class="tag warn">no evidence</span>{/if}
 </div>
 {#if said.failure}

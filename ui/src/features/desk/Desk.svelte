@@ -18,7 +18,7 @@
 
   /** The pack's coder, if the person works under another name and has labelled nothing under that name yet. */
   const packCoder = $derived.by(() => {
-    const isPerson = (name: string) => name.toLowerCase() === session.person.toLowerCase();
+    const { isPerson } = session;
     const coder = hosting.team?.pack_coder;
     return coder && !isPerson(coder) && !study.coders.some(({ name }) => isPerson(name)) ? coder : undefined;
   });

@@ -11,7 +11,7 @@
   import { bytes } from '../../format';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
-  import EraseDialog from '../thinkaloud/EraseDialog.svelte';
+  import EraseRecordings from '../thinkaloud/EraseRecordings.svelte';
   import { player } from '../thinkaloud/player.svelte';
   import SetupDialog from '../thinkaloud/SetupDialog.svelte';
   import Transcript from '../thinkaloud/Transcript.svelte';
@@ -106,7 +106,7 @@
     close={() => dialog === 'setup' && (dialog = undefined)}
   />
 {:else if dialog?.startsWith('erase')}
-  <EraseDialog
+  <EraseRecordings
     coder={session.person}
     item={dialog === 'erase item' ? (view.item?.id ?? '') : null}
     erased={refresh}

@@ -70,23 +70,26 @@ class Desk {
   async #reopen(pile: Pile) {
     const before = JSON.stringify(this.codebook);
     await this.#load(pile);
+    if (session.isOwner) void session.refresh();
     if (JSON.stringify(this.codebook) === before) return;
     this.drafts = {};
     throw CODEBOOK_CHANGED;
   }
 
-  /** Retries if a restart or the host closed the desk, or requests came too fast. Neither refusal had an effect. */
-  async #send(act: DeskAction): Promise<DeskView> {
+  /** Retries if the engine closed the desk, or requests came too fast. Neither refusal had an effect. */
+  async #retry<T>(request: () => Promise<T>): Promise<T> {
     try {
-      return await call('act_at_desk', act, { study: this.#study });
+      return await request();
     } catch (thrown) {
       const { code } = asError(thrown);
       if (code === 'too_often') await pause(TOO_OFTEN_MS);
       else if (code === 'desk_closed' && this.view) await this.#reopen(this.view.pile);
       else throw thrown;
-      return this.#send(act);
+      return this.#retry(request);
     }
   }
+
+  #send = (act: DeskAction) => this.#retry(() => call('act_at_desk', act, { study: this.#study }));
 
   close() {
     void this.#enqueue(() => this.#keepDrafts());
@@ -165,14 +168,14 @@ class Desk {
     if (on && (await this.starting.run('prepare_speech', null, session.dir)) === undefined) return;
     await this.#enqueue(async () => {
       if (!this.view) return;
-      await session.call('record', on).catch((thrown) => (this.starting.error = asError(thrown)));
+      await this.#retry(() => session.call('record', on)).catch((thrown) => (this.starting.error = asError(thrown)));
       await this.#pollRecorder();
     });
     void this.#watch();
   }
 
   async #pollRecorder() {
-    this.recorder = this.view && (await call('desk_pulse', null, { study: this.#study }));
+    this.recorder = this.view && (await this.#retry(() => call('desk_pulse', null, { study: this.#study })));
     this.view = this.recorder?.view ?? this.view;
     // If the desk moved on now, the rest of what is being typed would act as label keys.
     const isTyping = document.activeElement?.matches(':is(input, textarea):not([name=answer]:placeholder-shown)');

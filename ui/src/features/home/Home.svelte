@@ -2,13 +2,15 @@
   import Check from '@lucide/svelte/icons/check';
   import type { Overview } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
-  import Notice from '../../components/Notice.svelte';
+  import Notes from '../../components/Notes.svelte';
   import Page from '../../components/Page.svelte';
   import { count, number } from '../../format';
   import { hosting } from '../../state/hosting.svelte';
   import { session, type Modal, type Screen } from '../../state/session.svelte';
   import type { TraceTab } from '../../state/traces.svelte';
   import EditedVariables from '../codebook/EditedVariables.svelte';
+  import AdoptJury from '../jury/AdoptJury.svelte';
+  import SetProblemsApart from '../traces/SetProblemsApart.svelte';
 
   let { study }: { study: Overview } = $props();
 
@@ -42,6 +44,7 @@
       text: `${count(study.traces, 'trace')} of reasoning, step by step.`,
       action: 'Import more',
       go: ask('import traces'),
+      instead: study.items ? undefined : { action: 'Import texts', go: ask('import items') },
     },
     {
       title: 'Rate some steps yourself',
@@ -157,7 +160,9 @@
       instead: { action: 'Add a newer pack', go: ask('import pack') },
     },
   ]);
-  const steps = $derived(packCoder ? withPack : study.traces && !variables.length ? withTraces : withCodebook);
+  const steps = $derived(
+    packCoder ? withPack : study.traces && !(variables.length && study.items) ? withTraces : withCodebook,
+  );
   const next = $derived(steps.find(({ done, optional }) => !done && !optional));
 
   $effect(() => {
@@ -167,11 +172,12 @@
 
 <Page title={study.name} lead={session.dir}>
   {#snippet actions()}
-    {#if study.items}<button class="button" onclick={ask('backup')}>Back up</button>{/if}
+    {#if study.coders.length}<button class="button" onclick={open('coders')}>Coders</button>{/if}
+    {#if study.items || study.traces}<button class="button" onclick={ask('backup')}>Back up</button>{/if}
   {/snippet}
 
   <ErrorNotice error={study.sample_problem} />
-  {#each study.notes as note (note)}<Notice>{note}</Notice>{/each}
+  <Notes notes={study.notes}><AdoptJury /><SetProblemsApart /></Notes>
   <EditedVariables {study} />
   <ol class="card">
     {#each steps as step, index (step.title)}
@@ -219,7 +225,7 @@
     border-color: var(--accent);
     color: var(--accent);
   }
-  .button {
+  li .button {
     width: 170px;
   }
 </style>

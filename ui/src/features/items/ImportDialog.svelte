@@ -9,6 +9,7 @@
 
   interface Props {
     title: string;
+    verb?: string;
     fileOptions: Omit<TableFile, 'path'>;
     preview: TablePreview | undefined;
     previewError: ErrorReply | undefined;
@@ -19,18 +20,19 @@
     submit: () => Promise<Outcome | undefined>;
     children: Snippet<[string[]]>;
   }
-  let { title, fileOptions = $bindable(), preview, previewError, role, job, ...rest }: Props = $props();
+  let {
+    title,
+    verb = 'Import',
+    fileOptions = $bindable(),
+    preview,
+    previewError,
+    role,
+    job,
+    ...rest
+  }: Props = $props();
 </script>
 
-<JobDialog
-  {title}
-  verb="Import"
-  wide
-  disabled={!preview}
-  {job}
-  close={() => (job.stop(), rest.close())}
-  submit={rest.submit}
->
+<JobDialog {title} {verb} wide disabled={!preview} {job} close={() => (job.stop(), rest.close())} submit={rest.submit}>
   <FileField
     bind:path={session.file}
     bind:fileOptions

@@ -19,7 +19,7 @@
 
   let { close }: { close: () => void } = $props();
   let fileOptions = $state.raw({ encoding: null });
-  const options = $state({ kind: 'human' as CoderKind, coder: '', repeats: null as RepeatPolicy | null });
+  const options = $state({ kind: null as CoderKind | null, coder: '', repeats: null as RepeatPolicy | null });
   let extend_codebook = $state(false);
   const job = new Job();
 
@@ -56,9 +56,12 @@
   }
 
   async function submit() {
-    const done = await job.run('import_labels', { file, columns: chosen, extend_codebook, ...options }, session.dir);
+    const request = { file, columns: chosen, extend_codebook, ...options };
+    // A preview reads the whole file, so it is made only where the import can replace something.
+    const done = await (options.repeats === 'last' || extend_codebook
+      ? session.act(job, 'import_labels', request, { title: 'Import these labels?', verb: 'Import' })
+      : job.run('import_labels', request, session.dir).finally(session.refresh));
     if (!done) return;
-    await session.refresh();
     return [
       `Imported ${count(done.added, 'label')} by ${count(done.coders.length, 'coder')}.`,
       done.unchanged && `${number(done.unchanged)} were there already, or repeated.`,
@@ -82,6 +85,7 @@
       <label class="field">
         <span>Labelled by</span>
         <select bind:value={options.kind}>
+          <option value={null}>Choose…</option>
           <option value="human">People</option>
           <option value="model">Models</option>
         </select>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import FileText from '@lucide/svelte/icons/file-text';
   import Search from '@lucide/svelte/icons/search';
+  import Trash from '@lucide/svelte/icons/trash-2';
   import type { Overview } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
   import Loaded from '../../components/Loaded.svelte';
@@ -9,12 +10,15 @@
   import { count, number } from '../../format';
   import { PagedQuery } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
+  import RemoveItems from './RemoveItems.svelte';
 
   const MOST_METADATA = 6;
 
   let { study }: { study: Overview } = $props();
   let search = $state('');
   let sampleOnly = $state(false);
+  /** The id that the dialog for removing starts with, which may be empty. */
+  let removing = $state<string>();
 
   const items = new PagedQuery(
     () => ({ search, sample_only: sampleOnly }),
@@ -47,6 +51,7 @@
     <div class="row filters">
       <SearchField bind:value={search} />
       <label class="row"><input type="checkbox" bind:checked={sampleOnly} />Only the sample</label>
+      <button class="link" onclick={() => (removing = '')}>Remove items…</button>
     </div>
     <Loaded query={items}>
       {#snippet children({ rows, next })}
@@ -61,6 +66,14 @@
                 {/each}
               </p>
               <p class="prose" dir="auto">{item.excerpt}</p>
+              <button
+                class="icon-button"
+                title="Remove or erase"
+                aria-label="Remove item {item.id}"
+                onclick={() => (removing = item.id)}
+              >
+                <Trash size={15} />
+              </button>
             </li>
           {:else}
             <Empty icon={Search} title="No item matches" text="Try fewer or other words." />
@@ -72,17 +85,30 @@
   {/if}
 </Page>
 
+{#if removing !== undefined}<RemoveItems id={removing} close={() => (removing = undefined)} />{/if}
+
 <style>
   .filters {
     gap: 16px;
   }
   li {
-    padding: 12px 0;
+    position: relative;
+    padding: 12px 36px 12px 0;
     border-bottom: 1px solid var(--line);
   }
   li .prose {
     max-width: 820px;
     margin-top: 2px;
+  }
+  .icon-button {
+    position: absolute;
+    top: 8px;
+    right: 0;
+  }
+  @media (hover: hover) {
+    li:not(:hover, :focus-within) .icon-button {
+      opacity: 0;
+    }
   }
   .meta {
     max-width: 240px;

@@ -8,7 +8,8 @@
   const job = new Job();
 
   async function submit() {
-    if (await session.changeSettings(job, (settings) => (settings.sample = $state.snapshot(sample)))) close();
+    const wording = { title: 'Change the sample?', verb: 'Draw the sample' };
+    if (await session.changeSettings(job, (settings) => (settings.sample = $state.snapshot(sample)), wording)) close();
   }
 </script>
 

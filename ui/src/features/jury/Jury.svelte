@@ -3,6 +3,7 @@
   import type { JurySettings, Overview } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import Notes from '../../components/Notes.svelte';
   import Page from '../../components/Page.svelte';
   import StageFlow from '../../components/StageFlow.svelte';
   import VariablePicker from '../../components/VariablePicker.svelte';
@@ -13,7 +14,9 @@
   import DownloadStatus from '../models/DownloadStatus.svelte';
   import { chatModels, installedModels } from '../models/installed';
   import SuggestedJury from '../models/SuggestedJury.svelte';
+  import AdoptJury from './AdoptJury.svelte';
   import CorpusCard from './CorpusCard.svelte';
+  import { isImported } from './imported';
   import Members from './Members.svelte';
   import RunCard from './RunCard.svelte';
 
@@ -26,15 +29,12 @@
   );
   const shown = $derived(report.value?.variables.find(({ id }) => id === session.variable?.id));
 
-  const imported = $derived(
-    study.coders.filter(({ origin }) => origin === 'imported').map(({ name }) => name.toLowerCase()),
-  );
   /** The members' models, each once. A member whose votes were imported needs none. */
   const needed = $derived(
     new Map(
       study.settings.jury.members.flatMap((member) => {
         const model = study.seats[member];
-        return model && !imported.includes(member.toLowerCase()) ? [[model.full_name, model.name]] : [];
+        return model && !isImported(study, member) ? [[model.full_name, model.name]] : [];
       }),
     ),
   );
@@ -51,6 +51,14 @@
       study.decided.every((decided) => decided === study.sample) &&
       study.jury.join() === study.settings.jury.members.join() &&
       !(study.running || session.jury.running || missing.length),
+  );
+
+  const waiting = $derived(
+    study.waiting_jury && !study.running && !session.jury.running
+      ? [
+          `The results are still those of ${study.jury.join(', ')}. A later jury waits: ${study.waiting_jury.join(', ')}.`,
+        ]
+      : [],
   );
 
   const set = (change: Partial<JurySettings>) =>
@@ -70,6 +78,7 @@
     </Empty>
   {:else}
     <EditedVariables {study} />
+    <Notes notes={waiting}><AdoptJury /></Notes>
     {#if study.settings.jury.members.length}
       <RunCard {study} {missing} {untried} report={report.value} />
     {:else}

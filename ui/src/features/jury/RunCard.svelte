@@ -68,7 +68,7 @@
     <Loaded query={plan}>
       {#snippet children({ items, items_to_ask, calls, input_tokens, output_tokens, seconds, mixes_prompts, notes })}
         <div class="row">
-          {#if calls === 0 && sameJury && decided === items}
+          {#if calls === 0 && sameJury && decided === items && !study.has_stale_decisions}
             <div class="grow">
               <h2>All {count(items, 'item')} {items < study.items ? 'of the sample' : ''} are decided</h2>
               <p class="muted">
@@ -103,6 +103,12 @@
             </button>
           {/if}
         </div>
+        {#if study.has_stale_decisions}
+          <p class="note muted small">
+            Some decisions were given under earlier wording.
+            {calls ? 'They stand until a run asks again.' : 'They stand until the members vote again.'}
+          </p>
+        {/if}
         {#each notes as note (note)}<p class="note muted small">{note}</p>{/each}
         {#if mixes_prompts}
           <div>

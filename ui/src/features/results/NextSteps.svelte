@@ -6,17 +6,24 @@
   import { count, number } from '../../format';
   import { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
+  import { canBeAsked } from '../jury/imported';
 
   let { study, report }: { study: Overview; report: VariableReport } = $props();
   let drawing = $state(false);
   const job = new Job();
 
-  const canRun = $derived(report.decided < study.sample && study.settings.jury.members.length > 0 && !study.running);
+  const canRun = $derived(
+    !study.running &&
+      (study.has_stale_decisions
+        ? canBeAsked(study)
+        : report.decided < study.sample && study.settings.jury.members.length > 0),
+  );
 
   const canLabelCorpus = $derived(report.decided === study.sample && study.items > study.sample && !report.corpus);
 
   async function draw() {
-    if (await session.changeSettings(job, ({ sample }) => (sample.seed += 1))) drawing = false;
+    const wording = { title: 'Draw a fresh sample?', verb: 'Draw' };
+    if (await session.changeSettings(job, ({ sample }) => (sample.seed += 1), wording)) drawing = false;
   }
 </script>
 
@@ -53,6 +60,8 @@
       <p>The sample is all of the study’s items, so there are no fresh ones to draw. Import more texts first.</p>
     {/if}
     <ErrorNotice error={job.error} />
-    {#snippet footer()}<button class="button primary" disabled={study.sample >= study.items}>Draw</button>{/snippet}
+    {#snippet footer()}<button class="button primary" disabled={study.sample >= study.items || job.running}>
+        Draw
+      </button>{/snippet}
   </Dialog>
 {/if}

@@ -2,14 +2,17 @@
   import type { Overview, VariableReport } from '../../api/types';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Loaded from '../../components/Loaded.svelte';
+  import Notes from '../../components/Notes.svelte';
   import Page from '../../components/Page.svelte';
   import VariablePicker from '../../components/VariablePicker.svelte';
   import { Job } from '../../state/job.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
-  import EditedVariables from '../codebook/EditedVariables.svelte';
+  import { ruleOnLabels } from '../codebook/carryover';
+  import AdoptJury from '../jury/AdoptJury.svelte';
   import NotRunYet from '../jury/NotRunYet.svelte';
   import HesitationCard from '../thinkaloud/HesitationCard.svelte';
+  import SetProblemsApart from '../traces/SetProblemsApart.svelte';
   import AgreementDialog from './AgreementDialog.svelte';
   import NextSteps from './NextSteps.svelte';
   import ReportSection from './ReportSection.svelte';
@@ -79,11 +82,14 @@
 <Page title="Results" lead={variable?.question}>
   {#snippet actions()}
     <VariablePicker />
-    {#if study.items}<button class="button" onclick={() => (session.modal = 'archive')}>Archive</button>{/if}
-    {#if study.items}<button class="button primary" onclick={() => (session.modal = 'export')}>Export</button>{/if}
+    {#if study.items || study.traces}<button class="button" onclick={() => (session.modal = 'archive')}>
+        Archive
+      </button>{/if}
+    {#if study.items || study.traces}<button class="button primary" onclick={() => (session.modal = 'export')}>
+        Export
+      </button>{/if}
   {/snippet}
 
-  <EditedVariables {study} />
   <ErrorNotice error={saving.error} />
   {#if query.error && session.sharesBy}
     <div><button class="button" onclick={() => (session.sharesBy = undefined)}>Show the whole corpus</button></div>
@@ -91,7 +97,16 @@
     <div><button class="button" onclick={() => setReference(null)}>Let Moot choose the reference</button></div>
   {/if}
   <Loaded query={query.value || query.error || !preview.value ? query : preview}>
-    {#snippet children({ report: { variables }, pages })}
+    {#snippet children({ report: { variables, notes }, pages })}
+      <Notes {notes}>
+        {#each study.edited.filter(({ holds }) => holds === null) as edited (edited.variable)}
+          <button class="button" onclick={() => ruleOnLabels(edited, study.codebook)}>
+            Answer for {edited.variable}…
+          </button>
+        {/each}
+        <AdoptJury />
+        <SetProblemsApart />
+      </Notes>
       {const at = $derived(variables.findIndex(({ id }) => id === variable?.id))}
       {const [report, page] = $derived([variables[at], pages[at]])}
       {#if !report || !page?.sections.length || !variable}

@@ -4,33 +4,27 @@
   import JobDialog from '../../components/JobDialog.svelte';
   import { Job } from '../../state/job.svelte';
   import { NO_FILTER, session } from '../../state/session.svelte';
+  import { saveCodebook } from '../codebook/carryover';
+  import { canBeAsked } from '../jury/imported';
 
   let { variable, values, close }: { variable: Variable; values: string[]; close: () => void } = $props();
 
   const [before, id] = untrack(() => [session.overview?.codebook ?? { variables: [] }, variable.id] as const);
   let after = $state(structuredClone(before));
-  let holds = $state(true);
   const job = new Job();
 
   const edited = $derived(after.variables.find((one) => one.id === id));
   const categories = $derived(edited?.categories?.filter(({ value }) => values.includes(value)) ?? []);
-  const hasPeople = $derived(session.overview?.coders.some(({ kind }) => kind === 'human'));
-  const canRun = $derived(!!session.overview?.settings.jury.members.length);
+  const canRun = $derived(!!session.overview && canBeAsked(session.overview));
 
   async function submit() {
-    // Saving redraws the report and destroys this dialog, so its values are read first.
-    const [answer, run, saved] = [{ variable: id, holds, renames: {} }, canRun, $state.snapshot(after)];
-    if ((await job.run('save_codebook', { before, after: saved }, session.dir)) === undefined) return;
-    const { edited } = await session.call('overview', null);
-    if (
-      edited.some((one) => one.variable === id) &&
-      (await job.run('rule_on_labels', answer, session.dir)) === undefined
-    )
-      return;
-    close();
+    // Saving redraws the report and may destroy this dialog, so its values are read first.
+    const [run, dismiss] = [canRun, close];
+    const answers = await saveCodebook(job, before, $state.snapshot(after));
+    if (!answers) return;
+    dismiss();
     [session.screen, session.filter] = ['results', NO_FILTER];
-    await session.refresh();
-    if (run) await session.runJury();
+    if (run && !answers.some(({ variable, votes }) => variable === id && votes)) await session.runJury();
   }
 </script>
 
@@ -53,12 +47,11 @@
       </label>{/if}
   {/each}
   <p class="muted small">
-    Say where the line runs. Only this variable is asked again, and Results then shows old and new side by side.
+    Say where the line runs.
+    {#if canRun}
+      Only this variable is asked again, and Results then shows old and new side by side.
+    {:else}
+      The jury has no model that Moot can ask, so no run follows.
+    {/if}
   </p>
-  {#if hasPeople}
-    <label class="row">
-      <input type="checkbox" bind:checked={holds} />People’s labels still hold: this only says more clearly what was
-      meant
-    </label>
-  {/if}
 </JobDialog>

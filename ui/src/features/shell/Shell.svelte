@@ -11,11 +11,17 @@
   import ArchiveDialog from '../archive/ArchiveDialog.svelte';
   import BackupDialog from '../archive/BackupDialog.svelte';
   import RestoreSnapshot from '../archive/RestoreSnapshot.svelte';
+  import { carryover } from '../codebook/carryover';
+  import CarryoverDialog from '../codebook/CarryoverDialog.svelte';
   import Codebook from '../codebook/Codebook.svelte';
   import LoadDialog from '../codebook/LoadDialog.svelte';
   import { draft } from '../codebook/draft.svelte';
+  import Coders from '../coders/Coders.svelte';
   import Decisions from '../decisions/Decisions.svelte';
   import Desk from '../desk/Desk.svelte';
+  import ConfirmAction from '../history/ConfirmAction.svelte';
+  import History from '../history/History.svelte';
+  import UndoToast from '../history/UndoToast.svelte';
   import Home from '../home/Home.svelte';
   import ImportItems from '../items/ImportItems.svelte';
   import ImportLabels from '../items/ImportLabels.svelte';
@@ -53,6 +59,7 @@
   };
   const MODALS = {
     'import items': ImportItems,
+    'update items': ImportItems,
     'import labels': ImportLabels,
     'import audio': ImportAudio,
     'import traces': ImportTraces,
@@ -80,7 +87,7 @@
 
   function shortcut(event: KeyboardEvent) {
     const screen = (event.ctrlKey || event.metaKey) && SCREENS['1234567890'.indexOf(event.key)];
-    if (screen && !session.modal) session.screen = screen.id;
+    if (screen && !document.querySelector('dialog[open]')) session.screen = screen.id;
   }
 
   function importDropped(path: string) {
@@ -129,6 +136,10 @@
     <main class="screen">
       {#if session.screen === 'models'}
         <Models />
+      {:else if session.screen === 'history'}
+        <History />
+      {:else if session.screen === 'coders'}
+        <Coders />
       {:else if session.overview}
         {const View = $derived(VIEWS[session.screen])}
         <View study={session.overview} />
@@ -147,6 +158,12 @@
 {#if Modal}
   <Modal close={() => (session.modal = undefined)} />
 {/if}
+
+{#key carryover.question}
+  {#if carryover.question}<CarryoverDialog asked={carryover.question} />{/if}
+{/key}
+<ConfirmAction />
+<UndoToast />
 
 {#if leaving}
   <Dialog title="The codebook has unsaved changes" close={() => (leaving = undefined)}>

@@ -15,6 +15,7 @@
 
   let { leave }: { leave: () => void } = $props();
 
+  const current = $derived(session.screen === 'coders' ? 'history' : session.screen);
   const share = ({ running, progress }: Job) =>
     running && percent(progress?.total ? progress.done / progress.total : 0);
   const badges: Partial<Record<Screen, string | false>> = $derived({
@@ -42,7 +43,7 @@
       {const digit = $derived(inWindow ? '1234567890'[index] : undefined)}
       <button
         class={['row entry', { apart: id === 'models' }]}
-        aria-current={session.screen === id && 'page'}
+        aria-current={current === id && 'page'}
         aria-keyshortcuts={digit && `Control+${digit}`}
         title={digit && `Ctrl+${digit}`}
         onclick={() => (session.screen = id)}

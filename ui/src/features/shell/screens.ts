@@ -5,6 +5,7 @@ import FileText from '@lucide/svelte/icons/file-text';
 import Footprints from '@lucide/svelte/icons/footprints';
 import Gavel from '@lucide/svelte/icons/gavel';
 import Highlighter from '@lucide/svelte/icons/highlighter';
+import History from '@lucide/svelte/icons/history';
 import House from '@lucide/svelte/icons/house';
 import Tag from '@lucide/svelte/icons/tag';
 import Scale from '@lucide/svelte/icons/scale';
@@ -24,4 +25,5 @@ export const SCREENS = [
   { id: 'traces', name: 'Traces', icon: Footprints },
   { id: 'results', name: 'Results', icon: ChartNoAxesGantt },
   { id: 'models', name: 'Models', icon: Cpu },
+  { id: 'history', name: 'History', icon: History },
 ] satisfies { id: Screen; name: string; icon: unknown }[];

@@ -2,19 +2,19 @@
   import { untrack } from 'svelte';
   import type { Overview, Team } from '../../api/types';
   import JobDialog from '../../components/JobDialog.svelte';
-  import { count, listed } from '../../format';
+  import { count } from '../../format';
   import { hosting } from '../../state/hosting.svelte';
   import { Job } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
 
   let { study, team, close }: { study: Overview; team: Team; close: () => void } = $props();
-  let names = $state(untrack(() => team.coders.map(({ name }) => name).join(', ')));
+  let names = $state(untrack(() => team.coders.map(({ name }) => name).join('\n')));
   let corpus = $state(untrack(() => team.items > study.sample));
   let wanted = $state(2);
   let shared = $state(untrack(() => (team.items ? Math.floor((100 * team.shared_items) / team.items) : 20)));
   const job = new Job();
 
-  const coders = $derived(listed(names));
+  const coders = $derived(names.split('\n').flatMap((name) => name.trim() || []));
   const overlap = $derived(Math.min(wanted, coders.length));
   const items = $derived(corpus ? study.items : study.sample);
   const each = $derived(Math.ceil((items + Math.ceil((items * shared) / 100) * (overlap - 1)) / coders.length));
@@ -28,7 +28,8 @@
 
 <JobDialog title="Assign items" verb="Assign" {job} {close} {submit}>
   <label class="field">
-    <span>Coders’ names, with commas between</span><input required bind:value={names} spellcheck="false" />
+    <span>Coders’ names, one on each line</span><textarea rows="4" required bind:value={names} spellcheck="false"
+    ></textarea>
   </label>
   <label class="field">
     <span>Items</span>
@@ -52,7 +53,9 @@
     </label>
   </div>
   <p class="muted">
-    {#if each > 0 && coders.length}<strong>That is about {count(each, 'item')} each.</strong>{/if}
+    {#if each > 0 && coders.length}<strong>
+        That is {count(coders.length, 'coder')}, with about {count(each, 'item')} each.
+      </strong>{/if}
     Agreement is measured on the shared items. When you assign again, everyone keeps what they have labelled or taken away
     in a pack.
   </p>

@@ -2,6 +2,7 @@
   import UserPlus from '@lucide/svelte/icons/user-plus';
   import type { Overview } from '../../api/types';
   import Empty from '../../components/Empty.svelte';
+  import Notes from '../../components/Notes.svelte';
   import Notice from '../../components/Notice.svelte';
   import ShareBar from '../../components/ShareBar.svelte';
   import Skeleton from '../../components/Skeleton.svelte';
@@ -37,6 +38,7 @@
     <button class="link" onclick={() => (session.modal = 'send labels')}>Send your labels back…</button>
   </Notice>
 {:else}
+  <Notes notes={team.notes} />
   {#if team.coders.length}
     <section class="card stack" aria-label="Coders">
       <header class="row">

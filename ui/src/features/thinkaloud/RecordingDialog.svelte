@@ -5,7 +5,7 @@
   import ValueChips from '../../components/ValueChips.svelte';
   import { Query } from '../../state/query.svelte';
   import { session } from '../../state/session.svelte';
-  import EraseDialog from './EraseDialog.svelte';
+  import EraseRecordings from './EraseRecordings.svelte';
   import Transcript from './Transcript.svelte';
 
   let { row, close }: { row: HesitantItem; close: () => void } = $props();
@@ -39,7 +39,7 @@
   {/snippet}
 </Dialog>
 
-{#if erasing}<EraseDialog coder={row.coder} item={row.item} erased={close} close={() => (erasing = false)} />{/if}
+{#if erasing}<EraseRecordings coder={row.coder} item={row.item} erased={close} close={() => (erasing = false)} />{/if}
 
 <style>
   .text {

@@ -14,8 +14,10 @@
 
   async function submit() {
     const file = { path: session.file.trim(), ...fileOptions };
-    const done = await job.run('import_traces', { file, coder: coder.trim() || null, repeats }, session.dir);
-    await session.refresh();
+    const request = { file, coder: coder.trim() || null, repeats };
+    const done = await (repeats === 'last'
+      ? session.act(job, 'import_traces', request, { title: 'Take the new ratings?', verb: 'Import' })
+      : job.run('import_traces', request, session.dir).finally(session.refresh));
     if (!done) return;
     return [
       `Imported ${count(done.added, 'trace')}, with ${count(done.steps, 'step')}.`,
