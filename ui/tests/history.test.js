@@ -222,3 +222,60 @@ test('the desk keeps a key press through a removal, and a corrected name keeps i
   await host.confirm('Assign');
   await host.shows(/North, A\s+1 of 29/);
 });
+
+test('a smaller sample is previewed, and a later jury waits until its decisions are chosen', async (t) => {
+  const study = await scratchStudy(t, TOPIC, ITEMS);
+  await study.importLabels('model', ...labelsBy(['m0', 'm1']), ...labelsBy(['m2'], VALUES.toReversed()).slice(1));
+  study.moot('jury', 'run', '--members', 'm0,m1');
+  const host = await open(t, study, 'Items');
+
+  await host.click('Change sample');
+  await host.type('Size', '20');
+  await host.confirm('Draw the sample');
+  await host.shows(/Out of the results: 10 labelled items from the sample/);
+  await host.confirm('Draw the sample');
+  await host.shows(/20 in the sample/);
+
+  study.moot('jury', 'run', '--corpus', '--no-apprentice');
+  study.moot('jury', 'run', '--members', 'm2');
+  await host.click('Results');
+  await host.page.reload();
+  await host.shows(/These are the decisions of m0, m1[^]*Use its decisions/);
+  await host.click('Jury');
+  await host.shows(/A later jury waits: m2/);
+  await host.click('Use its decisions');
+  await host.shows(/Out of the results: .*10 corpus labels/);
+  await host.confirm('Use them');
+  await host.announces('Chose the decisions of m2');
+  assert.doesNotMatch(await host.text(), /later jury/);
+});
+
+test('a definition is rewritten with no run where the jury was imported', async (t) => {
+  const study = await scratchStudy(t, TOPIC, ITEMS);
+  await study.importLabels('model', ...labelsBy(['m0', 'm1']));
+  await study.importLabels('human', ...labelsBy(['coder'], VALUES.toReversed()));
+  study.moot('jury', 'run', '--members', 'm0,m1');
+  const host = await open(t, study, 'Results');
+
+  await host.click(/^Rewrite/);
+  await host.page.getByRole('textbox', { name: 'roads' }).fill('Streets.');
+  await host.shows(/no run follows/);
+  await host.confirm('Save');
+  await host.shows(/Nothing leaves the results/);
+  await host.confirm('Save');
+  await host.shows(/30 decisions given under earlier wording/);
+  await host.click('Jury');
+  await host.shows(/All 30 items\s+are decided[^]*cannot be asked again/);
+});
+
+test('History shows earlier actions a page at a time', async (t) => {
+  const study = await scratchStudy(t, TOPIC, ITEMS);
+  await study.importLabels('human', ...labelsBy(['name-0']));
+  for (let turn = 0; turn < 50; turn++) study.moot('coders', 'rename', `name-${turn}`, `name-${turn + 1}`);
+  const host = await open(t, study, 'History');
+
+  await host.shows(/to name-50/);
+  assert.doesNotMatch(await host.text(), /Imported/);
+  await host.click('Show earlier actions');
+  await host.shows(/to name-50[^]*Imported 30 items/);
+});

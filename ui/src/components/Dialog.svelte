@@ -5,6 +5,8 @@
   interface Props {
     title: string;
     wide?: boolean;
+    /** This dialog confirms what was chosen in any that is open under it. */
+    confirming?: boolean;
     close: () => void;
     submit?: () => void;
     children: Snippet;
@@ -12,7 +14,7 @@
     pinned?: Snippet;
     footer?: Snippet;
   }
-  let { title, wide = false, close, submit, children, pinned, footer }: Props = $props();
+  let { title, wide = false, confirming = false, close, submit, children, pinned, footer }: Props = $props();
   setContext('close dialog', () => close());
 
   function show(dialog: HTMLDialogElement) {
@@ -28,7 +30,7 @@
   }
 </script>
 
-<dialog {@attach show} class={{ wide }} aria-label={title} onclose={close}>
+<dialog {@attach show} class={{ wide, confirming }} aria-label={title} onclose={close}>
   <form {onsubmit}>
     <header class="row">
       <h2 class="grow">{title}</h2>
@@ -53,6 +55,11 @@
   }
   dialog::backdrop {
     background: #10141880;
+  }
+  /* A form that waits under a confirmation is kept out of sight. */
+  :global(body:has(dialog.confirming)) dialog:not(.confirming),
+  :global(body:has(dialog.confirming)) dialog:not(.confirming)::backdrop {
+    opacity: 0;
   }
   .wide {
     width: 880px;

@@ -27,7 +27,7 @@
   const isReady = $derived(!!preview && !busy && !disabled);
 </script>
 
-<Dialog {title} {close} submit={() => isReady && confirm()}>
+<Dialog confirming {title} {close} submit={() => isReady && confirm()}>
   {@render children?.()}
   {#snippet pinned()}
     <ErrorNotice {error} />

@@ -13,6 +13,8 @@
   const forms = questions.map((edited) => new AnswerForm(edited));
   const answers = $derived(forms.map(({ answer }) => answer));
   const effect = new Query(() => preview(answers), { followsStudy: false });
+  // The notes only repeat the pairs of values that the form shows.
+  const shown = $derived(effect.value && { ...effect.value, notes: [] });
 
   const find = (codebook: Codebook | undefined, id: string) => codebook?.variables.find((one) => one.id === id);
 </script>
@@ -20,7 +22,7 @@
 <EffectDialog
   {title}
   {verb}
-  preview={effect.value}
+  preview={shown}
   busy={effect.loading}
   error={effect.error}
   disabled={!forms.every(({ isComplete }) => isComplete)}

@@ -41,7 +41,9 @@
 </script>
 
 <div class="place" role="status" aria-label="Latest action" bind:this={root}>
-  {#if session.repair.error || shown}
+  {#if session.repair.running && session.repair.progress}
+    <p class="toast working muted">Working…</p>
+  {:else if session.repair.error || shown}
     <div class={['row toast', { failed: session.repair.error }]}>
       {#if session.repair.error}
         <div class="grow"><ErrorNotice error={session.repair.error} /></div>
@@ -68,8 +70,10 @@
   .place {
     position: fixed;
     bottom: 16px;
-    left: 228px;
-    max-width: min(560px, 100vw - 244px);
+    left: calc(50% + 98px);
+    width: max-content;
+    max-width: 480px;
+    translate: -50%;
   }
   .toast {
     gap: 14px;
@@ -79,6 +83,9 @@
     background: var(--card);
     box-shadow: 0 4px 16px #10141824;
     overflow-wrap: anywhere;
+  }
+  .working {
+    padding: 10px 16px;
   }
   .failed {
     gap: 6px;

@@ -41,7 +41,7 @@
     value="remove"
     bind:chosen
     title="Remove from the study"
-    text="The items and their labels leave the results and the exports. You can undo this."
+    text="They and their labels leave the results and exports. You can undo this."
   />
   <Option
     group="removal"

@@ -10,6 +10,7 @@
   import { Query } from '../../state/query.svelte';
   import { lastRunError } from '../../state/job.svelte';
   import { session } from '../../state/session.svelte';
+  import { canBeAsked } from './imported';
 
   interface Props {
     study: Overview;
@@ -68,7 +69,7 @@
     <Loaded query={plan}>
       {#snippet children({ items, items_to_ask, calls, input_tokens, output_tokens, seconds, mixes_prompts, notes })}
         <div class="row">
-          {#if calls === 0 && sameJury && decided === items && !study.has_stale_decisions}
+          {#if calls === 0 && sameJury && decided === items && !(study.has_stale_decisions && canBeAsked(study))}
             <div class="grow">
               <h2>All {count(items, 'item')} {items < study.items ? 'of the sample' : ''} are decided</h2>
               <p class="muted">
@@ -106,7 +107,7 @@
         {#if study.has_stale_decisions}
           <p class="note muted small">
             Some decisions were given under earlier wording.
-            {calls ? 'They stand until a run asks again.' : 'They stand until the members vote again.'}
+            {canBeAsked(study) ? 'They stand until a run asks again.' : 'Imported members cannot be asked again.'}
           </p>
         {/if}
         {#each notes as note (note)}<p class="note muted small">{note}</p>{/each}
