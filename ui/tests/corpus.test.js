@@ -29,6 +29,8 @@ test('the ways are compared, the apprentice labels the corpus, and shares are br
 
   await using window = await study.open();
   await window.click('Jury');
+  // The model is tried first, which takes long on a busy machine.
+  await window.shows(/Run the jury/, 120);
   await window.click('Run the jury');
   await window.shows(/32 items outside the sample[^]*With the apprentice[^]*wrong[^]*The full protocol/, 300);
   await window.choose('Tolerance', 'Let it err on at most 20%');

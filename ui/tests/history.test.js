@@ -1,10 +1,10 @@
 // History, undo and repairs in a real browser, against `moot serve`.
 
 import assert from 'node:assert/strict';
-import { readFile, writeFile } from 'node:fs/promises';
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { launch, serve } from './support/browser.js';
-import { scratchStudy, TOPIC } from './support/scratch.js';
+import { scratch, scratchStudy, TOPIC } from './support/scratch.js';
 
 const IDS = Array.from({ length: 30 }, (_, id) => id);
 const ITEMS = ['id,text,writer', ...IDS.map((id) => `${id},Letter ${id} is here.,p${id % 10}`)].join('\n');
@@ -278,4 +278,16 @@ test('History shows earlier actions a page at a time', async (t) => {
   assert.doesNotMatch(await host.text(), /Imported/);
   await host.click('Show earlier actions');
   await host.shows(/to name-50[^]*Imported 30 items/);
+});
+
+test('Home takes the problems of traces out of an older study’s items', async (t) => {
+  const { dir, env } = await scratch(t);
+  await cp(new URL('../../tests/fixtures/format-6', import.meta.url), `${dir}/study`, { recursive: true });
+  const host = await open(t, { path: `${dir}/study`, env }, 'Home');
+
+  await host.click('Set the problems apart');
+  await host.shows(/Out of the results: 3 items/);
+  await host.confirm('Set them apart');
+  await host.announces('Took 3 problems');
+  assert.doesNotMatch(await host.text(), /are among the items/);
 });

@@ -31,15 +31,15 @@ test('the codebook jury keeps its progress and its Pause', async (t) => {
   });
   await click('Jury');
   await click('Run the jury');
-  await shows(/2 of 4/);
+  await shows(/2 of 3/);
   await page.reload();
-  await shows(/2 of 4[^]*waiting \d+ s for strict:latest on item 3/);
+  await shows(/2 of 3[^]*waiting \d+ s for strict:latest on item 3/);
   assert.doesNotMatch(await text(), /Another window|left/);
   await click('Pause');
   await until('the request to close', async () => closed);
   hangs = false;
   await click('Resume');
-  await shows(/All 4 items\s+are decided/);
+  await shows(/All 3 items\s+are decided/);
 });
 
 test('the reasoning jury keeps its Pause, and then its failures and their retry', async (t) => {

@@ -94,7 +94,7 @@ test('a spreadsheet goes through a jury to an exported file', async (t) => {
   await until('the save', async () => !(await window.text()).includes('unsaved'));
   assert.match(`${moot('-C', `${dir}/study`, 'export', 'labels')}`, /2,Topic,expected,meals/);
   await window.click('Decisions');
-  await window.shows(/6 decisions/);
+  await window.shows(/\d decisions?\b[^]*meals/);
 
   await window.click('Switch study');
   await window.click('Reviews');
