@@ -160,7 +160,7 @@ fn an_archive_gives_the_same_figures_and_holds_only_what_was_asked_for() {
     assert_says(&text("README.md"), &["moot report --epsilon 0.1 --html"]);
     assert_says(&text("models.json"), &["digest of a:latest", "temperature"]);
     assert_says(&text("prompts/as-sent.json"), &["The cost of housing."]);
-    assert_says(&text("labels.csv"), &["item-1,topic,person-1,rents", ",jury-calibrated,"]);
+    assert_says(&text("labels.csv"), &["item-1,topic,person-2,rents", ",jury-calibrated,"]);
 
     // Nor an address, the study's folder or identity, a hash of a request, or the time at which a person worked.
     let database = lab.database();
@@ -208,10 +208,10 @@ fn an_archive_gives_the_same_figures_and_holds_only_what_was_asked_for() {
     }
     let (printed, said) = lab.both("report --html plain-page/report.html --by zqcolumn --reference zqnametwo");
     assert_eq!(marks(&lab, "plain-page"), "cell column");
-    assert_says(&said, &["person-2  zqnametwo", "model-1  zqnamemodel"]);
+    assert_says(&said, &["person-3  zqnametwo", "model-1  zqnamemodel"]);
     assert_says(&printed, &["zqnametwo"]);
 
-    assert_eq!(report(&lab, "-C asked3")["variables"][0]["reference"], "person-2");
+    assert_eq!(report(&lab, "-C asked3")["variables"][0]["reference"], "person-3");
     lab.ok("export archive -o yearly --by year");
     assert_says(&fs::read_to_string(lab.path("yearly/README.md")).unwrap(), &["moot report --by 'year' --html"]);
     assert_eq!(

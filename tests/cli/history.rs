@@ -79,7 +79,9 @@ fn a_rename_is_made_all_at_once_keeps_the_comments_and_outlasts_later_edits() {
     assert_says(&lab.ok("codebook rename warmth 0=1"), &["Merged"]);
     assert_eq!(first_values(&lab), "1 1 2");
     lab.ok("undo");
-    assert_eq!(first_values(&lab), "0 1 2");
+    lab.ok("codebook rename warmth 0=-1 1=0 2=1");
+    lab.ok("codebook rename warmth -1=1 1=-1 --yes");
+    assert_eq!(first_values(&lab), "1 0 -1");
 }
 
 #[test]

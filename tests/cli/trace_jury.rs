@@ -224,8 +224,17 @@ fn another_jury_on_some_traces_leaves_the_others_their_verdicts() {
     let server = Scripted::start(jury);
     let lab = lab(&server, 3);
     lab.ok("traces judge --members a,b,c --moderator d");
-    let before = lab.export("traces");
+    let found = || {
+        let sorted =
+            |list: &Json| std::collections::BTreeSet::from_iter(list.as_array().unwrap().iter().map(Json::to_string));
+        Vec::from_iter(
+            lab.export("traces")
+                .iter()
+                .map(|it| (sorted(&it["verdicts"]), sorted(&it["defects"]), it["debate"].clone())),
+        )
+    };
+    let before = found();
     lab.ok("traces judge --members b,c --limit 1");
-    assert_eq!(lab.export("traces").iter().filter(|trace| before.contains(trace)).count(), 3);
+    assert_eq!(found().iter().zip(&before).filter(|(now, then)| now == then).count(), 3);
     assert_says(&lab.both("export traces").1, &["The verdicts on 3 traces are those of an earlier jury"]);
 }

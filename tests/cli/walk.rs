@@ -87,13 +87,13 @@ impl Drop for Walk {
     }
 }
 
-/// `scripts/test quick` sets MOOT_TEST_WALKS to take fewer.
+/// Takes every second walk. MOOT_TEST_WALKS gives other seeds, as in `0-1`.
 fn walk(part: u64) {
-    let walks = std::env::var("MOOT_TEST_WALKS").map_or(8, |walks| walks.parse().unwrap());
-    for seed in (0..walks).map(|walk: u64| 2 * walk + part) {
+    let seeds = std::env::var("MOOT_TEST_WALKS").unwrap_or("0-15".into());
+    let (first, last) = seeds.split_once('-').unwrap();
+    for seed in (first.parse::<u64>().unwrap()..=last.parse().unwrap()).filter(|seed| seed % 2 == part) {
         let mut walk = Walk::new(seed);
         walk.trail.push(format!("seed {seed}"));
-        // The study's first settings are no step, and undoing them would leave it with no server.
         let mut state = walk.check();
         for _ in 0..STEPS_A_WALK {
             state = walk.step(&state);

@@ -6,6 +6,7 @@ mod console;
 mod remedy;
 mod table;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -44,13 +45,21 @@ fn main() -> ExitCode {
     if moot_models::servers::run_keeper_if_asked() {
         return ExitCode::SUCCESS;
     }
-    let (matches, began) = (Arguments::command().get_matches(), Instant::now());
+    let (matches, began) =
+        (Arguments::command().get_matches_from(std::env::args_os().map(unlike_a_flag)), Instant::now());
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Console::start(arguments.json, arguments.yes);
     let result = run(arguments, &console);
     let name = matches.subcommand_name().unwrap_or_default();
     moot_base::log::command(name, began.elapsed().as_secs_f64(), result.as_ref().err());
     console.finish(result)
+}
+
+/// Keeps a pair that starts with a negative number, such as `-1=0`, from being read as a flag. Values are trimmed.
+fn unlike_a_flag(argument: OsString) -> OsString {
+    let is_pair = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit()) && rest.contains('=');
+    let rest = argument.to_str().and_then(|text| text.strip_prefix('-')).filter(is_pair);
+    rest.map(|rest| format!(" -{rest}").into()).unwrap_or(argument)
 }
 
 fn run(Arguments { study, command, dry_run, .. }: Arguments, console: &Console) -> Result<()> {

@@ -24,7 +24,7 @@ pub enum Codebook {
     Keep {
         variable: String,
         /// A category whose value was changed
-        #[arg(long, value_name = "OLD=NEW", value_parser = super::pair, allow_hyphen_values = true)]
+        #[arg(long, value_name = "OLD=NEW", value_parser = super::pair)]
         rename: Vec<(String, String)>,
         /// Only the spelling changed, so votes and rulings hold for good
         #[arg(long)]

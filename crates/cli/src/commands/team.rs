@@ -13,9 +13,12 @@ use crate::table::{self, row};
 pub enum Team {
     /// Share items out among coders; what they have labelled or taken away in a pack stays theirs
     Assign {
-        /// The whole team; a name with a comma must be a coder's already
-        #[arg(long, value_name = "A,B,C", value_delimiter = ',', required = true)]
+        /// The whole team
+        #[arg(long, value_name = "A,B,C", value_delimiter = ',', required_unless_present = "coder")]
         coders: Vec<String>,
+        /// One more of the team, whose name may have a comma; may be repeated
+        #[arg(long, value_name = "NAME")]
+        coder: Vec<String>,
         /// How many coders label a shared item [default: 2, or 1 for a team of one]
         #[arg(long, value_name = "N")]
         overlap: Option<usize>,
@@ -33,7 +36,8 @@ pub enum Team {
 impl Team {
     pub fn run(self, context: &PeopleContext, console: &Console) -> Result<()> {
         let team = match self {
-            Self::Assign { coders, overlap, shared, corpus } => {
+            Self::Assign { coders, coder, overlap, shared, corpus } => {
+                let coders = [coders, coder].concat();
                 team::assign(context, AssignRequest { overlap, coders, corpus, shared })?
             }
             Self::Status => team::progress(context, ())?,

@@ -25,9 +25,16 @@ pub(crate) struct Trace {
     pub reasoning: Reasoning,
     /// The hash of `reasoning`.
     pub content: String,
+    steps_hash: String,
     /// The labels in its answer, each with its variable's position in the codebook.
     pub labels: Vec<(usize, Ballot)>,
     pub takes: Takes,
+}
+
+impl Trace {
+    pub fn hashes(&self) -> [&str; 2] {
+        [&self.content, &self.steps_hash]
+    }
 }
 
 impl<'a> TraceLoader<'a> {
@@ -64,23 +71,41 @@ impl<'a> TraceLoader<'a> {
             None => item.text.clone(),
         };
         let reasoning = Reasoning { problem, steps: std::mem::take(&mut row.steps), answer: row.answer.clone() };
-        Ok(Trace { content: digest::of(&reasoning), row, item, reasoning, labels, takes })
+        Ok(Trace {
+            content: digest::of(&reasoning),
+            steps_hash: digest::of(&reasoning.steps),
+            row,
+            item,
+            reasoning,
+            labels,
+            takes,
+        })
     }
 
-    /// Gives the current verdicts, in the order of `judges`. A trace that the last jury has not been through keeps
-    /// those of the jury before.
+    /// Gives the current verdicts, in the order of `judges`. A trace that the last jury has not been through as it now
+    /// reads keeps those that its steps had before.
     pub fn verdicts(&self, trace: &Trace) -> Result<Vec<(&TraceJudge, Verdict)>> {
-        let (store, key) = (self.store, trace.row.key);
-        let last_mode = self.judges.first().map(|mode| store.verdict(key, &trace.content, mode)).transpose()?;
-        let read = if last_mode.flatten().is_some() { Store::verdict } else { Store::latest_verdict };
-        let of = |judge| Ok(read(store, key, &trace.content, judge)?.map(|verdict| (judge, verdict)));
-        self.judges.iter().map(of).filter_map(Result::transpose).collect()
+        let (store, key, is_stale) = (self.store, trace.row.key, self.awaits_last_jury(trace)?);
+        let read = |judge| match is_stale {
+            true => store.latest_verdict(key, trace.hashes(), judge),
+            false => store.verdict(key, &trace.content, judge),
+        };
+        self.judges.iter().filter_map(|judge| read(judge).map(|it| it.map(|it| (judge, it))).transpose()).collect()
+    }
+
+    fn awaits_last_jury(&self, trace: &Trace) -> Result<bool> {
+        let verdict = self.judges.first().map(|mode| self.store.verdict(trace.row.key, &trace.content, mode));
+        Ok(verdict.transpose()?.flatten().is_none())
     }
 
     pub fn earlier_jury_note(&self) -> Result<Option<String>> {
-        let traces = self.store.traces_of_earlier_juries()?;
+        let mut traces = 0;
+        for key in self.store.trace_keys("", true, TraceKey::NONE, i64::MAX as usize)? {
+            let trace = self.trace(key)?;
+            traces += usize::from(self.awaits_last_jury(&trace)? && jury_defects(&self.verdicts(&trace)?).is_some());
+        }
         let text = format!(
-            "The verdicts on {} are those of an earlier jury, and stand until this one judges them.",
+            "The verdicts on {} are those of an earlier jury or wording, and stand until the jury judges them again.",
             count(traces, "trace")
         );
         Ok((traces > 0).then_some(text))

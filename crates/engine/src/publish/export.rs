@@ -83,7 +83,8 @@ pub fn write(
         return Err(Error::new(message, "Choose the three together.").with(Remedy::ExportRewards));
     }
     let study = context.open_study()?;
-    let exporter = Exporter { context, study: &study, format, guarded_columns: RefCell::default() };
+    let reads_metadata = !matches!(contents, ExportContents::Labels | ExportContents::Notes);
+    let exporter = Exporter { reads_metadata, context, study: &study, format, guarded_columns: RefCell::default() };
     let mut exported = write_contents(&exporter, contents, coder, out)?;
     exported.notes.extend(guard_note(&exporter.guarded_columns.take()));
     Ok(exported)
@@ -170,6 +171,7 @@ fn write_contents(
 }
 
 struct Exporter<'a> {
+    reads_metadata: bool,
     context: &'a Context<'a>,
     study: &'a Study,
     format: ExportFormat,
@@ -198,7 +200,7 @@ impl Exporter<'_> {
     ) -> Result<u64> {
         let mut sheet = self.table(out, columns)?;
         let (mut done, total) = (0, self.study.store.item_count()?);
-        self.study.store.each_item(|item| {
+        self.study.store.each_item(self.reads_metadata, |item| {
             if done % 1024 == 0 {
                 self.context.task.advance("Exporting", done, total, ProgressUnit::Items)?;
             }

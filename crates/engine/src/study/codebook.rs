@@ -5,7 +5,7 @@ pub mod exchange;
 use std::collections::{BTreeMap, BTreeSet};
 
 use moot_base::{Error, Result};
-use moot_core::codebook::{Codebook, renaming};
+use moot_core::codebook::{Codebook, Variable, renaming, same_name};
 use moot_core::problem::listing;
 use moot_formats::read::rows::cell_text;
 use serde::{Deserialize, Serialize};
@@ -63,16 +63,23 @@ pub struct CodebookRename {
     pub values: Vec<(String, String)>,
 }
 
+/// Tells whether these renames were made in the file by hand already, and so answer the question that this raised.
+fn describes_edit(edited: &EditedVariable, now: &Variable, renames: &[(String, String)]) -> bool {
+    let seems = |from: &str| edited.values.iter().find(|(old, _)| same_name(old, from)).map(|(_, new)| new.as_deref());
+    let fits = renames.iter().all(|(from, to)| seems(from).is_some() && now.category_named(to).is_some());
+    let is_as_it_seems = edited.is_ambiguous && renames.iter().all(|(from, to)| seems(from) == Some(Some(to)));
+    edited.holds.is_none()
+        && fits
+        && (is_as_it_seems || renames.iter().any(|(from, _)| now.category_named(from).is_none()))
+}
+
 pub fn rename(context: &Context, CodebookRename { variable, id, values }: CodebookRename) -> Result<ActionOutcome> {
     let study = context.open_study()?;
     let snapshot = study.snapshot()?;
     let position = snapshot.position(&variable)?;
     let old = &snapshot.codebook.variables[position];
-    // The file may have been given the new values by hand already, and then this says what the old ones became.
     let edited = edited_variables(&study.store, &snapshot)?.into_iter().find(|it| it.variable == old.id);
-    let is_earlier = |value: &String| edited.iter().flat_map(|it| &it.values).any(|(earlier, _)| earlier == value);
-    let is_open = edited.as_ref().is_some_and(|edited| edited.holds.is_none());
-    if is_open && id.is_none() && values.iter().all(|(from, to)| is_earlier(from) && old.category_named(to).is_some()) {
+    if id.is_none() && edited.is_some_and(|edited| describes_edit(&edited, old, &values)) {
         let answer = CarryoverAnswer { variable, holds: true, votes: false, renames: values.into_iter().collect() };
         return rule_on_labels(context, answer).map(|answered| answered.outcome);
     }

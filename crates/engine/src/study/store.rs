@@ -115,6 +115,10 @@ impl Store {
             let migrations = Migrations::from_slice(MIGRATIONS);
             // The first try fails if another program was upgrading it too, and the second then finds nothing to do.
             migrations.to_latest(&mut db).or_else(|_| migrations.to_latest(&mut db))?;
+            if version > 0 {
+                // The old tables have left half of the file empty, which does no harm if there is no room to mend it.
+                _ = db.execute_batch("VACUUM");
+            }
         }
         db.pragma_update(None, "foreign_keys", true)?;
         db.pragma_update(None, "synchronous", "full")?;

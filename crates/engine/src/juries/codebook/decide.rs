@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 
 use moot_base::{Error, Note, Result};
-use moot_core::jury::{FINAL, FIRST_ROUND, rules::Stage};
+use moot_core::jury::{Ballot, FINAL, FIRST_ROUND, rules::Stage};
 use moot_core::keys::{CoderKey, ItemKey};
 use moot_core::problem::count;
 use serde::Serialize;
@@ -89,23 +89,36 @@ impl<'a> DecisionWriter<'a> {
                     SupervisorRequest::new(snapshot, (item, &store.item_id(item)?), &record, position, row.stage);
                 row.request = request.map(|request| request.id);
             }
-            if store.decision(scope, item)?.as_ref() != Some(&row) {
-                store.put_decision(scope, &row)?;
+            let has_changed = store.decision(scope, item)?.as_ref() != Some(&row);
+            if decision.stage != Stage::Apprentice {
+                self.save_outcome((item, &record, position), FIRST_ROUND, decision.first_round, false)?;
             }
-            let voted = (decision.stage != Stage::Apprentice).then_some((FIRST_ROUND, decision.first_round));
-            for (source, ballot) in voted.into_iter().chain([(FINAL, decision.outcome)]) {
-                let source = snapshot.coder(source).expect("it has been enrolled").key;
-                let outcome = ballot.ok_or_else(|| Failure::new(FailureKind::NoVotes, "no member has a vote"));
-                let earlier = record.get(position, source, true);
-                if earlier.is_none_or(|earlier| earlier.outcome != outcome || earlier.is_stale) {
-                    let setup_hash = Some(scope.setup_hash.to_owned());
-                    let supersedes = earlier.map(|earlier| earlier.key);
-                    let judgement = snapshot.judgement(position, source, true, outcome);
-                    store.add_judgement(item, &Judgement { setup_hash, supersedes, ..judgement })?;
-                }
+            // The row and the outcome are written together, so that no edit or undo can leave one without the other.
+            if self.save_outcome((item, &record, position), FINAL, decision.outcome, has_changed)? {
+                store.put_decision(scope, &row)?;
             }
         }
         Ok(())
+    }
+
+    /// Stores a source's outcome if it has changed or `is_due`, and tells whether it did.
+    fn save_outcome(
+        &self,
+        (item, record, position): (ItemKey, &ItemRecord, usize),
+        source: &str,
+        ballot: Option<Ballot>,
+        is_due: bool,
+    ) -> Result<bool> {
+        let snapshot = &self.jury.snapshot;
+        let source = snapshot.coder(source).expect("it has been enrolled").key;
+        let outcome = ballot.ok_or_else(|| Failure::new(FailureKind::NoVotes, "no member has a vote"));
+        let earlier = record.get(position, source, true);
+        if !is_due && earlier.is_some_and(|earlier| earlier.outcome == outcome && !earlier.is_stale) {
+            return Ok(false);
+        }
+        let (setup_hash, supersedes) = (Some(snapshot.setup_hash().to_owned()), earlier.map(|earlier| earlier.key));
+        let judgement = Judgement { setup_hash, supersedes, ..snapshot.judgement(position, source, true, outcome) };
+        self.jury.study.store.add_judgement(item, &judgement).map(|_| true)
     }
 
     fn note_votes(&mut self, item: ItemKey, record: &ItemRecord, position: usize, asked: usize) -> Result<()> {

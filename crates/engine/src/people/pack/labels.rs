@@ -113,7 +113,7 @@ pub fn write(
     }
     store.read_consistently(|| {
         let mut writer = PackWriter::new(out, PackHeader::new(PackKind::Labels, study, wanted)?)?;
-        store.each_item(|item| {
+        store.each_item(false, |item| {
             let work = work_on(&person, item)?;
             if work.is_empty() {
                 return Ok(());

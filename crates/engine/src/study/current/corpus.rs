@@ -52,5 +52,5 @@ pub fn finished_run(
         (categories.len() == stored.categories.len()).then(|| CorpusLabelCounts { categories, ..stored.clone() })
     });
     let counts = renamed.map_or_else(|| tally(store, snapshot, position, 0), Ok)?;
-    Ok(Some((run, counts)))
+    Ok((counts.items > 0).then_some((run, counts)))
 }

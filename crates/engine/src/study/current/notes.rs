@@ -17,9 +17,11 @@ pub fn on_results(store: &Store, snapshot: &StudySnapshot) -> Result<Vec<Note>> 
             false => ("has finished its run", Remedy::RunJury),
         };
         let (jury, waiting) = (names(jury), names(waiting));
+        let waiting = if waiting == jury { "the same with other settings or weights".into() } else { waiting };
         let text = format!("These are the decisions of {jury}. They stand until the later jury, {waiting}, {until}.");
         notes.push(Note::new(text, remedy));
     }
+    let has_corpus = store.item_count()? > draw.size() as u64;
     let (mut older, mut paused, mut restarted) = (vec![], vec![], vec![]);
     for (position, variable) in snapshot.variables() {
         let (scope, id) = (snapshot.scope(position), variable.id.as_str());
@@ -30,7 +32,7 @@ pub fn on_results(store: &Store, snapshot: &StudySnapshot) -> Result<Vec<Note>> 
             );
             notes.push(Note::new(text, Remedy::KeepVotes(id.into())));
         }
-        let runs = store.corpus_runs(scope)?;
+        let runs = if has_corpus { store.corpus_runs(scope)? } else { vec![] };
         match runs.iter().find(|run| run.tally.is_some()) {
             None => paused.extend(runs.first().map(|_| id)),
             Some(finished) if finished.whole(&draw).is_none() => older.push(id),

@@ -82,7 +82,10 @@ impl StudySnapshot {
             let follows_outcome = outcome.is_some();
             if let Some(outcome) = outcome.filter(|_| judgement.setup_hash.is_some() && (is_vote || is_of_a_jury)) {
                 outcome.is_reopened |= is_vote;
-                if outcome.is_reopened || outcome.is_finished && !self.is_finished(variable, &judgement) {
+                // A member's first vote replaces nothing, so it need not wait for the run to end.
+                let is_first = is_vote && record.blind_value(variable, coder).is_none();
+                if !is_first && (outcome.is_reopened || outcome.is_finished && !self.is_finished(variable, &judgement))
+                {
                     continue;
                 }
             }

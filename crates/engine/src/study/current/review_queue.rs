@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use moot_base::Result;
+use moot_core::codebook::VariableType;
 use moot_core::digest;
 use moot_core::jury::rules::{self, Stage};
 use moot_core::jury::supervision::{self, Candidate, Remarks, ReviewTask};
@@ -98,7 +99,7 @@ impl SupervisorQueue {
             for (_, item, position) in tickets.into_iter().take(audit) {
                 // An item that has since been drawn into the sample has been decided again.
                 let stands = store.decision(snapshot.scope(position), item)?.is_some_and(|row| row.stage == stage);
-                wanted.extend(stands.then_some((item, position)));
+                wanted.extend((stands && store.is_item(item)?).then_some((item, position)));
             }
         }
 
@@ -198,7 +199,7 @@ impl SupervisorRequest {
         let (variable, current) = (&snapshot.codebook.variables[position], &snapshot.current[position]);
         let task = if stage == Stage::NoMajority { ReviewTask::Decide } else { ReviewTask::Audit };
         let mut answers = standing_answers(snapshot, record, position);
-        if task == ReviewTask::Audit {
+        if task == ReviewTask::Audit || answers.is_empty() {
             // Other votes may be stored from a run with another strategy.
             let outcome = record.get(position, snapshot.coder(FINAL)?.key, true)?;
             let agrees =
@@ -207,6 +208,10 @@ impl SupervisorRequest {
             answers.push(outcome);
         }
         let ballots = Vec::from_iter(answers.iter().filter_map(|answer| answer.ballot()));
+        if task == ReviewTask::Audit && variable.kind != VariableType::Text {
+            // Only the outcome names the request, since a later run may add votes that agree with it.
+            answers.drain(..answers.len() - 1);
+        }
         let made = answers.iter().map(|answer| answer.definition).max()?;
         let (definition, merged) = (&snapshot.lineage.definitions[&made], supervision::candidates(variable, &ballots));
         let given = answers.iter().filter_map(|it| Some((it.given.as_ref().or(it.value())?, it.value()?)));

@@ -33,7 +33,8 @@ pub struct LastKeys {
 impl Store {
     pub fn begin_action(&self, person: &str) -> Result<ActionKey> {
         let sql = "INSERT INTO actions (key, since, person, at, summary, changes, effect)
-            SELECT next, next, ?, ?, '', '[]', '{}' FROM (SELECT coalesce(max(key), 0) + 1 AS next FROM actions)";
+            SELECT next, next, ?, ?, '', '[]', '{\"leaving\":[],\"coming\":[]}'
+            FROM (SELECT coalesce(max(key), 0) + 1 AS next FROM actions)";
         self.insert(sql, (self.key_of_name(person)?, self.now()))
     }
 

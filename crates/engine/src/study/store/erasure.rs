@@ -154,6 +154,8 @@ impl Store {
         )?;
         // The draw names the values of its strata.
         self.execute("DELETE FROM draw", ())?;
+        // A run's error names the item that it broke down on.
+        self.execute("UPDATE runs SET error = NULL", ())?;
         self.forget_deleted_keys().map(|()| imports)
     }
 

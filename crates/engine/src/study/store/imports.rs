@@ -17,6 +17,8 @@ impl Store {
         self.discard_pending_imports()?;
         // Only the write that ends the import has to reach the disk before it returns; it takes the others along.
         self.db.execute_batch("PRAGMA synchronous = normal; PRAGMA wal_autocheckpoint = 50000")?;
+        // Each key that an import stores has just been looked up, so checking it again would only take time.
+        self.db.pragma_update(None, "foreign_keys", false)?;
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let sql = "INSERT INTO imports (file, late, at) VALUES (?, EXISTS (SELECT 1 FROM uses), ?)";
         self.insert(sql, (name, self.now())).map(PendingImport)
@@ -28,7 +30,7 @@ impl Store {
 
     /// Prepares for the write that ends an import, which has to reach the disk.
     pub fn prepare_to_finish_import(&self) -> Result<()> {
-        Ok(self.db.pragma_update(None, "synchronous", "full")?)
+        Ok(self.db.execute_batch("PRAGMA synchronous = full; PRAGMA foreign_keys = true")?)
     }
 
     /// Makes an import visible, and tells whether it updates items. Call it inside a write.

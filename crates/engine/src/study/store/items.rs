@@ -118,8 +118,10 @@ impl Store {
         self.column(&sql, (keys.start(), keys.end(), search, limit))
     }
 
-    pub fn each_item(&self, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
-        self.each(&format!("{SELECT} FROM items ORDER BY key"), (), |row| visit(read(row)?))
+    /// Visits each item. Parsing the metadata takes much of the time, so it is left empty unless asked for.
+    pub fn each_item(&self, with_metadata: bool, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
+        let select = if with_metadata { SELECT.into() } else { SELECT.replace("metadata", "'{}'") };
+        self.each(&format!("{select} FROM items ORDER BY key"), (), |row| visit(read(row)?))
     }
 
     /// Visits each item's key, id, import and, if asked for, metadata: all that a draw needs.

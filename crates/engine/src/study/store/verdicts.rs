@@ -47,9 +47,17 @@ impl Store {
         self.all(sql, (), |row| Ok(TraceJudge { name: row.get(0)?, setup_hash: row.get(1)?, is_mode: row.get(2)? }))
     }
 
-    pub fn put_verdict(&self, trace: TraceKey, content: &str, judge: &TraceJudge, verdict: &Verdict) -> Result<()> {
-        let sql = "REPLACE INTO verdicts (trace, judge, basis, content, verdict, at) VALUES (?, ?, ?, ?, ?, ?)";
-        self.execute(sql, (trace, &judge.name, &judge.setup_hash, content, Json(verdict), self.now()))
+    /// Stores a verdict with the hash of the whole trace, and that of its steps.
+    pub fn put_verdict(
+        &self,
+        trace: TraceKey,
+        [content, steps]: [&str; 2],
+        judge: &TraceJudge,
+        verdict: &Verdict,
+    ) -> Result<()> {
+        let sql =
+            "REPLACE INTO verdicts (trace, judge, basis, content, verdict, at, steps) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        self.execute(sql, (trace, &judge.name, &judge.setup_hash, content, Json(verdict), self.now(), steps))
     }
 
     /// Gives a judge's verdict, or `None` if the trace has changed since, as a corrected transcript has.
@@ -58,18 +66,15 @@ impl Store {
         self.first(sql, (trace, &judge.name, &judge.setup_hash, content), |row| json(row, 0))
     }
 
-    /// Gives a judge's latest verdict on a trace as it now reads, however the judge was then set up.
-    pub fn latest_verdict(&self, trace: TraceKey, content: &str, judge: &TraceJudge) -> Result<Option<Verdict>> {
-        let sql =
-            "SELECT verdict FROM verdicts WHERE trace = ? AND judge = ? AND content = ? ORDER BY rowid DESC LIMIT 1";
-        self.first(sql, (trace, &judge.name, content), |row| json(row, 0))
-    }
-
-    /// Counts the traces whose verdicts were given by another jury than the one that last judged.
-    pub fn traces_of_earlier_juries(&self) -> Result<usize> {
-        let sql = "WITH last AS (SELECT name, basis FROM judges WHERE is_mode ORDER BY key DESC LIMIT 1)
-            SELECT count(*) FROM (SELECT trace FROM verdicts v JOIN last ON judge = name GROUP BY trace
-                HAVING NOT max(v.basis = last.basis)) WHERE trace IN (SELECT key FROM traces)";
-        self.scalar(sql, ())
+    /// Gives a judge's latest verdict on these steps, however the judge was set up and the problem was worded then.
+    pub fn latest_verdict(
+        &self,
+        trace: TraceKey,
+        [content, steps]: [&str; 2],
+        judge: &TraceJudge,
+    ) -> Result<Option<Verdict>> {
+        let sql = "SELECT verdict FROM verdicts WHERE trace = ? AND judge = ? AND (content = ? OR steps = ?)
+            ORDER BY rowid DESC LIMIT 1";
+        self.first(sql, (trace, &judge.name, content, steps), |row| json(row, 0))
     }
 }

@@ -78,7 +78,7 @@ pub fn all(jury: &TraceJury, study: &Study, runner: &mut Runner, traces: &[Trace
 
 impl TraceCalls<'_, '_> {
     fn save(&self, trace: &Trace, judge: &TraceJudge, verdict: &Verdict) -> Result<()> {
-        self.runner.write(|| self.runner.store.put_verdict(trace.row.key, &trace.content, judge, verdict))
+        self.runner.write(|| self.runner.store.put_verdict(trace.row.key, trace.hashes(), judge, verdict))
     }
 
     fn list_defects(&mut self, trace: &Trace, juror: &Juror, conversation: &Conversation) -> Result<Verdict> {

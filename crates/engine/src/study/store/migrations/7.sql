@@ -1,5 +1,6 @@
 -- Coders, variables and categories get keys, tables get foreign keys, and the study gets a history.
 -- A table that ends in `_rows` holds everything. The view beside it leaves out what is pending, undone or removed.
+-- The views use nothing newer than SQLite 3.38 has, since an older one would refuse the whole file.
 
 DROP VIEW items;
 DROP VIEW coders;
@@ -539,9 +540,11 @@ CREATE TABLE new_verdicts (
     -- Defects or a failure, the debate, and the calls that it took, as JSON.
     verdict TEXT NOT NULL,
     at      INTEGER NOT NULL,
+    -- The hash of the steps alone, by which a verdict outlasts an edit of the codebook.
+    steps   TEXT,
     UNIQUE (trace, judge, basis)
 ) STRICT;
-INSERT INTO new_verdicts SELECT * FROM verdicts ORDER BY rowid;
+INSERT INTO new_verdicts SELECT *, NULL FROM verdicts ORDER BY rowid;
 DROP TABLE verdicts;
 ALTER TABLE new_verdicts RENAME TO verdicts;
 
@@ -737,9 +740,11 @@ SELECT c.* FROM carryover_rows c LEFT JOIN actions ON actions.key = action WHERE
 
 CREATE VIEW items_and_problems AS
 SELECT * FROM item_rows
-WHERE import IS NOT (SELECT key FROM imports WHERE pending) AND key NOT IN (SELECT item FROM removed_items);
+WHERE import IS NOT (SELECT key FROM imports WHERE pending)
+    AND (NOT EXISTS (SELECT 1 FROM removed_items) OR key NOT IN (SELECT item FROM removed_items));
 
-CREATE VIEW items AS SELECT * FROM items_and_problems WHERE key NOT IN (SELECT item FROM problems);
+CREATE VIEW items AS
+SELECT * FROM items_and_problems WHERE NOT EXISTS (SELECT 1 FROM problems) OR key NOT IN (SELECT item FROM problems);
 
 CREATE VIEW uses AS
 SELECT definition, n.coder FROM use_rows u JOIN names n ON n.key = u.coder
@@ -826,9 +831,8 @@ WHERE item NOT IN (SELECT item FROM removed_items)
 CREATE VIEW runs_today AS
 SELECT key, purpose, basis, status, decided, started, ended, iif(purpose != 'labels', manifest,
     json_replace(manifest, '$.members', json((
-        SELECT json_group_array(json_replace(member.value, '$.name', n.name) ORDER BY member.key)
-        FROM json_each(manifest, '$.members') member JOIN seats s ON (s.run, s.seat) = (runs.key, member.key)
-        JOIN names n ON n.key = s.coder
+        SELECT json_group_array(json_replace(member.value, '$.name', n.name)) FROM json_each(manifest, '$.members') member
+        CROSS JOIN seats s ON (s.run, s.seat) = (runs.key, member.key) CROSS JOIN names n ON n.key = s.coder
     )))) AS manifest
 FROM runs WHERE NOT EXISTS (SELECT 1 FROM batches WHERE run = runs.key AND hidden_by NOT NULL)
     AND NOT EXISTS (SELECT 1 FROM seats JOIN coder_rows c ON c.key = coder
