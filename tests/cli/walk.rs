@@ -80,6 +80,7 @@ impl Walk {
 }
 
 impl Drop for Walk {
+    #[expect(clippy::print_stderr, reason = "A walk that fails shows its steps.")]
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("The steps were:\n{}", self.trail.join("\n"));

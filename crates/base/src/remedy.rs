@@ -19,7 +19,7 @@ pub enum Remedy {
     /// Say that only the spelling of this variable changed.
     KeepVotes(String),
     /// Say what this variable's old values have become. The pairs are Moot's guess.
-    MapValues(String, Vec<(String, String)>),
+    MapValues(String, Box<[(String, String)]>),
     ShowHistory,
     Undo,
     /// Go on, although later work rests on it or it is final.

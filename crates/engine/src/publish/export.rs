@@ -146,7 +146,7 @@ fn write_contents(
             notes.push(note.into());
         }
         if contents == ExportContents::Traces {
-            notes.extend(TraceLoader::new(&study)?.earlier_jury_note()?.map(Note::from));
+            notes.extend(TraceLoader::new(study)?.earlier_jury_note()?.map(Note::from));
         }
         if matches!(contents, ExportContents::Labels | ExportContents::Decisions | ExportContents::Predictions) {
             notes.extend(carryover::questions(&study.store, &snapshot)?);

@@ -235,7 +235,7 @@ impl NewAction<'_> {
             let text =
                 format!("\"{value}\" is no longer a category, so no label has it now. If it has a new value, say so.");
             self.notes
-                .push(Note::new(text, Remedy::MapValues(variable.id.clone(), vec![(value.clone(), "NEW".into())])));
+                .push(Note::new(text, Remedy::MapValues(variable.id.clone(), [(value.clone(), "NEW".into())].into())));
         }
         Ok(lost)
     }
@@ -250,5 +250,5 @@ fn ambiguous(id: &str, proposal: &ValueMap) -> Error {
         "Say what each old value has become. It seems that labels should count {}. No label has moved.",
         listing(seems.iter().map(String::as_str))
     );
-    Error::new(message, hint).with(Remedy::MapValues(id.into(), moved))
+    Error::new(message, hint).with(Remedy::MapValues(id.into(), moved.into()))
 }

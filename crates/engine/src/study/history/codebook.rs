@@ -241,7 +241,7 @@ fn describe(before: &Codebook, after: &Codebook, became: &[Option<usize>]) -> St
     let added = after.variables.iter().enumerate().filter(|(at, _)| !became.contains(&Some(*at)));
     let added = Vec::from_iter(added.map(|(_, variable)| variable.id.as_str()));
     let parts =
-        [("added", added), ("edited", edited), ("removed", removed)].into_iter().filter(|(_, ids)| !ids.is_empty());
+        [("added", added), ("changed", edited), ("removed", removed)].into_iter().filter(|(_, ids)| !ids.is_empty());
     let mut parts = Vec::from_iter(parts.map(|(verb, ids)| format!("{verb} {}", listing(ids))));
     parts.extend((before.instructions != after.instructions).then(|| "changed the instructions".into()));
     parts.extend((before.name != after.name).then(|| "changed the study's name".into()));

@@ -26,6 +26,22 @@ pub fn differences(before: &Settings, after: &Settings) -> Vec<String> {
     keys.into_iter().collect()
 }
 
+/// Names a setting in plain words where it has such a name, and otherwise as study.yaml does.
+fn name(key: &str) -> String {
+    let plain = match key {
+        "sample.size" => "the sample's size",
+        "sample.seed" => "the sample's seed",
+        "sample.stratify" => "the sample's strata",
+        "jury.members" => "the jury",
+        "jury.audit" => "the number of audits",
+        "reference" => "the reference",
+        "families" => "the model families",
+        "servers" => "the model servers",
+        _ => return format!("the setting {key}"),
+    };
+    plain.into()
+}
+
 impl NewAction<'_> {
     pub fn settings(&self) -> Result<Settings> {
         self.study.store.parsed_version(files::current(self.study, StudyFile::Settings)?)
@@ -50,9 +66,11 @@ impl NewAction<'_> {
     pub fn describe_settings(&mut self, keys: &[String], settings: &Settings) -> Result<()> {
         let values = json!(settings);
         let describe = |key: &String| match values.pointer(&format!("/{}", key.replace('.', "/"))) {
-            Some(serde_json::Value::Object(_)) => key.clone(),
-            Some(value) => format!("{key} to {}", moot_core::problem::excerpt(&value.to_string().replace('"', ""))),
-            None => format!("{key} to its default"),
+            Some(serde_json::Value::Object(_)) => name(key),
+            Some(value) => {
+                format!("{} to {}", name(key), moot_core::problem::excerpt(&value.to_string().replace('"', "")))
+            }
+            None => format!("{} to its default", name(key)),
         };
         self.summary = match keys {
             [] => "Changed the comments or layout of study.yaml".into(),
