@@ -71,9 +71,11 @@ impl Console {
 
     /// Asks a question. Any answer but yes counts as no, and so does the end of the input.
     pub fn confirm(&self, question: &str) -> Result<bool> {
-        self.print_stderr(&format!("{question} [y/N]"));
         let mut answer = String::new();
-        io::stdin().read_line(&mut answer)?;
+        self.bar.suspend(|| {
+            write!(io::stderr(), "{} [y/N] ", printable(question))?;
+            io::stdin().read_line(&mut answer)
+        })?;
         Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 

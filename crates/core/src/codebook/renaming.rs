@@ -41,15 +41,27 @@ pub fn rename(variable: &Variable, renames: &[(String, String)]) -> Result<(Vari
                 kept.spoken.extend(category.spoken.iter().cloned());
                 kept.value.clone()
             }
-            None => categories[at].insert(Category { value: new.clone(), ..category.clone() }).value.clone(),
+            None => {
+                let renamed = Category { value: new.clone(), label: label_for(category, new), ..category.clone() };
+                categories[at].insert(renamed).value.clone()
+            }
         };
         values.insert(category.value.clone(), value);
     }
     Ok((Variable { categories: categories.into_iter().flatten().collect(), ..variable.clone() }, values))
 }
 
-/// Gives the text of a codebook's file with other ids and values, and its comments and layout as they are. Gives
-/// `None` if more than those differ.
+/// A label that only repeats the value is renamed with it, unless the new value is a number, which needs its label.
+fn label_for(category: &Category, new: &str) -> String {
+    if !same_name(&category.label, &category.value) || !new.contains(char::is_alphabetic) {
+        return category.label.clone();
+    }
+    let capitals = usize::from(category.label != category.value);
+    new.chars().take(capitals).flat_map(char::to_uppercase).chain(new.chars().skip(capitals)).collect()
+}
+
+/// Gives the text of a codebook's file with other ids, values and labels, and its comments and layout as they are.
+/// Gives `None` if more than those differ.
 pub fn respelt(source: &str, after: &Codebook) -> Option<String> {
     #[derive(Deserialize)]
     struct CodebookNames {
@@ -64,13 +76,18 @@ pub fn respelt(source: &str, after: &Codebook) -> Option<String> {
     #[derive(Deserialize)]
     struct CategoryName {
         value: Spanned<String>,
+        label: Option<Spanned<String>>,
     }
 
     let mut edits = vec![];
     for (old, new) in crate::yaml::parse::<CodebookNames>(source).ok()?.variables.into_iter().zip(&after.variables) {
-        let values = old.categories.into_iter().zip(&new.categories).map(|(old, new)| (old.value, &new.value));
-        edits.extend([(old.id, &new.id)].into_iter().chain(values).filter(|(old, new)| old.value != **new));
+        edits.push((old.id, &new.id));
+        for (old, new) in old.categories.into_iter().zip(&new.categories) {
+            edits.push((old.value, &new.value));
+            edits.extend(old.label.map(|label| (label, &new.label)));
+        }
     }
+    edits.retain(|(old, new)| old.value != **new);
     edits.sort_by_key(|(old, _)| std::cmp::Reverse(old.referenced.span().offset()));
     let mut text = Vec::from_iter(source.chars());
     for (old, new) in edits {
@@ -112,6 +129,21 @@ variables:
     fn values_swap_and_the_comments_stay() {
         let text = respelt(SOURCE, &renamed(&[("roads", "rents"), ("RENTS", "a, b")]).unwrap()).unwrap();
         assert_eq!(text, SOURCE.replace("'rents'", "\"a, b\"").replace("roads", "rents"));
+    }
+
+    #[test]
+    fn a_label_that_repeats_the_value_follows_it() {
+        let source = SOURCE.replace("roads,", "roads, label: Roads,").replace("parks,", "parks, label: Parks,");
+        let after = |renames: [(&str, &str); 2]| {
+            let mut codebook = Codebook::from_yaml(&source).unwrap();
+            let renames = renames.map(|(old, new)| (old.into(), new.into()));
+            codebook.variables[0] = rename(&codebook.variables[0], &renames).unwrap().0;
+            respelt(&source, &codebook).unwrap()
+        };
+        let swapped = after([("roads", "parks"), ("parks", "roads")]);
+        assert!(swapped.contains("parks, label: Parks, definition: Streets."), "{swapped}");
+        assert!(swapped.contains("roads, label: Roads, definition: Green."), "{swapped}");
+        assert!(after([("roads", "1"), ("parks", "2")]).contains("label: Roads, definition: Streets."));
     }
 
     #[test]

@@ -85,11 +85,13 @@ pub fn rename(context: &Context, CodebookRename { variable, id, values }: Codebo
     }
     let (mut new, became) = renaming::rename(old, &values)?;
     new.id = id.map_or(new.id, |id| id.trim().into());
-    let moved = became.iter().filter(|(from, to)| from != to).map(|(from, to)| format!("\"{from}\" to \"{to}\""));
-    let (moved, is_merge) = (Vec::from_iter(moved), new.categories.len() < old.categories.len());
+    let is_merge = new.categories.len() < old.categories.len();
+    let (verb, link) = if is_merge { ("Merged", "into") } else { ("Renamed", "to") };
+    let moved = became.iter().filter(|(from, to)| from != to).map(|(from, to)| format!("\"{from}\" {link} \"{to}\""));
+    let moved = Vec::from_iter(moved);
     let moved = listing(moved.iter().map(String::as_str));
     let summary = match (new.id == old.id, moved.is_empty()) {
-        (true, _) => format!("{} {moved} in \"{}\"", if is_merge { "Merged" } else { "Renamed" }, old.id),
+        (true, _) => format!("{verb} {moved} in \"{}\"", old.id),
         (false, true) => format!("Renamed the variable \"{}\" to \"{}\"", old.id, new.id),
         (false, false) => format!("Renamed the variable \"{}\" to \"{}\", and in it {moved}", old.id, new.id),
     };
