@@ -141,12 +141,12 @@ fn the_apprentice_takes_what_it_is_sure_of_and_the_report_corrects_the_real_pipe
     let drawn = predictions.iter().filter(|row| !row["reference"].is_null());
     assert!(drawn.filter(wrong_by_jury).any(|row| row["prediction"] == row["reference"]));
 
-    // New items make the counts stale, until a run has labelled them too.
+    // After new items the figures stand, marked as partial, until a run has labelled those too.
     lab.write("more.csv", "id,text\n241,Letter 241 is about roads. It ends.");
     lab.ok("import items more.csv");
     let (report, notes) = lab.both("report --json");
-    assert_says(&report, &["\"corpus\":null"]);
-    assert_says(&notes, &["moot jury run --corpus"]);
+    assert!(!report.contains("\"corpus\":null"), "{report}");
+    assert_says(&notes, &["partial", "moot jury run --corpus"]);
     assert_eq!(lab.json("jury run --corpus")["embedded"], 1);
     assert!(lab.json("report")["variables"][0]["corpus"].is_object());
 }

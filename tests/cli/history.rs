@@ -307,3 +307,23 @@ fn a_host_who_changes_their_name_in_a_meeting_stays_one_voter() {
     assert_eq!(json!(votes), json!({"\"chair\"": "parks", "\"visitor\"": "rents"}));
     guest.vote(room, 0, "parks");
 }
+
+#[test]
+fn a_mapping_that_differs_from_the_likely_one_must_cover_each_value_in_doubt() {
+    let lab = labelled(SCALE, "tone", &["1", "2", "3"]);
+    lab.write("codebook.yaml", SCALE.replace(": 1", ": 0").replace(": 2", ": 1").replace(": 3", ": 2"));
+    lab.fails("codebook keep tone --rename 3=0", &["two ways"]);
+    lab.ok("codebook keep tone --rename 3=0 --rename 2=1 --rename 1=2");
+    assert_eq!(first_values(&lab), "2 1 0");
+    assert_says(&lab.both("codebook rename tone 0=2").1, &["not neighbours"]);
+}
+
+#[test]
+fn a_list_that_becomes_one_choice_keeps_the_labels_with_one_tick() {
+    let lab = labelled(&SCALE.replace("ordinal", "multiple"), "tone", &["1", "2|3", "3"]);
+    lab.write("codebook.yaml", SCALE.replace("ordinal", "single"));
+    let (said, notes) = lab.both("codebook keep tone");
+    assert_says(&said, &["Into the results: 20 labels"]);
+    assert_says(&notes, &["do not fit it stay out"]);
+    assert_eq!(first_values(&lab), "1 3 1");
+}

@@ -156,3 +156,68 @@ fn a_jury_of_imported_models_decides_nothing_on_a_variable_that_it_has_no_labels
     assert_says(&lab.ok("coders remove y"), &["2 labels and 2 sample decisions of \"topic\""]);
     assert!(lab.export("decisions").is_empty());
 }
+
+#[test]
+fn undoing_a_merge_of_categories_takes_back_the_run_that_decided_by_it() {
+    let (_server, lab, _) = study();
+    let before = decisions(&lab);
+    let merge = lab.json("codebook rename topic rents=roads")["action"].to_string();
+    lab.ok("jury run");
+    lab.fails(&format!("undo {merge}"), &["later work"]);
+    lab.ok(&format!("undo {merge} --yes"));
+    assert_eq!(decisions(&lab), before);
+}
+
+#[test]
+fn decisions_go_with_the_imported_votes_and_the_members_that_they_rest_on() {
+    let lab = Lab::with_codebook(crate::support::CODEBOOK).with_items(2);
+    let import = |rows: &str| {
+        lab.write("votes.csv", format!("id,coder,topic\n{rows}"));
+        lab.ok("import labels votes.csv --kind model --repeats last");
+        lab.json("history")[0]["number"].to_string()
+    };
+    import("1,x,roads\n1,y,roads\n1,z,rents\n2,x,rents\n2,y,rents\n2,z,rents");
+    lab.ok("jury run --members x,y,z");
+    let before = decisions(&lab);
+    let wrong = import("1,x,parks\n1,y,parks");
+    lab.ok("jury run");
+    assert_ne!(decisions(&lab), before);
+    lab.ok(&format!("undo {wrong} --yes"));
+    assert_eq!(decisions(&lab), before);
+
+    assert_says(&lab.ok("coders merge x y"), &["2 sample decisions"]);
+    assert!(lab.export("decisions").is_empty());
+}
+
+#[test]
+fn an_audit_s_value_is_read_as_it_was_spelt_when_its_request_went_out() {
+    let (_server, lab, _) = study();
+    let audit = || {
+        lab.ok("supervisor export all.jsonl --all");
+        let lines = std::fs::read_to_string(lab.path("all.jsonl")).unwrap();
+        let mut requests = lines.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
+        requests.find(|it| it["task"] == "audit" && it["candidates"][0]["value"] == "parks").unwrap()
+    };
+    let corrected_to = |request: &Json, value: &str| {
+        lab.write("one.jsonl", json!({"id": request["id"], "correct": false, "value": value}).to_string());
+        lab.ok("supervisor import one.jsonl --coder chair");
+        let mut rows = lab.export("decisions").into_iter();
+        rows.find(|row| row["item"] == request["item"] && row["variable"] == "topic").unwrap()["audit_value"].clone()
+    };
+    let early = audit();
+    lab.ok("codebook rename topic roads=rents rents=roads");
+    assert_eq!(corrected_to(&early, "roads"), "rents");
+    assert_eq!(corrected_to(&audit(), "roads"), "roads");
+}
+
+#[test]
+fn stale_labels_outside_the_sample_ask_for_a_run_on_the_corpus() {
+    let (_server, lab, _) = study();
+    let codebook = std::fs::read_to_string(lab.path("codebook.yaml")).unwrap();
+    lab.write("codebook.yaml", codebook.replacen("question: ", "question: So ", 1));
+    lab.ok("codebook keep topic");
+    lab.ok("jury run");
+    let (status, notes) = lab.both("status");
+    assert_says(&notes, &["12 decisions given under earlier wording", "moot jury run --corpus"]);
+    assert!(!status.contains("Next: moot jury run"), "{status}");
+}

@@ -28,7 +28,7 @@ test('speech becomes a label, a verbatim transcript, signals and audio that play
   const { study, microphone, record } = await withMicrophone(t);
   await using window = await record();
   await microphone.say(clip('thinking'));
-  await window.shows(/Heard “I label this roads/);
+  await window.shows(/Heard “I('ll)? label this roads/);
   await window.press('r');
   await window.shows(/[12] fillers? · 1 hedge · 1 silence/);
 

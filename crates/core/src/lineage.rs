@@ -159,6 +159,10 @@ impl CarryStep {
             (Some(Multiple), Value::One(one)) => {
                 self.from.and(self.category(&one)).map(|one| Value::Many([one].into()))
             }
+            (Some(Single | Ordinal), Value::Many(all)) => {
+                let only = all.first().filter(|_| all.len() == 1 && self.from.is_some())?;
+                self.category(only).map(Value::One)
+            }
             (Some(Single | Ordinal) | None, one @ (Value::One(_) | Value::Flag(_))) => {
                 self.category(&one.to_string()).map(Value::One)
             }

@@ -1554,7 +1554,7 @@ jury: Array<string>,
  */
 waiting_jury: Array<string> | null,
 /**
- * Whether some decisions were given under earlier wording, so that a run would ask again.
+ * Whether some decisions on the sample were given under earlier wording, so that a run would ask again.
  */
 has_stale_decisions: boolean,
 /**

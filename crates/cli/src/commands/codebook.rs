@@ -52,7 +52,11 @@ impl Codebook {
         };
         let work = |context: &Context, _| codebook::rule_on_labels(context, answer.clone());
         let answered = act::confirmed(context, console, Asking::IfAnythingLeaves, work)?;
-        let state = if answer.holds { "count as current" } else { "are outdated" };
+        let state = match (answer.holds, answered.lost_values.is_empty()) {
+            (true, true) => "count as current",
+            (true, false) => "count as current, but for those whose category is gone",
+            (false, _) => "are outdated",
+        };
         act::report(context, console, &answered, |_| {
             format!("People's earlier labels of \"{}\" {state}.", answer.variable)
         })

@@ -98,9 +98,13 @@ impl CategoryMatch {
     /// two readings.
     pub fn with(self, told: &ValueMap, new: &Variable) -> Option<ValueMap> {
         let agrees = told.iter().all(|(old, new)| self.values.get(old) == Some(new));
+        let is_in_doubt = |(old, seems): (&String, &String)| old != seems && new.category(old).is_some();
+        let leaves_doubt = self.values.iter().any(|pair| is_in_doubt(pair) && !told.contains_key(pair.0));
         let mut values = match self.is_ambiguous {
             true if told.is_empty() => return None,
-            true if !agrees || told.iter().all(|(old, new)| old == new) => by_spelling(new),
+            true if told.iter().all(|(old, new)| old == new) => by_spelling(new),
+            true if !agrees && leaves_doubt => return None,
+            true if !agrees => by_spelling(new),
             _ => self.values,
         };
         values.extend(told.clone());

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::matching::{ValueMap, by_spelling};
-use super::{Category, Codebook, Variable, same_name};
+use super::{Category, Codebook, Variable, VariableType, same_name};
 use crate::problem::{Problem, ensure, excerpt, listing};
 
 /// Applies all renames at once, so that two values can swap. Where several get one value, they become the category
@@ -49,6 +49,18 @@ pub fn rename(variable: &Variable, renames: &[(String, String)]) -> Result<(Vari
         values.insert(category.value.clone(), value);
     }
     Ok((Variable { categories: categories.into_iter().flatten().collect(), ..variable.clone() }, values))
+}
+
+/// Says what follows from a merge, given what each value has become.
+pub fn merge_notes(variable: &Variable, values: &ValueMap) -> impl Iterator<Item = &'static str> {
+    let mut order = Vec::from_iter(variable.categories.iter().map(|category| values.get(&category.value)));
+    order.dedup();
+    let is_apart = order.iter().enumerate().any(|(at, value)| order[..at].contains(value));
+    let on_scale = "These points were not neighbours on the scale. If you meant to reverse it, undo this, and give \
+        each point its new value in one rename.";
+    let always = "The merged category has both definitions. The next run decides again from the stored votes, and a \
+        ruling lapses where it chose between the two.";
+    (is_apart && variable.kind == VariableType::Ordinal).then_some(on_scale).into_iter().chain([always])
 }
 
 /// A label that only repeats the value is renamed with it, unless the new value is a number, which needs its label.

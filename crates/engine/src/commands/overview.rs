@@ -37,7 +37,7 @@ pub struct Overview {
     pub jury: Vec<String>,
     /// The members of a jury that has run since, and whose decisions do not stand yet.
     pub waiting_jury: Option<Vec<String>>,
-    /// Whether some decisions were given under earlier wording, so that a run would ask again.
+    /// Whether some decisions on the sample were given under earlier wording, so that a run would ask again.
     pub has_stale_decisions: bool,
     /// The number of traces' problems that are among the items.
     pub stray_problems: usize,
@@ -107,7 +107,7 @@ pub fn run(context: &Context, (): ()) -> Result<Overview> {
         decided: decided.collect::<Result<_>>()?,
         jury: snapshot.members().iter().map(|member| snapshot.coders[member].name.clone()).collect(),
         waiting_jury: snapshot.waiting_jury.as_ref().map(|jury| snapshot.names_of(jury)),
-        has_stale_decisions: notes::has_stale_decisions(store, &snapshot)?,
+        has_stale_decisions: notes::has_stale_decisions(store, &snapshot, true)?,
         stray_problems,
         last_action: store.last_action()?,
         last_run: store.last_run(RunPurpose::Labels)?,

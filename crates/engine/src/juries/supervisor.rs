@@ -3,6 +3,7 @@
 pub mod api;
 pub mod files;
 pub mod run;
+mod spelling;
 
 use moot_base::{Error, Remedy, Result};
 use moot_core::settings::{Supervision, SupervisorMode};

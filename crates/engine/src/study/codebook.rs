@@ -13,7 +13,7 @@ use ts_rs::TS;
 
 use super::folder::CODEBOOK;
 use super::history::carryover::{CarryoverAnswer, EditedVariable, edited_variables};
-use super::history::{ActionOutcome, NewAction, Reach, codebook::EditKind};
+use super::history::{ActionOutcome, Change, NewAction, Reach, codebook::EditKind};
 use super::{context::Context, current::StudySnapshot};
 
 #[derive(Debug, Deserialize, TS)]
@@ -102,8 +102,10 @@ pub fn rename(context: &Context, CodebookRename { variable, id, values }: Codebo
         if after != snapshot.codebook {
             action.summary = summary;
         }
-        let note = "The merged category has both definitions. The next run decides again from the stored votes.";
-        action.notes.extend(is_merge.then(|| note.into()));
+        if is_merge {
+            action.note_change(Change::Votes { after: study.store.last_batch()?, import: None });
+            action.notes.extend(renaming::merge_notes(old, &became).map(Into::into));
+        }
         Ok(())
     })
 }

@@ -72,7 +72,7 @@ impl ResultsBefore {
         let snapshot = StudySnapshot::read(store)?;
 
         let may_replace = snapshot.jury.is_some()
-            && (snapshot.setup_hash() != setup_hash || notes::has_stale_decisions(store, &snapshot)?);
+            && (snapshot.setup_hash() != setup_hash || notes::has_stale_decisions(store, &snapshot, false)?);
         may_replace.then(|| Holdings::read(store).map(Self)).transpose()
     }
 

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use moot_base::{AtPath, Error, Result, files};
-use moot_core::codebook::{Variable, same_name};
+use moot_core::codebook::same_name;
 use moot_core::jury::supervision::{Remarks, ReviewTask, request_subject};
 use moot_core::jury::{Ballot, SOURCES};
 use moot_core::problem::{count, excerpt, listing};
@@ -18,6 +18,7 @@ use serde_json::{Map, Value as Json, json};
 use ts_rs::TS;
 
 use super::open_queue;
+use super::spelling::{Spellings, marked_id, unmarked_id};
 use crate::study::current::review_queue::{CurrentRuling, SupervisorQueue, SupervisorRequest};
 use crate::study::folder::file_name;
 use crate::study::history::{Change, Reach};
@@ -47,7 +48,7 @@ pub fn export(context: &Context, RequestsExport { path, overwrite, all }: Reques
     let (study, snapshot, queue) = open_queue(context)?;
     let write = |out: &mut dyn Write| {
         let mut written = RequestsExported::default();
-        for (&(item, position), request @ SupervisorRequest { id, task, candidates, choices, .. }) in &queue.0 {
+        for (&(item, position), request @ SupervisorRequest { task, candidates, choices, .. }) in &queue.0 {
             if !all && request.ruled(&study.store)?.is_some() {
                 continue;
             }
@@ -65,6 +66,10 @@ pub fn export(context: &Context, RequestsExport { path, overwrite, all }: Reques
                 ReviewTask::Audit => {
                     "id, correct (true or false), value (the right one, if false), evidence, justification"
                 }
+            };
+            let id = match task {
+                ReviewTask::Decide => request.id.clone(),
+                ReviewTask::Audit => marked_id(&study.store, &snapshot, position, request)?,
             };
             let line = json!({
                 "id": id, "task": task, "item": item.id, "text": item.text, "variable": variable.id, "type": variable.kind,
@@ -180,7 +185,9 @@ fn read_lines(path: &Path) -> Result<Vec<(u64, Option<RequestFields>)>> {
 
 struct AnswersReader<'a> {
     store: &'a Store,
-    requests: HashMap<&'a str, (ItemKey, &'a Variable, &'a SupervisorRequest)>,
+    snapshot: &'a StudySnapshot,
+    /// Each request by its id, with its item and its variable's position.
+    requests: HashMap<&'a str, (ItemKey, usize, &'a SupervisorRequest)>,
     /// The first half of every id that a request of this study may have had.
     subjects: HashSet<String>,
 }
@@ -190,14 +197,13 @@ type AnswerLine<'a> = (ItemKey, &'a SupervisorRequest, ImportedAnswer);
 
 impl<'a> AnswersReader<'a> {
     fn new(store: &'a Store, snapshot: &'a StudySnapshot, queue: &'a SupervisorQueue) -> Result<Self> {
-        let variables = &snapshot.codebook.variables;
-        let requests = queue.0.iter().map(|(&(item, at), request)| (&*request.id, (item, &variables[at], request)));
+        let requests = queue.0.iter().map(|(&(item, at), request)| (&*request.id, (item, at, request)));
         let mut subjects = HashSet::new();
         for (item, _) in store.sample()? {
             let id = store.item_id(item)?;
             subjects.extend(snapshot.current.iter().map(|variable| request_subject(&id, &variable.first_id)));
         }
-        Ok(Self { store, requests: requests.collect(), subjects })
+        Ok(Self { store, snapshot, requests: requests.collect(), subjects })
     }
 
     /// Reads one line. The inner error says what is wrong with it.
@@ -208,19 +214,21 @@ impl<'a> AnswersReader<'a> {
             Some(cell_text(cell).trim().to_owned()).filter(|text| !text.is_empty())
         };
         let Some(id) = field("id") else { return Ok(Err("it has no id".into())) };
-        let Some(&(item, variable, request)) = self.requests.get(&*id) else {
+        let (id, wording) = unmarked_id(&id);
+        let Some(&(item, position, request)) = self.requests.get(id) else {
             return Ok(Err(match id.split_once('-').is_some_and(|(subject, _)| self.subjects.contains(subject)) {
                 true => format!("the candidates of {id} have changed since it was exported, so export it again"),
-                false => format!("no request has the id \"{}\"", excerpt(&id)),
+                false => format!("no request has the id \"{}\"", excerpt(id)),
             }));
         };
-        Ok(answer(request, variable, &self.store.item(item)?.text, field).map(|answer| (item, request, answer)))
+        let spellings = Spellings::since(self.store, self.snapshot, position, wording.unwrap_or(request.made))?;
+        Ok(answer(request, &spellings, &self.store.item(item)?.text, field).map(|answer| (item, request, answer)))
     }
 }
 
 fn answer(
     request: &SupervisorRequest,
-    variable: &Variable,
+    spellings: &Spellings,
     text: &str,
     field: impl Fn(&str) -> Option<String>,
 ) -> Result<ImportedAnswer, String> {
@@ -237,11 +245,11 @@ fn answer(
         }
         ReviewTask::Audit => {
             let correct = flag("correct")?.ok_or("an audit needs correct: true or false")?;
-            let parse = |value: String| variable.parse(&value).map_err(|it| format!("{}. {}", it.message, it.hint));
+            let parse = |value: String| spellings.parse(&value).map_err(|it| format!("{}. {}", it.message, it.hint));
             match field("value").map(parse).transpose()? {
                 None if correct => first.clone(),
                 None => return Err("correct is false, so it needs the right value".into()),
-                Some(value) if variable.same(&value, first) == correct => value,
+                Some(value) if spellings.today.same(&value, first) == correct => value,
                 Some(value) => {
                     return Err(format!(
                         "correct is {correct}, but the value is \"{value}\" and the jury's is \"{first}\""

@@ -74,7 +74,7 @@ impl Exporter<'_> {
         let jury = ["failed_votes", "text", "jury_value"];
         let supervision = ["supervisor", "justification", "none_adequate", "audit_value"];
         let columns = columns.chain(jury).chain(supervision).chain(["reference", "sample_chance", "confidence"]);
-        let has_stale = notes::has_stale_decisions(store, snapshot)?;
+        let has_stale = notes::has_stale_decisions(store, snapshot, false)?;
         let columns = columns.chain(has_stale.then_some("earlier_wording"));
         self.each_item(out, columns, |sheet, item| {
             let record = snapshot.record(store, item.key)?;

@@ -45,7 +45,9 @@ pub(super) fn standing(
     let (mut standing, mut waiting, mut decided) = (None::<CurrentJury>, None::<CurrentJury>, 0);
     for batch in batches.iter().filter(|batch| batch.decided > 0) {
         let members = store.seats(batch.run)?;
-        if !members.iter().all(|key| snapshot.coders.get(key).is_some_and(|coder| coder.kind == CoderKind::Model)) {
+        let is_model = |key| snapshot.coders.get(key).is_some_and(|coder| coder.kind == CoderKind::Model);
+        // A jury is gone once a member is no longer a model, or two have been merged.
+        if HashSet::<_>::from_iter(members.iter().filter(|key| is_model(*key))).len() < members.len() {
             continue;
         }
         let same = [&standing, &waiting].into_iter().flatten().find(|jury| jury.setup_hash == batch.setup_hash);

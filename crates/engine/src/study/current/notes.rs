@@ -1,5 +1,7 @@
 //! Says which of the jury's results are partial or stale, for every place that shows them.
 
+use std::collections::HashSet;
+
 use moot_base::{Note, Remedy, Result};
 use moot_core::jury::FINAL;
 use moot_core::problem::{count, listing};
@@ -25,12 +27,13 @@ pub fn on_results(store: &Store, snapshot: &StudySnapshot) -> Result<Vec<Note>> 
     let (mut older, mut paused, mut restarted) = (vec![], vec![], vec![]);
     for (position, variable) in snapshot.variables() {
         let (scope, id) = (snapshot.scope(position), variable.id.as_str());
-        if let stale @ 1.. = store.stale_decisions(scope)? {
+        if let stale @ 1.. = store.stale_decisions(scope, false)? {
             let text = format!(
                 "\"{id}\" has {} given under earlier wording. They stand until a run asks again.",
                 count(stale, "decision")
             );
-            notes.push(Note::new(text, Remedy::KeepVotes(id.into())));
+            let is_on_sample = store.stale_decisions(scope, true)? > 0;
+            notes.push(Note::new(text, if is_on_sample { Remedy::KeepVotes(id.into()) } else { Remedy::RunCorpus }));
         }
         let runs = if has_corpus { store.corpus_runs(scope)? } else { vec![] };
         match runs.iter().find(|run| run.tally.is_some()) {
@@ -50,24 +53,29 @@ pub fn on_results(store: &Store, snapshot: &StudySnapshot) -> Result<Vec<Note>> 
     for (ids, state) in states.into_iter().filter(|(ids, _)| !ids.is_empty()) {
         notes.push(Note::new(format!("The corpus labels of {} {state}.", listing(ids)), Remedy::RunCorpus));
     }
-    if let corrected @ 1.. = decided_before_correction(store, snapshot)? {
+    if let corrected @ 1.. = decided_before_correction(store, snapshot, false)? {
         let items = count(corrected, "item");
         let text =
             format!("The jury decided {items} before the text was corrected. That stands until a run asks again.");
-        notes.push(Note::new(text, Remedy::RunJury));
+        let is_on_sample = decided_before_correction(store, snapshot, true)? > 0;
+        notes.push(Note::new(text, if is_on_sample { Remedy::RunJury } else { Remedy::RunCorpus }));
     }
     Ok(notes)
 }
 
-/// Tells whether any decision was given under an earlier wording of its variable or its text.
-pub fn has_stale_decisions(store: &Store, snapshot: &StudySnapshot) -> Result<bool> {
-    let stale = snapshot.variables().map(|(position, _)| store.stale_decisions(snapshot.scope(position)));
-    Ok(stale.sum::<Result<usize>>()? + decided_before_correction(store, snapshot)? > 0)
+/// Tells whether any decision, or any on the sample, was given under an earlier wording of its variable or its text.
+pub fn has_stale_decisions(store: &Store, snapshot: &StudySnapshot, only_sample: bool) -> Result<bool> {
+    let stale = snapshot.variables().map(|(position, _)| store.stale_decisions(snapshot.scope(position), only_sample));
+    Ok(stale.sum::<Result<usize>>()? + decided_before_correction(store, snapshot, only_sample)? > 0)
 }
 
-fn decided_before_correction(store: &Store, snapshot: &StudySnapshot) -> Result<usize> {
+fn decided_before_correction(store: &Store, snapshot: &StudySnapshot, only_sample: bool) -> Result<usize> {
     let Some(jury) = snapshot.coder(FINAL) else { return Ok(0) };
-    let (mut stale, corrected) = (0, store.corrected_items()?);
+    let (mut stale, mut corrected) = (0, store.corrected_items()?);
+    if only_sample && !corrected.is_empty() {
+        let sample = HashSet::<_>::from_iter(store.sample()?.into_iter().map(|(item, _)| item));
+        corrected.retain(|item| sample.contains(item));
+    }
     store.each_item_judged_by(jury.key, &corrected, |_, outcomes| {
         let last = outcomes.iter().rfind(|outcome| outcome.setup_hash.as_deref() == Some(snapshot.setup_hash()));
         stale += usize::from(last.is_some_and(|outcome| outcome.is_stale));

@@ -28,7 +28,7 @@ pub(crate) struct SupervisorRequest {
     pub choices: Vec<Value>,
     pub item: ItemKey,
     /// The definition that the answers were given under.
-    made: DefinitionKey,
+    pub made: DefinitionKey,
     variable: CurrentVariable,
 }
 

@@ -118,7 +118,8 @@ impl EarlierDefinitions<'_> {
     fn describe(&self) -> Result<Option<EditedVariable>> {
         let (snapshot, current) = (self.snapshot, &self.snapshot.current[self.position]);
         let is_person = |coder: &CoderKey| snapshot.coders.get(coder).is_some_and(|it| it.kind == CoderKind::Human);
-        let has_new_votes = self.uses.iter().any(|(used, coder)| *used == current.definition && !is_person(coder));
+        let is_today = |used| current.carried.get(used).is_some_and(|carried| carried.holds >= Holds::Everything);
+        let has_new_votes = self.uses.iter().any(|(used, coder)| is_today(used) && !is_person(coder));
         // Once models have been asked again, their earlier votes raise no question.
         let mut earlier = self.unanswered();
         earlier.retain(|(_, coders)| !has_new_votes || coders.iter().any(is_person));
@@ -188,8 +189,10 @@ impl NewAction<'_> {
             // The last edit was a rename, which raised no question. An answer can still overrule it.
             let own = Vec::from_iter(snapshot.lineage.of(current.key).into_iter().map(|(key, _)| key));
             let nothing = format!("nobody labelled \"{}\" under an earlier wording", variable.id);
+            let hint = "There is nothing to answer. If you changed its id along with its wording, put the old id back, \
+                answer, and then rename it.";
             let last = own.iter().skip(1).find(|made| holds_of(made).is_some());
-            asked.push(*last.ok_or_else(|| Error::new(nothing, "There is nothing to answer."))?);
+            asked.push(*last.ok_or_else(|| Error::new(nothing, hint))?);
             asked.extend(own.iter().filter(|made| answer.votes && holds_of(made) == Some(Holds::Labels)));
         }
 
@@ -214,6 +217,11 @@ impl NewAction<'_> {
                 true if answer.votes || store.wording(made)?.is_some_and(renamed) => Holds::Everything,
                 true => Holds::Labels,
             };
+            if answer.holds && snapshot.lineage.definitions[&made].kind.is_some_and(|kind| kind != variable.kind) {
+                let note =
+                    format!("\"{}\" has another type now, so earlier labels that do not fit it stay out.", variable.id);
+                self.notes.push(note.into());
+            }
             lost.extend(old.iter().filter(|old| answer.holds && !values.contains_key(*old)).cloned());
             let moved =
                 values.iter().filter(|(old, new)| old != new).map(|(old, new)| format!("\"{old}\" as \"{new}\""));

@@ -34,6 +34,12 @@ pub(crate) enum Change {
     Jury {
         after: BatchKey,
     },
+    /// A change to what members voted, on which the runs after this batch rest. With an import, only those do whose
+    /// jury has a coder of that import.
+    Votes {
+        after: BatchKey,
+        import: Option<ImportKey>,
+    },
     Adoption {
         batch: BatchKey,
     },
@@ -76,9 +82,10 @@ impl Change {
         let (store, by) = (&now.study.store, forward.then_some(of));
         match *self {
             Self::Import { import, .. } => store.set_import_undone(import, of, !forward),
-            Self::Batch { .. } | Self::Jury { .. } if forward => store.show_batches(of),
+            Self::Batch { .. } | Self::Jury { .. } | Self::Votes { .. } if forward => store.show_batches(of),
             Self::Batch { batch } => store.hide_batch(batch, of),
-            Self::Jury { after } => store.hide_runs_after(after, of),
+            Self::Jury { after } => store.hide_runs_after(after, None, of),
+            Self::Votes { after, import } => store.hide_runs_after(after, import, of),
             Self::File { file, before, after, .. } if forward => files::repeat_edit(now.study, file, [before, after]),
             Self::File { file, before, after, .. } => files::repeat_edit(now.study, file, [after, before]),
             Self::Adoption { batch } => store.set_adopted(batch, forward),
@@ -117,7 +124,11 @@ impl Change {
             Self::CoderRemoval { coder } => vec![format!("coder/{coder}/")],
             Self::Erasure { coders } => coders.iter().map(|coder| format!("coder/{coder}/")).collect(),
             Self::Problems { .. } => vec!["problems/".into()],
-            Self::Import { .. } | Self::Batch { .. } | Self::ItemRemoval { .. } | Self::Undo { .. } => vec![],
+            Self::Import { .. }
+            | Self::Batch { .. }
+            | Self::Votes { .. }
+            | Self::ItemRemoval { .. }
+            | Self::Undo { .. } => vec![],
         }
     }
 }

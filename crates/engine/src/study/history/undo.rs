@@ -90,7 +90,7 @@ impl NewAction<'_> {
             if undo {
                 changes.reverse();
             }
-            if changes.iter().any(|change| matches!(change, Change::Jury { .. })) {
+            if changes.iter().any(|change| matches!(change, Change::Jury { .. } | Change::Votes { .. })) {
                 self.study.hold(StudyLock::Run)?;
             }
             changes.into_iter().try_for_each(|change| change.apply(self, action.key, !undo))?;

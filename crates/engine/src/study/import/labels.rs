@@ -16,7 +16,7 @@ use ts_rs::TS;
 
 use super::{TablePreview, all_or_nothing};
 use crate::study::folder::file_name;
-use crate::study::history::{ActionOutcome, Reach, carryover, codebook::EditKind};
+use crate::study::history::{ActionOutcome, Change, Reach, carryover, codebook::EditKind};
 use crate::study::{Context, StudySnapshot, codebook, store::CoderKind};
 use columns::LabelColumns;
 use importer::LabelImporter;
@@ -139,6 +139,9 @@ pub fn run(context: &Context, mut request: LabelsImport) -> Result<LabelsImporte
         |importer, import, action| {
             for (position, _) in snapshot.variables().filter(|_| snapshot.jury.is_some()) {
                 reopened += store.decisions_voted_on(snapshot.scope(position), import, snapshot.members())?;
+            }
+            if store.has_models(import)? {
+                action.note_change(Change::Votes { after: store.last_batch()?, import: Some(import.0) });
             }
             exposed = store.exposed_in(import)?;
             importer.find_twins(import)?;

@@ -186,8 +186,10 @@ fn forget_in_history(store: &Store, words: &[String], imports: &[ImportKey]) -> 
         };
         let is_erasure = changes.iter().any(|change| matches!(change, Change::Erasure { .. }));
         if !is_erasure && (words.is_match(&summary) || changes.iter().any(is_about)) {
-            let verb = summary.split(' ').next().unwrap_or_default();
-            store.set_summary(key, &format!("{verb} (the details were erased)"))?;
+            // An import keeps its count, as in "Imported 8 items", so that it can still be told from others.
+            let is_import = changes.iter().any(|change| matches!(change, Change::Import { .. }));
+            let kept = Vec::from_iter(summary.split(' ').take(if is_import { 3 } else { 1 })).join(" ");
+            store.set_summary(key, &format!("{kept} (the details were erased)"))?;
             for change in &changes {
                 if let Change::Import { import, .. } = change {
                     store.forget_file_name(*import)?;

@@ -1,7 +1,7 @@
 //! Batches: work that is hidden or shown together, such as a run or a pack.
 
 use moot_base::Result;
-use moot_core::keys::{ActionKey, BatchKey, RunKey};
+use moot_core::keys::{ActionKey, BatchKey, ImportKey, RunKey};
 
 use super::Store;
 
@@ -59,11 +59,12 @@ impl Store {
         self.execute("UPDATE batches SET hidden_by = ? WHERE key = ?", (by, batch))
     }
 
-    pub fn hide_runs_after(&self, batch: BatchKey, by: ActionKey) -> Result<()> {
-        self.execute(
-            "UPDATE batches SET hidden_by = ? WHERE key > ? AND run NOT NULL AND hidden_by IS NULL",
-            (by, batch),
-        )
+    /// Hides the later runs, or with an import only those whose jury has one of its coders.
+    pub fn hide_runs_after(&self, batch: BatchKey, import: Option<ImportKey>, by: ActionKey) -> Result<()> {
+        let sql = "UPDATE batches SET hidden_by = ?1 WHERE key > ?2 AND run NOT NULL AND hidden_by IS NULL
+            AND (?3 IS NULL OR run IN (SELECT run FROM seats JOIN coder_rows ON key = coder WHERE stands_for IN (
+                SELECT stands_for FROM use_rows u JOIN coder_rows ON key = coder WHERE u.import = ?3)))";
+        self.execute(sql, (by, batch, import))
     }
 
     pub fn show_batches(&self, hidden_by: ActionKey) -> Result<()> {

@@ -249,12 +249,13 @@ impl Store {
         self.count_decisions(scope, "value IS NULL")
     }
 
-    /// Counts the decisions that were made under an earlier wording of the variable.
-    pub fn stale_decisions(&self, scope: DecisionScope) -> Result<usize> {
+    /// Counts the decisions that were made under an earlier wording of the variable: all, or those on the sample.
+    pub fn stale_decisions(&self, scope: DecisionScope, only_sample: bool) -> Result<usize> {
+        let among = if only_sample { "AND item IN (SELECT item FROM sample)" } else { "" };
         let stale = scope.choice.carried.iter().filter(|(_, carried)| carried.holds < Holds::Everything);
         match Vec::from_iter(stale.map(|(definition, _)| definition.to_string())).join(", ") {
             none if none.is_empty() => Ok(0),
-            stale => self.count_decisions(scope, &format!("definition IN ({stale})")),
+            stale => self.count_decisions(scope, &format!("definition IN ({stale}) {among}")),
         }
     }
 

@@ -30,6 +30,12 @@ impl Store {
         if updates > 0 { self.swap_updates(import) } else { Ok(()) }
     }
 
+    pub fn has_models(&self, import: PendingImport) -> Result<bool> {
+        let sql = "SELECT EXISTS (
+            SELECT 1 FROM use_rows u JOIN coder_rows ON key = coder WHERE u.import = ? AND kind = 'model')";
+        self.scalar(sql, [import.0])
+    }
+
     /// Marks the rows that an import of traces has added as problems.
     pub fn add_problems(&self, import: PendingImport) -> Result<()> {
         self.execute("INSERT INTO problems SELECT key FROM item_rows WHERE import = ?", [import.0])?;
