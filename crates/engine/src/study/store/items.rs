@@ -89,11 +89,6 @@ impl Store {
         self.scalar("SELECT EXISTS (SELECT 1 FROM items WHERE key = ?)", [key])
     }
 
-    /// Works like `item_key`, and finds the problems of traces too.
-    pub fn item_or_problem_key(&self, id: &str) -> Result<Option<ItemKey>> {
-        self.first("SELECT key FROM items_and_problems WHERE id = ?", [id], |row| row.get(0))
-    }
-
     pub fn first_items(&self, limit: usize) -> Result<Vec<Item>> {
         self.all(&format!("{SELECT} FROM items ORDER BY key LIMIT ?"), [limit], read)
     }
